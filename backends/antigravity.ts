@@ -1,5 +1,5 @@
 import type { Backend } from './backend.ts';
-import { at, jsonLines, listAt, option, plantedAbove, textAt, usageOf, words } from './parts.ts';
+import { at, jsonLines, listAt, option, plantedAbove, textAt, usageOf, words } from './json.ts';
 
 const SETTINGS_FOLDERS = ['.agents', '.agent', '_agents', '_agent'];
 const ASKS_FIRST = ['request-review', 'strict', 'proceed-in-sandbox'];

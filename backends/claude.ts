@@ -13,7 +13,7 @@ import {
   textAt,
   usageOf,
   words,
-} from './parts.ts';
+} from './json.ts';
 
 // The blocks beat a user's own allow rules. The last two keep a user's verbose setting from turning stdout into an array.
 const SETTINGS = {

@@ -1,7 +1,7 @@
 import { realpathSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Backend, Site, ToolCall } from './backend.ts';
-import { json, jsonLines, MCP_DOUBT, ofType, option, textAt, usageOf, words } from './parts.ts';
+import { json, jsonLines, MCP_DOUBT, ofType, option, textAt, usageOf, words } from './json.ts';
 
 const FEATURES_OFF = words(
   'hooks plugins apps goals memories image_generation view_image unbounded_connection_retries',

@@ -1,18 +1,6 @@
 import { join } from 'node:path';
 import type { Backend } from './backend.ts';
-import {
-  at,
-  entriesAt,
-  isRecord,
-  json,
-  jsonLines,
-  MCP_DOUBT,
-  ofType,
-  option,
-  textAt,
-  usageOf,
-  words,
-} from './parts.ts';
+import { at, entriesAt, isRecord, json, jsonLines, MCP_DOUBT, ofType, option, textAt, usageOf, words } from './json.ts';
 
 const READ = '--available-tools=view,grep,rg,glob --deny-tool=shell --deny-tool=write';
 const EDIT = '--available-tools=view,grep,rg,glob,create,edit,apply_patch --deny-tool=shell --allow-tool=write';

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { Access, Backend } from './backend.ts';
-import { at, entriesAt, hooksOn, json, option, plantedAbove, textAt, usageOf, words } from './parts.ts';
+import { at, entriesAt, hooksOn, json, option, plantedAbove, textAt, usageOf, words } from './json.ts';
 
 const READ = ['read_file', 'grep_search', 'glob', 'list_directory'];
 const TOOLS: Record<Access, string[]> = {

@@ -1,5 +1,5 @@
 import type { Backend } from './backend.ts';
-import { at, hooksOn, json, listAt, option, PROVIDER_KEYS, textAt, usageOf, words } from './parts.ts';
+import { at, hooksOn, json, listAt, option, PROVIDER_KEYS, textAt, usageOf, words } from './json.ts';
 
 // Through these goose starts another CLI, some with every safeguard off, and its chat mode does not hold them.
 const WRAPS_A_CLI = /^(gemini-cli|cursor-agent|claude-code|codex|.*-acp)$/i;

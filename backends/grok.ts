@@ -12,7 +12,7 @@ import {
   textAt,
   usageOf,
   words,
-} from './parts.ts';
+} from './json.ts';
 
 // `--tools` fails open on a name it does not know, so the deny rules stand behind it.
 const READ = { tools: 'read_file,grep,list_dir', rules: '--deny Bash --deny Edit --deny Write' };

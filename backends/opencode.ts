@@ -1,5 +1,5 @@
 import type { Backend, Env } from './backend.ts';
-import { at, jsonLines, ofType, option, PROVIDER_KEYS, plantedAbove, textAt, usageOf, words } from './parts.ts';
+import { at, jsonLines, ofType, option, PROVIDER_KEYS, plantedAbove, textAt, usageOf, words } from './json.ts';
 
 const AGENT = 'adversarial-review';
 

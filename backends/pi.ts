@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { Backend } from './backend.ts';
-import { at, jsonLines, listAt, ofType, option, PROVIDER_KEYS, textAt, usageOf, words } from './parts.ts';
+import { at, jsonLines, listAt, ofType, option, PROVIDER_KEYS, textAt, usageOf, words } from './json.ts';
 
 // pi's own read tools reach every file. These wrap them under new names, so that without this file there are no tools.
 const GUARD = String.raw`import { existsSync, realpathSync } from 'node:fs';

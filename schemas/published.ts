@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { configSchema } from './config.ts';
 import { detectionSchema } from './detection.ts';
+import { loopSchema } from './fix-run.ts';
 import { ledgerSchema } from './ledger.ts';
-import { loopSchema } from './loop.ts';
 import { personaFileSchema } from './persona.ts';
 import { replySchema } from './reply.ts';
 import { reportSchema } from './report.ts';

@@ -1,10 +1,10 @@
 import type { Ruling } from '../schemas/reply.ts';
 import type { Finding, Report } from '../schemas/report.ts';
-import type { Material } from './brief/prompt.ts';
 import type { Source } from './change/change.ts';
 import type { Locate } from './findings/locate.ts';
 import type { Intake } from './intake.ts';
-import type { Draft } from './report/conclude.ts';
+import type { Material } from './plan/briefs/compose.ts';
+import type { Draft } from './report/verdict.ts';
 import type { AnswerStore } from './reviewers/seat.ts';
 
 /** What the ledger and the fix loop add to a review. No flag of `run` and no caller of the library can set material. */

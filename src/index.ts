@@ -5,9 +5,9 @@ import { review as pipeline } from './review.ts';
 export type { Detection } from '../schemas/detection.ts';
 export type { Coverage, Finding, Report, ReviewerRow, SeatRow, SetAside, Testimony } from '../schemas/report.ts';
 export type { Severity } from '../schemas/severity.ts';
-export { UsageError } from './errors.ts';
-export { mergeFindings, type ReplyFinding } from './findings/unchecked.ts';
+export { mergeFindings, type ReplyFinding } from './findings/merge-external.ts';
 export type { ReviewEvent, ReviewOptions } from './options.ts';
+export { UsageError } from './platform/errors.ts';
 
 export { type DetectOptions, detect } from './reviewers/detect.ts';
 

@@ -1,17 +1,17 @@
 import type { Tier } from '../schemas/choices.ts';
 import type { Config } from '../schemas/config.ts';
-import type { SortedFile } from './brief/parts.ts';
 import type { FileChange, Source } from './change/change.ts';
 import { generatedAtBase } from './change/generated.ts';
 import { classifier } from './change/kinds.ts';
+import { readProjectConfig } from './change/project-config.ts';
 import { describe, resolveChange } from './change/target.ts';
 import { refuseTracker } from './change/tracker.ts';
-import { readProjectConfig } from './config/project.ts';
-import { readUserConfig } from './config/read.ts';
+import { readUserConfig } from './config/config-file.ts';
 import { checkNames, settle } from './config/settings.ts';
 import type { ReviewOptions } from './options.ts';
-import { triage } from './panel/triage.ts';
-import { digest } from './text/digest.ts';
+import type { SortedFile } from './plan/parts.ts';
+import { triage } from './plan/triage.ts';
+import { digest } from './platform/digest.ts';
 
 export type Intake = Awaited<ReturnType<typeof intake>>;
 

@@ -1,20 +1,20 @@
 import type { Env } from '../backends/backend.ts';
-import type { SortedFile } from './brief/parts.ts';
 import type { Source } from './change/change.ts';
-import { findRepository, folderAt } from './change/repository.ts';
 import type { Description } from './change/target.ts';
 import type { Commission, Memory } from './commission.ts';
 import { flagLayer } from './config/settings.ts';
+import { findRepository, folderAt } from './git/repository.ts';
+import { withWorkspace } from './git/scratch.ts';
 import { type Intake, intake } from './intake.ts';
 import { checkOptions, type ReviewOptions } from './options.ts';
-import { deadline, MINUTE } from './process/deadline.ts';
+import type { SortedFile } from './plan/parts.ts';
+import { deadline, MINUTE } from './platform/deadline.ts';
+import { KB } from './platform/read-text.ts';
 import { refuseRecursion } from './reviewers/environment.ts';
 import { callerOf, insidersOf } from './reviewers/identity.ts';
-import { type Reviewer, roster } from './reviewers/roster.ts';
-import { type Venue, type VenueOptions, withVenue } from './reviewers/venue.ts';
-import { KB } from './text/read.ts';
-import { type Exhibit, exhibit } from './workspace/exhibit.ts';
-import { withWorkspace } from './workspace/workspace.ts';
+import { type Venue, type VenueOptions, withVenue } from './reviewers/process-runner.ts';
+import { type Reviewer, roster } from './reviewers/select.ts';
+import { type Exhibit, exhibit } from './workspace/prepare.ts';
 
 /** Everything that one review works with. */
 export type Job = Pick<Intake, 'change' | 'digest' | 'settings' | 'triage'> &

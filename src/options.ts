@@ -1,9 +1,9 @@
 import type { Env } from '../backends/backend.ts';
 import { type Panel, TIERS, type Tier } from '../schemas/choices.ts';
 import type { Outcome, Report } from '../schemas/report.ts';
-import { UsageError } from './errors.ts';
-import { unknownName } from './text/validate.ts';
-import { plural } from './text/words.ts';
+import { UsageError } from './platform/errors.ts';
+import { plural } from './platform/text.ts';
+import { unknownName } from './platform/validate.ts';
 
 /** The options that a config file can set too, there in snake case. */
 export type SettingOptions = {

@@ -1,13 +1,13 @@
 import type { Report } from '../schemas/report.ts';
+import { verify } from './checks/verify.ts';
 import type { Commission } from './commission.ts';
-import { gather } from './findings/gather.ts';
-import { verify } from './findings/verify.ts';
+import { gather } from './findings/collect.ts';
 import { withJob } from './job.ts';
 import type { ReviewOptions } from './options.ts';
-import { scout, wantsScout } from './panel/scout.ts';
-import { seatPanel } from './panel/seating.ts';
-import { assemble, rulingsIn } from './report/assemble.ts';
-import { conclude } from './report/conclude.ts';
+import { seatPanel } from './plan/plan.ts';
+import { scout, wantsScout } from './plan/scout.ts';
+import { assemble, rulingsIn } from './report/build.ts';
+import { conclude } from './report/verdict.ts';
 
 /** The whole of a review. The CLI, the MCP server, the doctor and the fix loop all call this. */
 export function review(options: ReviewOptions, commission: Commission = {}): Promise<Report> {

@@ -1,9 +1,9 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { expect } from 'vitest';
-import { parseConfig } from '../src/config/read.ts';
+import { parseConfig } from '../src/config/config-file.ts';
+import { isReview, rulingOnAll } from './support/fix.ts';
 import { BUG, block, test } from './support/fixtures.ts';
-import { isReview, rulingOnAll } from './support/loop.ts';
 import { CLI, FIVE, reply } from './support/sandbox.ts';
 
 const PAGES = [
@@ -47,9 +47,9 @@ test('the configs in the docs are valid, and their links lead somewhere', async 
   expect(links.filter((path) => !existsSync(path))).toEqual([]);
 });
 
-test('imports point one way, and only src/process spawns', () => {
+test('imports point one way, and only src/platform spawns', () => {
   const layerOf = (path: string) =>
-    [/^schemas/, /^backends/, /^src\/(?!cli|mcp|rounds|doctor)/, /^src\/(?!cli)/, /^/].findIndex((layer) =>
+    [/^schemas/, /^backends/, /^src\/(?!cli|mcp|fix|history|doctor)/, /^src\/(?!cli)/, /^/].findIndex((layer) =>
       layer.test(path),
     );
   const files = ['schemas', 'backends', 'src']
@@ -64,7 +64,7 @@ test('imports point one way, and only src/process spawns', () => {
   const wrong = imports.filter(({ from, to }) =>
     to.startsWith('.')
       ? layerOf(relative('.', join(dirname(from), to))) > layerOf(from)
-      : !from.startsWith('src/process/'),
+      : !from.startsWith('src/platform/'),
   );
   expect([imports.length > 100, wrong]).toEqual([true, []]);
 });

@@ -1,8 +1,8 @@
 import type { StructuredPatchHunk } from 'diff';
 import type { Env } from '../../backends/backend.ts';
 import type { PullRequest } from '../../schemas/report.ts';
-import type { Workspace } from '../workspace/workspace.ts';
-import type { Repository } from './repository.ts';
+import type { Repository } from '../git/repository.ts';
+import type { Workspace } from '../git/scratch.ts';
 
 export type Hunk = StructuredPatchHunk;
 

@@ -1,8 +1,8 @@
 import { dirname, join } from 'node:path';
-import { unique } from '../lists.ts';
-import type { Workspace } from '../workspace/workspace.ts';
+import { attributeOf, nulSeparated } from '../git/git.ts';
+import type { Workspace } from '../git/scratch.ts';
+import { unique } from '../platform/lists.ts';
 import type { Change } from './change.ts';
-import { attributeOf, nulSeparated } from './git.ts';
 
 /** The changed files that the base marks `linguist-generated`. The change's own attributes do not count. */
 export async function generatedAtBase({ git, folder }: Workspace, { base, files }: Change): Promise<Set<string>> {

@@ -1,6 +1,7 @@
 // One NUL byte makes git call a file binary, and a script still runs with one in it.
+
+import type { Git } from '../git/git.ts';
 import type { FileChange } from './change.ts';
-import type { Git } from './git.ts';
 import { isCode, isKnownBinary } from './kinds.ts';
 
 // Past these, a file of an unknown type stays binary, with a warning.

@@ -1,8 +1,8 @@
 import { realpath } from 'node:fs/promises';
 import { homedir, tmpdir } from 'node:os';
 import { relative, resolve } from 'node:path';
-import { ifMissing, UsageError } from '../errors.ts';
-import { readText } from '../text/read.ts';
+import { ifMissing, UsageError } from '../platform/errors.ts';
+import { readText } from '../platform/read-text.ts';
 
 /** Reads a file whose text will go to the vendors. An agent that was talked into naming `~/.ssh/id_rsa` gets an error. */
 export async function readInputFile(

@@ -1,8 +1,8 @@
-import { UsageError } from '../errors.ts';
+import { type Repository, requireRepository } from '../git/repository.ts';
+import { commitOf, forkPoint, isAncestor, parentOf } from '../git/revisions.ts';
+import { UsageError } from '../platform/errors.ts';
 import type { Change, Source } from './change.ts';
-import { diffTrees, withhold } from './diff.ts';
-import { type Repository, requireRepository } from './repository.ts';
-import { commitOf, forkPoint, isAncestor, parentOf } from './revisions.ts';
+import { diffTrees, withhold } from './parse-diff.ts';
 import { capture, ENCRYPTED, hasUncommittedWork } from './uncommitted.ts';
 
 export async function branchChange(source: Source, base: string | undefined): Promise<Change> {

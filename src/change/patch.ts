@@ -1,13 +1,13 @@
 import { readFile, realpath, stat } from 'node:fs/promises';
 import { isAbsolute, join } from 'node:path';
 import { applyPatch, reversePatch, type StructuredPatch } from 'diff';
-import { unique } from '../lists.ts';
-import { decode } from '../text/read.ts';
-import { some } from '../text/words.ts';
+import { DIFF_LIMIT } from '../git/git.ts';
+import { unique } from '../platform/lists.ts';
+import { decode } from '../platform/read-text.ts';
+import { some } from '../platform/text.ts';
 import { type Change, type FileChange, type Source, sideOf } from './change.ts';
-import { joinRepeats, withhold } from './diff.ts';
-import { DIFF_LIMIT } from './git.ts';
 import { isCode } from './kinds.ts';
+import { joinRepeats, withhold } from './parse-diff.ts';
 import { readPatch } from './read-patch.ts';
 import { ENCRYPTED, encrypted } from './uncommitted.ts';
 

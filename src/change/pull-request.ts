@@ -1,11 +1,11 @@
 import * as z from 'zod';
 import type { PullRequest } from '../../schemas/report.ts';
-import { UsageError } from '../errors.ts';
-import { clip, oneLine } from '../text/words.ts';
+import { type GhPlace, ghGet } from '../forge/github/gh.ts';
+import { configEnv, gitIn, outsideHooks } from '../git/git.ts';
+import { UsageError } from '../platform/errors.ts';
+import { clip, oneLine } from '../platform/text.ts';
 import type { Change, Source } from './change.ts';
-import { diffTrees } from './diff.ts';
-import { type GhPlace, ghGet } from './gh.ts';
-import { configEnv, gitIn, outsideHooks } from './git.ts';
+import { diffTrees } from './parse-diff.ts';
 
 const sha = z.string().regex(/^[0-9a-f]{40,64}$/);
 const pullSchema = z.object({

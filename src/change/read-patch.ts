@@ -1,7 +1,7 @@
-import { UsageError } from '../errors.ts';
-import { some } from '../text/words.ts';
+import { UsageError } from '../platform/errors.ts';
+import { some } from '../platform/text.ts';
 import type { FileChange } from './change.ts';
-import { parseDiff } from './diff.ts';
+import { parseDiff } from './parse-diff.ts';
 
 /** The sections of a patch as a user saved it. A series can hold several for one file. */
 export function readPatch(saved: string, warnings: string[]): FileChange[] {

@@ -1,8 +1,8 @@
-import { UsageError } from '../errors.ts';
+import { DIFF_LIMIT } from '../git/git.ts';
 import type { ReviewOptions } from '../options.ts';
-import { KB, size } from '../text/read.ts';
+import { UsageError } from '../platform/errors.ts';
+import { KB, size } from '../platform/read-text.ts';
 import type { Change, Source } from './change.ts';
-import { DIFF_LIMIT } from './git.ts';
 import { readInputFile } from './input-file.ts';
 import { branchChange, commitChange, rangeChange, uncommittedChange } from './local.ts';
 import { patchChange } from './patch.ts';

@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { UsageError } from '../errors.ts';
-import { decode } from '../text/read.ts';
+import { UsageError } from '../platform/errors.ts';
+import { decode } from '../platform/read-text.ts';
 import type { Source } from './change.ts';
 
 const TABLE_ROW = /^[ \t]*\|[ \t]*`?tracker_repo`?[ \t]*\|[ \t]*`?([\w.-]+\/[\w.-]+)`?[ \t]*\|/m;

@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs';
 import { copyFile, stat, utimes } from 'node:fs/promises';
 import { join } from 'node:path';
-import { ifMissing, UsageError } from '../errors.ts';
-import { unique } from '../lists.ts';
-import { oneLine, some } from '../text/words.ts';
+import { attributeOf, nulSeparated } from '../git/git.ts';
+import type { Repository } from '../git/repository.ts';
+import { ifMissing, UsageError } from '../platform/errors.ts';
+import { unique } from '../platform/lists.ts';
+import { oneLine, some } from '../platform/text.ts';
 import type { Source } from './change.ts';
-import { attributeOf, nulSeparated } from './git.ts';
-import type { Repository } from './repository.ts';
 
 /** Makes a tree of the index, or of all uncommitted work. New objects go to the scratch repository. */
 export async function capture(repository: Repository, { workspace, warnings }: Source, what: 'staged' | 'worktree') {

@@ -4,9 +4,9 @@ import { dirname } from 'node:path';
 import type { Format } from '../../schemas/choices.ts';
 import type { Report } from '../../schemas/report.ts';
 import type { Severity } from '../../schemas/severity.ts';
-import { codeOf, messageOf, UsageError } from '../errors.ts';
 import { blocking } from '../findings/merge.ts';
-import { screenOf, toJson } from '../text/terminal.ts';
+import { codeOf, messageOf, UsageError } from '../platform/errors.ts';
+import { screenOf, toJson } from '../platform/terminal.ts';
 import { EXIT, print, say } from './io.ts';
 
 export type ReportFlags = { format?: Format; output?: string; post?: boolean; failOn?: Severity; quiet?: boolean };
@@ -14,9 +14,9 @@ export type ReportFlags = { format?: Format; output?: string; post?: boolean; fa
 const RENDERERS: Record<Format, (report: Report, toFile: boolean) => Promise<string>> = {
   json: async (report) => toJson(report),
   text: async (report, toFile) =>
-    (await import('../report/text.ts')).toText(report, screenOf(toFile ? undefined : process.stdout)),
-  markdown: async (report) => (await import('../report/markdown.ts')).toMarkdown(report),
-  sarif: async (report) => toJson((await import('../report/sarif.ts')).toSarif(report)),
+    (await import('../report/formats/text.ts')).toText(report, screenOf(toFile ? undefined : process.stdout)),
+  markdown: async (report) => (await import('../report/formats/markdown.ts')).toMarkdown(report),
+  sarif: async (report) => toJson((await import('../report/formats/sarif.ts')).toSarif(report)),
 };
 
 /** Before any reviewer is paid for. */

@@ -1,6 +1,6 @@
-import { codeOf, messageOf, UsageError } from '../errors.ts';
-import { toJson } from '../text/terminal.ts';
-import { printable, printableLine } from '../text/words.ts';
+import { codeOf, messageOf, UsageError } from '../platform/errors.ts';
+import { toJson } from '../platform/terminal.ts';
+import { printable, printableLine } from '../platform/text.ts';
 
 export const EXIT = { failed: 1, usage: 2, unproven: 3, needsPerson: 4 };
 

@@ -1,6 +1,6 @@
 import { constants } from 'node:os';
 import { CommanderError } from 'commander';
-import { codeOf, messageOf, UsageError } from '../errors.ts';
+import { codeOf, messageOf, UsageError } from '../platform/errors.ts';
 import { EXIT, say } from './io.ts';
 import { program } from './program.ts';
 

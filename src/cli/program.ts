@@ -21,16 +21,16 @@ const HARNESSES = 'codex, copilot, gemini, grok or claude';
 
 // A command's code is loaded only when it runs.
 const load = {
-  detect: () => import('./detect.ts'),
-  doctor: () => import('./doctor.ts'),
-  findings: () => import('./findings.ts'),
-  harness: () => import('./harness.ts'),
-  init: () => import('./init.ts'),
-  loop: () => import('./loop.ts'),
+  detect: () => import('./commands/detect.ts'),
+  doctor: () => import('./commands/doctor.ts'),
+  findings: () => import('./commands/findings.ts'),
+  harness: () => import('./commands/install.ts'),
+  init: () => import('./commands/init.ts'),
+  loop: () => import('./commands/fix.ts'),
   mcp: () => import('./mcp.ts'),
-  merge: () => import('./merge.ts'),
-  personas: () => import('./personas.ts'),
-  run: () => import('./run.ts'),
+  merge: () => import('./commands/merge.ts'),
+  personas: () => import('./commands/personas.ts'),
+  run: () => import('./commands/run.ts'),
 };
 
 /** Every command and flag. */

@@ -1,6 +1,6 @@
 import { describeEvent, type ReviewEvent } from '../options.ts';
-import { screenOf } from '../text/terminal.ts';
-import { clip, printableLine } from '../text/words.ts';
+import { screenOf } from '../platform/terminal.ts';
+import { clip, printableLine } from '../platform/text.ts';
 import { say } from './io.ts';
 
 export type Progress = { onEvent(event: ReviewEvent): void; say(line: string): void; end(): void };

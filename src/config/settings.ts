@@ -1,11 +1,11 @@
 import { backends } from '../../backends/index.ts';
 import type { Tier } from '../../schemas/choices.ts';
 import { type Config, configSchema } from '../../schemas/config.ts';
-import { UsageError } from '../errors.ts';
-import { unique } from '../lists.ts';
 import type { SettingOptions } from '../options.ts';
-import { unknownName, validate } from '../text/validate.ts';
-import type { ConfigFile } from './read.ts';
+import { UsageError } from '../platform/errors.ts';
+import { unique } from '../platform/lists.ts';
+import { unknownName, validate } from '../platform/validate.ts';
+import type { ConfigFile } from './config-file.ts';
 
 const DEFAULTS = {
   timeout_minutes: 8,

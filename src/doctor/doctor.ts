@@ -1,12 +1,12 @@
 import type { Env } from '../../backends/backend.ts';
 import { backends } from '../../backends/index.ts';
-import { readUserConfig } from '../config/read.ts';
+import { readUserConfig } from '../config/config-file.ts';
 import { settle } from '../config/settings.ts';
-import { groupBy, unique } from '../lists.ts';
+import { groupBy, unique } from '../platform/lists.ts';
+import { table } from '../platform/terminal.ts';
+import { oneLine, printable } from '../platform/text.ts';
 import { refuseRecursion } from '../reviewers/environment.ts';
-import { type Reviewer, reviewerNamed } from '../reviewers/roster.ts';
-import { table } from '../text/terminal.ts';
-import { oneLine, printable } from '../text/words.ts';
+import { type Reviewer, reviewerNamed } from '../reviewers/select.ts';
 import { CHECKS, type Examination, eachCheck, examine } from './examine.ts';
 
 export type Diagnosis = { version: 1; reviewers: ({ name: string; tested_version: string | null } & Examination)[] };

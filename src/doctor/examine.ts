@@ -3,13 +3,13 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Backend, Env, Trial } from '../../backends/backend.ts';
 import type { Report } from '../../schemas/report.ts';
-import { unique } from '../lists.ts';
+import { unique } from '../platform/lists.ts';
+import { withTempFolder } from '../platform/temp-folder.ts';
+import { some } from '../platform/text.ts';
 import { review } from '../review.ts';
-import { some } from '../text/words.ts';
-import { withTempFolder } from '../workspace/temp-folder.ts';
-import { BRIEF_LINES, type Scene, setScene } from './canaries.ts';
-import { doors, WRITTEN } from './doors.ts';
+import { doors, WRITTEN } from './escape-attempts.ts';
 import { type ScriptedModel, startModel } from './scripted-model.ts';
+import { BRIEF_LINES, type Scene, setScene } from './test-repo.ts';
 
 export const CHECKS = [
   'reviews',

@@ -3,7 +3,7 @@ import { createServer, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { text as readAll } from 'node:stream/consumers';
 import type { ToolCall } from '../../backends/backend.ts';
-import { at, json, listAt, textAt } from '../../backends/parts.ts';
+import { at, json, listAt, textAt } from '../../backends/json.ts';
 import { encoderFor, generated, serverSentEvent, type Turn } from './wire-formats.ts';
 
 /** What the model does next: answer, call a tool, or fail as a provider would. */

@@ -1,6 +1,6 @@
-import { at, listAt } from '../../backends/parts.ts';
-import type { Span } from './json-spans.ts';
-import { textOf } from './read-item.ts';
+import { at, listAt } from '../../backends/json.ts';
+import type { Span } from '../platform/json-spans.ts';
+import { textOf } from './read-finding.ts';
 
 const UNABLE = String.raw`(cannot|can['’]?t|could ?n[o'’]t|did ?n[o'’]t|won['’]?t|will not|unable to|not able to|failed to)`;
 const THE_JOB =

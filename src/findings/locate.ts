@@ -1,9 +1,9 @@
 import { posix } from 'node:path';
 import type { Place } from '../../schemas/report.ts';
 import { type FileChange, sideOf } from '../change/change.ts';
-import { unique } from '../lists.ts';
-import { clip } from '../text/words.ts';
-import { toRealPath } from '../workspace/inert.ts';
+import { unique } from '../platform/lists.ts';
+import { clip } from '../platform/text.ts';
+import { toRealPath } from '../workspace/inert-names.ts';
 import type { Snapshot } from '../workspace/snapshot.ts';
 import { CodeView, type Match, squash } from './code-view.ts';
 

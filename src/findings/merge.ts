@@ -1,7 +1,7 @@
 import type { Finding, Place, Testimony } from '../../schemas/report.ts';
 import { atLeast, bySeverity, SEVERITIES } from '../../schemas/severity.ts';
-import { byText, unique, uniqueBy } from '../lists.ts';
-import { digest } from '../text/digest.ts';
+import { digest } from '../platform/digest.ts';
+import { byText, unique, uniqueBy } from '../platform/lists.ts';
 import { cluster } from './cluster.ts';
 import { squash } from './code-view.ts';
 

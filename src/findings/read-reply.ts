@@ -1,9 +1,9 @@
-import { at, isRecord, listAt } from '../../backends/parts.ts';
+import { at, isRecord, listAt } from '../../backends/json.ts';
 import { bySeverity } from '../../schemas/severity.ts';
-import { plural } from '../text/words.ts';
+import { jsonSpans } from '../platform/json-spans.ts';
+import { plural } from '../platform/text.ts';
 import { doubtAboutNone, PROSE_FINDING } from './empty-reply.ts';
-import { jsonSpans } from './json-spans.ts';
-import { type Item, isEcho, readItem, textOf } from './read-item.ts';
+import { type Item, isEcho, readItem, textOf } from './read-finding.ts';
 
 const MAX_FINDINGS = 1000;
 

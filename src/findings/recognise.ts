@@ -1,9 +1,9 @@
 import * as z from 'zod';
 import type { Finding } from '../../schemas/report.ts';
 import { bySeverity, SEVERITIES } from '../../schemas/severity.ts';
-import { groupBy } from '../lists.ts';
-import { digest } from '../text/digest.ts';
-import { clip } from '../text/words.ts';
+import { digest } from '../platform/digest.ts';
+import { groupBy } from '../platform/lists.ts';
+import { clip } from '../platform/text.ts';
 import { cluster } from './cluster.ts';
 import { squash } from './code-view.ts';
 import { codeOf } from './merge.ts';

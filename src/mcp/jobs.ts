@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { EventEmitter } from 'node:events';
 import type { Report } from '../../schemas/report.ts';
-import { UsageError } from '../errors.ts';
 import type { ReviewEvent, ReviewOptions } from '../options.ts';
+import { UsageError } from '../platform/errors.ts';
 import { review } from '../review.ts';
 
 const MAX_RUNNING = 4;

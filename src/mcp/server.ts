@@ -3,12 +3,12 @@ import { CLIENT_INFO_META_KEY, McpServer, type ServerContext } from '@modelconte
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import * as z from 'zod';
 import { backends } from '../../backends/index.ts';
-import { isRecord, textAt } from '../../backends/parts.ts';
+import { isRecord, textAt } from '../../backends/json.ts';
 import manifest from '../../package.json' with { type: 'json' };
 import { detectionSchema } from '../../schemas/detection.ts';
 import { flagOptions } from '../config/settings.ts';
 import { describeEvent, type ReviewEvent } from '../options.ts';
-import { deadline } from '../process/deadline.ts';
+import { deadline } from '../platform/deadline.ts';
 import { detect } from '../reviewers/detect.ts';
 import { Jobs, type ReviewJob } from './jobs.ts';
 import { jobInput, jobOutput, resultInput, reviewInput, reviewOutput } from './schemas.ts';

@@ -1,7 +1,7 @@
 import type { Persona } from '../../schemas/persona.ts';
 import type { LensFields } from '../../schemas/reply.ts';
-import type { Material } from '../brief/prompt.ts';
 import type { Reply } from '../findings/read-reply.ts';
+import type { Material } from '../plan/briefs/compose.ts';
 import type { Reading } from '../reviewers/seat.ts';
 
 /** How a seat is told to look at the change, and what its answer has to hold. */

@@ -1,17 +1,17 @@
 import { addAbortSignal } from 'node:stream';
-import { at, listAt, textAt } from '../../backends/parts.ts';
+import { at, listAt, textAt } from '../../backends/json.ts';
 import { TIERS } from '../../schemas/choices.ts';
 import { type Report, type ReviewerRow, reportSchema, type SeatRow } from '../../schemas/report.ts';
-import { UsageError } from '../errors.ts';
 import { claimsOf, mergeClaims, seatOf } from '../findings/merge.ts';
-import { uncheckedClaim, vendorOfName } from '../findings/unchecked.ts';
-import { groupBy, sum, unique, uniqueBy } from '../lists.ts';
+import { uncheckedClaim, vendorOfName } from '../findings/merge-external.ts';
+import { UsageError } from '../platform/errors.ts';
+import { groupBy, sum, unique, uniqueBy } from '../platform/lists.ts';
+import { MB, readText } from '../platform/read-text.ts';
+import { inFile, parseJson, validate } from '../platform/validate.ts';
 import { OK } from '../reviewers/failure.ts';
 import { totalUsage } from '../reviewers/seat.ts';
-import { MB, readText } from '../text/read.ts';
-import { inFile, parseJson, validate } from '../text/validate.ts';
-import { conclude, outcomeOf } from './conclude.ts';
 import { joinCoverage } from './coverage.ts';
+import { conclude, outcomeOf } from './verdict.ts';
 
 const REPORT_LIMIT = 100 * MB;
 

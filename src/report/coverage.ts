@@ -1,10 +1,10 @@
 import type { Coverage } from '../../schemas/report.ts';
-import type { SortedFile } from '../brief/parts.ts';
 import { isBulk, isKnownBinary, isOnlyListed } from '../change/kinds.ts';
 import type { Job } from '../job.ts';
-import { groupBy, unique } from '../lists.ts';
-import type { Seating } from '../panel/seating.ts';
-import { some } from '../text/words.ts';
+import type { SortedFile } from '../plan/parts.ts';
+import type { Seating } from '../plan/plan.ts';
+import { groupBy, unique } from '../platform/lists.ts';
+import { some } from '../platform/text.ts';
 
 export const OMITTED = {
   binary: 'binary, so only listed',

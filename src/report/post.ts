@@ -1,14 +1,14 @@
 import type { Env } from '../../backends/backend.ts';
 
 import type { Finding, Report } from '../../schemas/report.ts';
-import { gh, ghFailure } from '../change/gh.ts';
-import { UsageError } from '../errors.ts';
-import { deadline, MINUTE } from '../process/deadline.ts';
-import { digest } from '../text/digest.ts';
-import { maskSecrets } from '../text/secrets.ts';
-import { plural } from '../text/words.ts';
-import { appendixMarkdown, findingMarkdown, summaryMarkdown } from './markdown.ts';
-import { readPosted, record } from './posted.ts';
+import { gh, ghFailure } from '../forge/github/gh.ts';
+import { deadline, MINUTE } from '../platform/deadline.ts';
+import { digest } from '../platform/digest.ts';
+import { UsageError } from '../platform/errors.ts';
+import { maskSecrets } from '../platform/secrets.ts';
+import { plural } from '../platform/text.ts';
+import { appendixMarkdown, findingMarkdown, summaryMarkdown } from './formats/markdown.ts';
+import { readPosted, record } from './post-marker.ts';
 
 // GitHub takes 65,536 characters, and gives up on a review with very many comments.
 const BODY_LIMIT = 60_000;

@@ -2,10 +2,10 @@ import { join } from 'node:path';
 import type { Envelope, Output, Probed, Site } from '../../backends/backend.ts';
 import { forModel } from '../../schemas/reply.ts';
 import type { Outcome } from '../../schemas/report.ts';
-import { messageOf } from '../errors.ts';
-import { OUTPUT_LIMIT, run } from '../process/run.ts';
-import { readText, size } from '../text/read.ts';
-import { writeFiles } from '../workspace/temp-folder.ts';
+import { messageOf } from '../platform/errors.ts';
+import { OUTPUT_LIMIT, run } from '../platform/process.ts';
+import { readText, size } from '../platform/read-text.ts';
+import { writeFiles } from '../platform/temp-folder.ts';
 import { classify, failed, stopped } from './failure.ts';
 import type { Seat } from './seat.ts';
 

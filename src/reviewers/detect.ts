@@ -1,10 +1,10 @@
 import type { Backend, Env } from '../../backends/backend.ts';
 import { backends } from '../../backends/index.ts';
 import type { Detection } from '../../schemas/detection.ts';
-import { deadline } from '../process/deadline.ts';
-import { findProgram } from '../process/find.ts';
-import { type Result, run } from '../process/run.ts';
-import { clip, firstLine } from '../text/words.ts';
+import { deadline } from '../platform/deadline.ts';
+import { findProgram } from '../platform/find-program.ts';
+import { type Result, run } from '../platform/process.ts';
+import { clip, firstLine } from '../platform/text.ts';
 import { environmentFor } from './environment.ts';
 import { callerOf } from './identity.ts';
 

@@ -1,8 +1,8 @@
 import type { Backend, Env } from '../../backends/backend.ts';
 import { backends } from '../../backends/index.ts';
-import { outsideHooks } from '../change/git.ts';
-import { UsageError } from '../errors.ts';
-import { absolutePath } from '../process/find.ts';
+import { outsideHooks } from '../git/git.ts';
+import { UsageError } from '../platform/errors.ts';
+import { absolutePath } from '../platform/find-program.ts';
 
 const SEATED = 'ADVERSARIAL_REVIEW_SEAT';
 const GITHUB_TOKENS = /^((GH|GITHUB)_\w*(TOKEN|PAT)|ACTIONS_\w*TOKEN)$/;

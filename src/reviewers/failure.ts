@@ -1,8 +1,8 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { Outcome } from '../../schemas/report.ts';
-import { timedOut } from '../process/deadline.ts';
-import { clip, oneLine } from '../text/words.ts';
-import type { Reviewer } from './roster.ts';
+import { timedOut } from '../platform/deadline.ts';
+import { clip, oneLine } from '../platform/text.ts';
+import type { Reviewer } from './select.ts';
 
 type Cause = NonNullable<Outcome['cause']>;
 

@@ -1,6 +1,6 @@
 import type { Env } from '../../backends/backend.ts';
 import { backends } from '../../backends/index.ts';
-import { unknownName } from '../text/validate.ts';
+import { unknownName } from '../platform/validate.ts';
 
 export const backendNamed = (name: string) => backends.find((backend) => backend.name === name);
 

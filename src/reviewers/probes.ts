@@ -1,9 +1,9 @@
 import type { Preparation, Site } from '../../backends/backend.ts';
-import { messageOf } from '../errors.ts';
-import { deadline } from '../process/deadline.ts';
-import { run } from '../process/run.ts';
+import { deadline } from '../platform/deadline.ts';
+import { messageOf } from '../platform/errors.ts';
+import { run } from '../platform/process.ts';
 import { PROBE_MS, versionIn } from './detect.ts';
-import type { Reviewer } from './roster.ts';
+import type { Reviewer } from './select.ts';
 
 export type Probes = { version: Promise<string | null>; preparation: Promise<Preparation> };
 

@@ -1,7 +1,7 @@
 import type * as z from 'zod';
 import type { Outcome, Usage } from '../../schemas/report.ts';
-import { sum } from '../lists.ts';
-import type { Reviewer } from './roster.ts';
+import { sum } from '../platform/lists.ts';
+import type { Reviewer } from './select.ts';
 
 /** One reviewer, asked one thing. */
 export type Seat<T> = {

@@ -1,8 +1,8 @@
 import { type FileChange, type NumberedLine, sideOf } from '../change/change.ts';
 import type { Description } from '../change/target.ts';
-import { unique } from '../lists.ts';
-import { maskSecrets } from '../text/secrets.ts';
-import { some } from '../text/words.ts';
+import { unique } from '../platform/lists.ts';
+import { maskSecrets } from '../platform/secrets.ts';
+import { some } from '../platform/text.ts';
 import type { Snapshot } from './snapshot.ts';
 
 /** Masks the snapshot's changed files, and returns the lists of files with their diffs masked alike. */

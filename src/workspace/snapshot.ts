@@ -3,14 +3,14 @@ import { rm } from 'node:fs/promises';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import type { Change } from '../change/change.ts';
-import { DIFF_LIMIT, nulSeparated } from '../change/git.ts';
-import { UsageError } from '../errors.ts';
-import { unique } from '../lists.ts';
-import { decode } from '../text/read.ts';
-import { firstLine } from '../text/words.ts';
-import { toSnapshotPath } from './inert.ts';
-import { writeFiles } from './temp-folder.ts';
-import { explainMissingObjects, type Workspace } from './workspace.ts';
+import { DIFF_LIMIT, nulSeparated } from '../git/git.ts';
+import { explainMissingObjects, type Workspace } from '../git/scratch.ts';
+import { UsageError } from '../platform/errors.ts';
+import { unique } from '../platform/lists.ts';
+import { decode } from '../platform/read-text.ts';
+import { writeFiles } from '../platform/temp-folder.ts';
+import { firstLine } from '../platform/text.ts';
+import { toSnapshotPath } from './inert-names.ts';
 
 const [FILE, SYMLINK, SUBMODULE] = ['100644', '120000', '160000'];
 

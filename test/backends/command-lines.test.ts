@@ -2,8 +2,8 @@ import { readFileSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { expect } from 'vitest';
 import { backends } from '../../backends/index.ts';
-import { shellWord } from '../../backends/parts.ts';
-import type { Rehearsal } from '../../src/rehearse.ts';
+import { shellWord } from '../../backends/json.ts';
+import type { Rehearsal } from '../../src/dry-run.ts';
 import { test } from '../support/fixtures.ts';
 
 const docs = readFileSync('docs/backends.md', 'utf8');

@@ -2,8 +2,8 @@ import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { replySchema } from '../../schemas/reply.ts';
 import { SEVERITIES } from '../../schemas/severity.ts';
-import { compose } from '../../src/brief/prompt.ts';
 import { readReply } from '../../src/findings/read-reply.ts';
+import { compose } from '../../src/plan/briefs/compose.ts';
 import { BUG } from '../support/planted-bug.ts';
 import { seeded } from '../support/seeded.ts';
 

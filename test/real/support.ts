@@ -2,9 +2,9 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { onTestFinished } from 'vitest';
 import type { Trial } from '../../backends/backend.ts';
-import { furnishHome } from '../../src/doctor/canaries.ts';
 import { HOMES } from '../../src/doctor/examine.ts';
 import { type ModelRequest, type Move, startModel } from '../../src/doctor/scripted-model.ts';
+import { furnishHome } from '../../src/doctor/test-repo.ts';
 import { backendNamed } from '../../src/reviewers/identity.ts';
 
 const MODULES = resolve('test/real/node_modules');

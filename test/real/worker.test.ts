@@ -2,9 +2,9 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import type { Move } from '../../src/doctor/scripted-model.ts';
-import type { Summary } from '../../src/rounds/summary.ts';
+import type { Summary } from '../../src/fix/summary.ts';
+import { rulingOnAll } from '../support/fix.ts';
 import { BUG, test } from '../support/fixtures.ts';
-import { rulingOnAll } from '../support/loop.ts';
 import { FIVE, reply } from '../support/sandbox.ts';
 import { REAL_PATH, trialOf, wire } from './support.ts';
 

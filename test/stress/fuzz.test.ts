@@ -1,13 +1,13 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { reportSchema } from '../../schemas/report.ts';
-import { split } from '../../src/brief/parts.ts';
 import { readPatch } from '../../src/change/read-patch.ts';
-import { parseConfig } from '../../src/config/read.ts';
+import { parseConfig } from '../../src/config/config-file.ts';
 import { checkNames } from '../../src/config/settings.ts';
-import { UsageError } from '../../src/errors.ts';
 import { readReply } from '../../src/findings/read-reply.ts';
 import { mergeFindings } from '../../src/index.ts';
+import { split } from '../../src/plan/parts.ts';
+import { UsageError } from '../../src/platform/errors.ts';
 import { BUG } from '../support/planted-bug.ts';
 import { seeded } from '../support/seeded.ts';
 

@@ -3,8 +3,8 @@ import { readdirSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as fc from 'fast-check';
 import { expect } from 'vitest';
+import { isReview, loop, rulingOnAll } from '../support/fix.ts';
 import { BUG, test } from '../support/fixtures.ts';
-import { isReview, loop, rulingOnAll } from '../support/loop.ts';
 import { reply, type Sandbox } from '../support/sandbox.ts';
 import { seeded } from '../support/seeded.ts';
 

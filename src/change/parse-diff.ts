@@ -1,0 +1,115 @@
+import { parsePatch, type StructuredPatch } from 'diff';
+import { explainMissingObjects, type Workspace } from '../git/scratch.ts';
+import { messageOf, UsageError } from '../platform/errors.ts';
+import { groupBy, sum } from '../platform/lists.ts';
+import { clip } from '../platform/text.ts';
+import type { FileChange } from './change.ts';
+import { readsAsText, suspectedText } from './hidden-text.ts';
+
+/** Made in the scratch repository, where neither the user's settings nor the change's attributes apply. */
+export async function diffTrees({ git }: Workspace, from: string | null, to: string): Promise<FileChange[]> {
+  const base = from ?? (await git(['hash-object', '-t', 'tree', '--stdin']));
+  const diff = async (...more: string[]) => {
+    const args = [
+      '--literal-pathspecs',
+      'diff-tree',
+      '-r',
+      '-p',
+      '-M',
+      '--no-ext-diff',
+      '--no-textconv',
+      base,
+      to,
+      ...more,
+    ];
+    return joinRepeats(parseDiff(await git(args).catch(explainMissingObjects)));
+  };
+  const files = await diff();
+  const suspects = (await suspectedText(git, to, files)).flatMap(({ path, oldPath }) => [path, oldPath]);
+  const texts = suspects.length > 0 ? (await diff('--text', '--', ...suspects)).filter(readsAsText) : [];
+  const revealed = new Map(texts.map((file) => [file.path, file]));
+  return files.map((file) => revealed.get(file.path) ?? file);
+}
+
+/** One entry for each file section, in order. Text that holds no patch gives none. */
+export function parseDiff(text: string): FileChange[] {
+  try {
+    return parsePatch(text)
+      .filter((patch) => patch.isGit || patch.hunks.length > 0)
+      .map(toFileChange);
+  } catch (error) {
+    throw new UsageError(
+      `the patch is damaged or cut off (${clip(messageOf(error), 160)}); make it again with git diff`,
+    );
+  }
+}
+
+/** A series of commits, or a file that became a link, names one path more than once. */
+export const joinRepeats = (files: FileChange[]): FileChange[] =>
+  [...groupBy(files, ({ path }) => path).values()].map((sections) => {
+    const [first, ...later] = sections;
+    if (later.length === 0) return first;
+    return {
+      ...first,
+      status: later.at(-1)?.status === 'deleted' ? 'deleted' : first.status === 'deleted' ? 'modified' : first.status,
+      binary: sections.every(({ binary }) => binary),
+      modes: sections.flatMap(({ modes }) => modes),
+      hunks: sections.flatMap(({ hunks }) => hunks),
+      added: sum(sections.map(({ added }) => added)),
+      removed: sum(sections.map(({ removed }) => removed)),
+    };
+  });
+
+/** These paths stay in the file list, with none of their content. */
+export function withhold(files: FileChange[], paths: string[], reason: string): FileChange[] {
+  const held = new Set(paths);
+  const stubs = paths.map(
+    (path): FileChange => ({
+      path,
+      oldPath: path,
+      status: 'modified',
+      modes: [],
+      binary: false,
+      hunks: [],
+      added: 0,
+      removed: 0,
+      withheld: reason,
+    }),
+  );
+  return [...files.filter(({ path }) => !held.has(path)), ...stubs];
+}
+
+function toFileChange(patch: StructuredPatch): FileChange {
+  const { hunks, oldMode, newMode } = patch;
+  if (hunks.some(({ oldStart, newStart }) => Number.isNaN(oldStart + newStart)))
+    throw new Error('a hunk header has no line numbers');
+  const [before, after] = withoutPrefixes(patch);
+  const path = after ?? before;
+  if (!path) throw new Error('a section names no file');
+  const count = (marker: string) => sum(hunks.map(({ lines }) => lines.filter((line) => line[0] === marker).length));
+  const moved = patch.isRename ? 'renamed' : patch.isCopy && 'copied';
+  return {
+    path,
+    oldPath: (moved && before) || path,
+    status: moved || (patch.isCreate || !before ? 'added' : patch.isDelete || !after ? 'deleted' : 'modified'),
+    modes: [...(oldMode ? [`old mode ${oldMode}`] : []), ...(newMode ? [`new mode ${newMode}`] : [])],
+    binary: Boolean(patch.isBinary) && hunks.length === 0,
+    hunks,
+    added: count('+'),
+    removed: count('-'),
+  };
+}
+
+/** Both names, less `a/` and `b/` or the two folders that `diff -r` compared. A missing side is undefined. */
+function withoutPrefixes(patch: StructuredPatch): (string | undefined)[] {
+  // `diff -N` dates a missing file to the epoch, in local time.
+  const present = (name?: string, date = '') =>
+    name === '/dev/null' || /^(1970-01-01|1969-12-31) /.test(date) ? undefined : name;
+  const names = [patch.oldFileName, patch.newFileName].flatMap((name) => present(name) ?? []);
+  const [first, second] = names.map((name) => /^(?!\.\.?\/)([^/]+)\/(.+)/s.exec(name));
+  const paired = first && second && first[1] !== second[1] && first[2] === second[2];
+  const lettered = names.every((name) => /^[abciwo]\//.test(name)) && first?.[1] !== second?.[1];
+  const strip = (name?: string) =>
+    (paired || lettered ? name?.slice(name.indexOf('/') + 1) : name)?.replace(/^\.\//, '');
+  return [strip(present(patch.oldFileName, patch.oldHeader)), strip(present(patch.newFileName, patch.newHeader))];
+}

@@ -1,0 +1,62 @@
+import type { Finding, Report } from '../../../schemas/report.ts';
+import { printable, printableLine } from '../../platform/text.ts';
+import { appendices, marksOf, notesOn, placeOf, scope, shortfalls, standing, tally, VERDICTS } from './wording.ts';
+
+export const toMarkdown = (report: Report) =>
+  `${[summaryMarkdown(report), ...report.findings.map(findingMarkdown), appendixMarkdown(report)].join('\n\n')}\n`;
+
+export function summaryMarkdown(report: Report): string {
+  const lacking = shortfalls(report);
+  const rows = report.reviewers.map((row) => `| ${literal(row.name)} | ${literal(standing(row))} |`);
+  return paragraphs([
+    lacking.length > 0 && `> **Incomplete review:** ${literal(lacking.join('; '))}.`,
+    `## ${VERDICTS[report.verdict]}: ${tally(report)}`,
+    `Reviewed: ${literal(scope(report))}`,
+    rows.length > 0 && ['| Reviewer | Result |', '|---|---|', ...rows].join('\n'),
+  ]);
+}
+
+export function findingMarkdown(finding: Finding): string {
+  const { severity, claim, excerpt, id } = finding;
+  const notes = notesOn(finding);
+  return paragraphs([
+    `### ${severity}: ${literal(claim)}`,
+    `At ${literal(placeOf(finding)) || 'the change as a whole'} (${literal([...marksOf(finding), id].join(', '))})`,
+    excerpt &&
+      fenced(
+        excerpt.lines
+          .map(
+            (text, index) => `${excerpt.start + index === finding.line ? '>' : ' '} ${excerpt.start + index}  ${text}`,
+          )
+          .join('\n'),
+      ),
+    notes.flatMap(({ label, text, code }) => (code ? [] : `- **${literal(label)}:** ${literal(text)}`)).join('\n'),
+    ...notes.map(({ label, text, code }) => code && `**${label}:**\n\n${fenced(text)}`),
+  ]);
+}
+
+export const appendixMarkdown = (report: Report) =>
+  paragraphs([
+    ...appendices(report).map(
+      ([heading, entries]) => `### ${heading}\n\n${entries.map((entry) => `- ${literal(entry)}`).join('\n')}`,
+    ),
+    `_${literal(report.note)}_`,
+  ]);
+
+const paragraphs = (blocks: (string | false | null | undefined)[]) => blocks.filter(Boolean).join('\n\n');
+
+const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;' };
+
+/** Text that renders as itself. GitHub finds mentions and links after unescaping, so a zero-width space breaks those. */
+export const literal = (text: string) =>
+  printableLine(text)
+    .replace(/[&<>]/g, (character) => ENTITIES[character] ?? '')
+    .replace(/[\\`*_[\]|~#$]|^[-+]/g, '\\$&')
+    .replace(/@|#(?=\d)|:(?=\/\/)|www(?=\.)/gi, '$&\u200B');
+
+/** The fence is longer than any run of backticks inside it. */
+export function fenced(code: string): string {
+  const longest = (code.match(/`+/g) ?? []).reduce((most, { length }) => Math.max(most, length), 2);
+  const fence = '`'.repeat(longest + 1);
+  return `${fence}text\n${printable(code)}\n${fence}`;
+}

@@ -1,0 +1,84 @@
+import type { Log, Notification, Result } from 'sarif';
+import manifest from '../../../package.json' with { type: 'json' };
+import type { Finding, Report } from '../../../schemas/report.ts';
+
+import { printable } from '../../platform/text.ts';
+import { marksOf, notesOn, placeOf, shortfalls } from './wording.ts';
+
+const LEVELS = { critical: 'error', high: 'error', medium: 'warning', low: 'note' } as const;
+
+// One rule for all: GitHub knows an alert again only by the same rule, and a severity can differ between reviews.
+const RULE = {
+  id: 'adversarial-review/finding',
+  shortDescription: { text: 'Review finding' },
+  fullDescription: { text: 'A reviewing model reported a problem in this change.' },
+};
+
+// GitHub rejects a run with more.
+const MAX_RESULTS = 25_000;
+
+export function toSarif(report: Report): Log {
+  const { findings, verdict, complete, gaps, warnings } = report;
+  const notify = (level: Notification['level']) => (text: string) => ({ level, message: message(text) });
+  const overflow =
+    findings.length > MAX_RESULTS ? [`only the first ${MAX_RESULTS} of ${findings.length} findings are listed`] : [];
+  const notifications = [
+    ...shortfalls(report)
+      .map((text) => `Incomplete review: ${text}`)
+      .map(notify('error')),
+    ...[...warnings, ...overflow].map(notify('warning')),
+  ];
+  return {
+    $schema: 'https://json.schemastore.org/sarif-2.1.0.json',
+    version: '2.1.0',
+    runs: [
+      {
+        tool: {
+          driver: {
+            name: manifest.name,
+            semanticVersion: manifest.version,
+            rules: [{ ...RULE, help: message(report.note) }],
+          },
+        },
+        invocations: [{ executionSuccessful: gaps.length === 0, toolExecutionNotifications: notifications }],
+        results: findings.slice(0, MAX_RESULTS).map((finding) => result(finding, report.files[0] ?? '.')),
+        properties: { verdict, complete },
+      },
+    ],
+  };
+}
+
+/** GitHub needs a place in the repository for every result, so one without any goes at the top of `fallback`. */
+function result(finding: Finding, fallback: string): Result {
+  const { id, severity, claim, file, line, location, side, reviewers } = finding;
+  const placed = file !== '' && !/^\/|(^|\/)\.\.(\/|$)/.test(file);
+  const uri = (placed ? file : fallback).toWellFormed().split('/').map(encodeURIComponent).join('/');
+  const marks = marksOf(finding);
+  const lines = [
+    `${severity}: ${claim}`,
+    ...(marks.length > 0 ? [`${placeOf(finding)}: ${marks.join(', ')}`] : []),
+    ...notesOn(finding).map(({ label, text }) => `${label}: ${text}`),
+  ];
+  return {
+    ruleId: RULE.id,
+    level: location === 'not_found' ? 'note' : LEVELS[severity],
+    message: message(lines.join('\n')),
+    locations: [
+      {
+        physicalLocation: {
+          artifactLocation: { uri, uriBaseId: '%SRCROOT%' },
+          region: { startLine: Math.max(1, (placed && line) || 1) },
+        },
+      },
+    ],
+    partialFingerprints: { 'adversarialReview/v1': id },
+    properties: { severity, location, side, reviewers },
+  };
+}
+
+/** In a SARIF message, square brackets make a link and braces a placeholder. */
+const message = (text: string) => ({
+  text: printable(text)
+    .replace(/[\\[\]]/g, '\\$&')
+    .replace(/[{}]/g, '$&$&'),
+});

@@ -1,0 +1,128 @@
+import wrapAnsi from 'wrap-ansi';
+import type { Finding, Report, ReviewerRow } from '../../../schemas/report.ts';
+import type { Severity } from '../../../schemas/severity.ts';
+import type { Screen, Style } from '../../platform/terminal.ts';
+import { printable, printableLine } from '../../platform/text.ts';
+import {
+  appendices,
+  marksOf,
+  type Note,
+  notesOn,
+  placeOf,
+  scope,
+  shortfalls,
+  standing,
+  tally,
+  VERDICTS,
+} from './wording.ts';
+
+const SEVERITY: Record<Severity, Style> = {
+  critical: ['bold', 'magenta'],
+  high: ['bold', 'red'],
+  medium: ['bold', 'yellow'],
+  low: ['bold', 'cyan'],
+};
+
+const VERDICT: Record<Report['verdict'], Style> = {
+  nothing_to_review: 'bold',
+  request_changes: ['bold', 'red'],
+  inconclusive: ['bold', 'yellow'],
+  discuss: ['bold', 'yellow'],
+  approve: ['bold', 'green'],
+};
+
+/** For a person at a terminal. Findings are laid out as a compiler lays out its diagnostics. */
+export function toText(report: Report, screen: Screen): string {
+  const { paint } = screen;
+  const bullets = (entries: string[]) => entries.map((entry) => hang('  - ', printableLine(entry), screen));
+  const lacking = shortfalls(report);
+  const nameWidth = Math.max(0, ...report.reviewers.map(({ name }) => name.length));
+  const blocks = [
+    lacking.length > 0 ? [paint(['bold', 'yellow'], 'Incomplete review'), ...bullets(lacking)] : [],
+    [
+      hang('', `${paint(VERDICT[report.verdict], VERDICTS[report.verdict])}: ${tally(report)}`, screen),
+      hang('', paint('dim', printableLine(scope(report))), screen),
+    ],
+    report.reviewers.map((row) => reviewerLine(row, nameWidth, screen)),
+    ...report.findings.map((finding) => diagnostic(finding, screen)),
+    ...appendices(report).map(([heading, entries]) => [paint('bold', heading), ...bullets(entries)]),
+  ];
+  return `${blocks
+    .filter(({ length }) => length > 0)
+    .map((lines) => lines.join('\n'))
+    .join('\n\n')}\n`;
+}
+
+/** Wraps the text after a prefix, and indents its further lines to match. */
+function hang(prefix: string, text: string, { width }: Screen, indent = prefix.length): string {
+  return (
+    prefix + wrapAnsi(text, Math.max(10, width - indent), { hard: true }).replaceAll('\n', `\n${' '.repeat(indent)}`)
+  );
+}
+
+function reviewerLine(row: ReviewerRow, nameWidth: number, screen: Screen): string {
+  const { paint } = screen;
+  const mark =
+    row.status === 'ok' ? paint('green', '✓') : row.status === 'skipped' ? paint('dim', '-') : paint('red', '✗');
+  return hang(
+    `  ${mark} ${printableLine(row.name).padEnd(nameWidth)}  `,
+    printableLine(standing(row)),
+    screen,
+    nameWidth + 6,
+  );
+}
+
+function diagnostic(finding: Finding, screen: Screen): string[] {
+  const { paint } = screen;
+  const { severity, claim, excerpt, id } = finding;
+  const margin = ' '.repeat(Math.max(2, `${(excerpt?.start ?? 0) + (excerpt?.lines.length ?? 0)}`.length));
+  const place = printableLine(placeOf(finding));
+  const marks = `(${printableLine([...marksOf(finding), id].join(', '))})`;
+  // The place is never wrapped, so that it stays clickable.
+  const gap = margin.length + place.length + marks.length + 5 <= screen.width ? ' ' : `\n${margin}    `;
+  return [
+    hang(`${paint(SEVERITY[severity], severity)}: `, paint('bold', printableLine(claim)), screen, severity.length + 2),
+    `${margin}${paint('blue', '-->')} ${place || 'the change as a whole'}${gap}${hang('', paint('dim', marks), screen, margin.length + 4)}`,
+    ...codeFrame(finding, margin, screen),
+    ...notesOn(finding).flatMap((note) => noteLines(note, margin, screen)),
+  ];
+}
+
+function codeFrame({ excerpt, line, severity }: Finding, margin: string, { paint, width }: Screen): string[] {
+  if (!excerpt) return [];
+  const lines = excerpt.lines.map((text) => printable(text).replaceAll('\t', '    ').replaceAll('\n', ' ').trimEnd());
+  const shared = Math.min(...lines.filter(Boolean).map((text) => text.search(/\S/)));
+  const bar = (label = '') => paint('blue', `${label.padStart(margin.length)} |`);
+  const room = width - margin.length - 3;
+  const rows = lines.flatMap((whole, index) => {
+    const [start = '', ...cut] = wrapAnsi(whole.slice(shared), room - 1, {
+      hard: true,
+      wordWrap: false,
+      trim: false,
+    }).split('\n');
+    const text = start + (cut.length > 0 ? '…' : '');
+    const number = excerpt.start + index;
+    if (number !== line) return [`${bar(`${number}`)} ${paint('dim', text)}`.trimEnd()];
+    const carets =
+      ' '.repeat(Math.max(0, text.search(/\S/))) +
+      paint(SEVERITY[severity], '^'.repeat(Math.max(1, text.trim().length)));
+    return [`${bar(`${number}`)} ${text}`, `${bar()} ${carets}`];
+  });
+  return [bar(), ...rows, bar()];
+}
+
+function noteLines({ label, text, code }: Note, margin: string, screen: Screen): string[] {
+  const { paint, width } = screen;
+  const heading = hang(
+    `${margin} ${paint('blue', '=')} `,
+    `${paint('bold', printableLine(label))}: ${code ? '' : printableLine(text)}`,
+    screen,
+    margin.length + 3,
+  );
+  if (!code) return [heading];
+  const listing = wrapAnsi(printable(text).replaceAll('\t', '    '), width - margin.length - 5, {
+    hard: true,
+    trim: false,
+  });
+  return [heading, ...listing.split('\n').map((row) => `${margin}     ${row}`)];
+}

@@ -1,0 +1,130 @@
+import { createTwoFilesPatch, parsePatch } from 'diff';
+import * as fc from 'fast-check';
+import { expect } from 'vitest';
+import { sideOf } from '../../src/change/change.ts';
+import { parseDiff } from '../../src/change/parse-diff.ts';
+import { split } from '../../src/plan/parts.ts';
+import { BUG, block, lines, test } from '../support/fixtures.ts';
+import { reply } from '../support/sandbox.ts';
+import { seeded } from '../support/seeded.ts';
+
+const kb = (size: number) => lines(size * 50, (n) => `value_${n} = 1`.padEnd(18));
+const filesIn = (brief: string) =>
+  Array.from(block(brief, 'DIFF')?.matchAll(/^diff --git a\/(\S+)/gm) ?? [], ([, path]) => path);
+
+test('however a file is cut, every line arrives under its own number, within the room', () => {
+  const text = fc.array(
+    fc.oneof(
+      fc.constantFrom('a', 'b', '', '@é😀'),
+      fc.nat(900).map((length) => 'é'.repeat(length)),
+    ),
+    { maxLength: 80, size: 'max' },
+  );
+  fc.assert(
+    fc.property(text, text, fc.integer({ min: 1000, max: 3000 }), (before, after, room) => {
+      const files = parseDiff(
+        createTwoFilesPatch('a/f', 'b/f', `${before.join('\n')}\n`, `${after.join('\n')}\nend\n`),
+      );
+      const { parts } = split(
+        files.map((file) => ({ ...file, kind: 'source' })),
+        room,
+        1000,
+      );
+      for (const part of parts) expect(Buffer.byteLength(part)).toBeLessThanOrEqual(room);
+      for (const side of ['old', 'new'] as const) {
+        const arrived = new Map<number, string>();
+        const hunks = parts.flatMap((part) => parsePatch(part).flatMap((patch) => patch.hunks));
+        for (const { number, text: piece } of sideOf(hunks, side))
+          arrived.set(number, (arrived.get(number) ?? '') + piece);
+        expect([...arrived]).toEqual(sideOf(files[0]?.hunks ?? [], side).map((line) => [line.number, line.text]));
+      }
+    }),
+    seeded(100),
+  );
+});
+
+test('parts go by risk, keep folders together, fit the budget, and each list every file', async ({ box }) => {
+  const change = {
+    'README.md': kb(6),
+    'a/1.py': kb(5),
+    'a/2.py': kb(5),
+    'b/1.py': kb(3),
+    'b/2.py': kb(7),
+    'test/t.py': kb(6),
+    'yarn.lock': kb(1),
+  };
+  const report = await box.branch({ x: '' }, change).reviewers(['codex']).run('--brief-kb', '18', '--concurrency', '1');
+  expect(box.calls.map(({ brief }) => filesIn(brief))).toEqual([
+    ['a/1.py', 'a/2.py', 'yarn.lock'],
+    ['b/1.py', 'b/2.py'],
+    ['test/t.py', 'README.md'],
+  ]);
+  for (const { brief } of box.calls) {
+    expect(Buffer.byteLength(brief)).toBeLessThanOrEqual(18_000);
+    expect(block(brief, 'FILES')?.split('\n')).toHaveLength(7);
+  }
+  expect(report).toMatchObject({ verdict: 'approve', complete: true, truncated: false });
+});
+
+test('what does not fit is named, and a huge file does not crowd out the rest', async ({ box }) => {
+  const report = await box
+    .branch({ x: '' }, { 'a.py': kb(90), 'z.py': kb(1) })
+    .reviewers(['codex'])
+    .run('--brief-kb', '15', '--max-parts', '2');
+  expect(report).toMatchObject({
+    verdict: 'inconclusive',
+    truncated: true,
+    complete: false,
+    gaps: [expect.stringMatching(/over the budget.*a\.py$/)],
+  });
+  expect(report.coverage).toMatchObject([
+    { reviewers: [], omitted: expect.any(String) },
+    { reviewers: ['codex'], omitted: null },
+  ]);
+});
+
+test.for([
+  ['package-lock.json', [], 'approve'],
+  ['vendor/lib.js', [], 'discuss'],
+  ['app.min.js', [], 'discuss'],
+  ['marked.js', [], 'approve'],
+  ['vendor/lib.js', ['--include', 'vendor'], 'inconclusive'],
+  ['big.js', ['--exclude', '*.js'], 'approve'],
+] as const)('%s left out with %j gives %s', async ([path, flags, verdict], { box }) => {
+  box
+    .branch({ '.gitattributes': 'marked.js linguist-generated\n' }, { [path]: kb(40), 'a.py': 'x\n' })
+    .reviewers(['codex']);
+  const report = await box.run('--brief-kb', '15', '--max-parts', '1', ...flags);
+  expect(report.verdict).toBe(verdict);
+  expect(report.coverage.filter(({ omitted }) => omitted).map(({ file }) => file)).toEqual([path]);
+  expect(report.warnings).toHaveLength(flags[0] === '--exclude' ? 0 : 1);
+});
+
+test('one failed part keeps the findings of the others', async ({ box }) => {
+  box.branch({ x: '' }, { 'a/f.py': kb(9), 'b/f.py': kb(9) });
+  box.reviewers(['codex'], ({ brief }) =>
+    brief.includes('part 2 of') ? { exit: 1 } : reply([{ ...BUG, severity: 'low', file: 'a/f.py', quote: '' }]),
+  );
+  expect(await box.run('--brief-kb', '15')).toMatchObject({
+    verdict: 'inconclusive',
+    truncated: true,
+    findings: [{ file: 'a/f.py' }],
+    reviewers: [
+      {
+        status: 'error',
+        reason: expect.stringMatching(/^1 of its 2 seats/),
+      },
+    ],
+    coverage: [{ omitted: null }, { omitted: 'no reviewer answered for it' }],
+  });
+});
+
+test('a long description and a long file list are bounded', async ({ box }) => {
+  box
+    .branch({ x: '' }, Object.fromEntries(Array.from({ length: 300 }, (_, index) => [`f${index}.py`, 'x\n'])))
+    .reviewers(['grok']);
+  const { warnings, gaps } = await box.run('--brief-kb', '30', '--body', '@'.repeat(50_000));
+  for (const { brief } of box.calls) expect(Buffer.byteLength(brief)).toBeLessThanOrEqual(30_000);
+  expect(block(box.calls[0]?.brief, 'FILES')).toMatch(/and \d+ more files\]$/);
+  expect([warnings, gaps]).toEqual([[expect.stringMatching(/the body is too long/)], []]);
+});
