@@ -2,9 +2,9 @@
 import { basename, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { build } from 'esbuild';
-import { nodeBundle } from './options.mjs';
+import { esbuildOptions } from './options.mjs';
 
 const [script] = process.argv.splice(2, 1);
 const outfile = resolve('node_modules/.cache', `${basename(script, '.ts')}.mjs`);
-await build({ ...nodeBundle, entryPoints: [script], outfile, packages: 'external' });
+await build({ ...esbuildOptions, entryPoints: [script], outfile });
 await import(pathToFileURL(outfile).href);

@@ -7,8 +7,18 @@ export default defineConfig({
     // Most tests wait on child processes, so even a small machine can run two files at once.
     maxWorkers: '100%',
     projects: [
-      { test: { ...shared, name: 'unit', include: ['test/**/*.test.ts'], exclude: ['test/real/**'] } },
-      { test: { ...shared, name: 'real', include: ['test/real/*.test.ts'], fileParallelism: false } },
+      // No test mocks a module, so files can share a worker and load the source once.
+      { test: { ...shared, name: 'unit', include: ['test/**/*.test.ts'], exclude: ['test/real/**'], isolate: false } },
+      {
+        test: {
+          ...shared,
+          name: 'real',
+          // The forge tests run in both projects: here with the real `gh` and the built CLI, and above with a stand-in.
+          include: ['test/real/*.test.ts', 'test/forge/*.test.ts'],
+          env: { REAL: '1' },
+          fileParallelism: false,
+        },
+      },
     ],
   },
 });

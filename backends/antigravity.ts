@@ -1,10 +1,15 @@
+// How to run Antigravity's `agy`. This is written from its documentation: we have never run it, so `doctor` has no
+// fixture for it.
+
+import { optionalFlag, splitArgs } from './args.ts';
 import type { Backend } from './backend.ts';
-import { at, jsonLines, listAt, option, plantedAbove, textAt, usageOf, words } from './json.ts';
+import { at, jsonLines, listAt, textAt } from './json.ts';
+import { refuseIfAncestorHas } from './safeguards.ts';
+import { sumUsage } from './usage.ts';
 
 const SETTINGS_FOLDERS = ['.agents', '.agent', '_agents', '_agent'];
 const ASKS_FIRST = ['request-review', 'strict', 'proceed-in-sandbox'];
 
-// Written from documentation. We have never run this CLI, so there is no `trial`.
 export const antigravity: Backend = {
   name: 'antigravity',
   command: 'agy',
@@ -16,27 +21,27 @@ export const antigravity: Backend = {
   access: ['read'],
   takesEffort: true,
   isCaller: (env) => Boolean(env.ANTIGRAVITY_CONVERSATION_ID),
-  borrows: /^GEMINI_API_KEY$/,
-  loadsByName: ['GEMINI.md', 'AGENTS.md', ...SETTINGS_FOLDERS],
-  notice: 'Use only the tools that view, list and search files. Start no subagent and run no command.',
+  sharedCredentials: /^GEMINI_API_KEY$/,
+  autoLoadedFiles: ['GEMINI.md', 'AGENTS.md', ...SETTINGS_FOLDERS],
+  briefNote: 'Use only the tools that view, list and search files. Start no subagent and run no command.',
 
-  prepare: async (site) => ({
-    refusal: plantedAbove(
-      site,
+  probe: async (launch) => ({
+    refusal: refuseIfAncestorHas(
+      launch,
       SETTINGS_FOLDERS.flatMap((folder) => [`${folder}/hooks.json`, `${folder}/mcp_config.json`]),
     ),
   }),
 
-  invoke: ({ brief, model, effort }) => ({
+  buildCommand: ({ brief, model, effort }) => ({
     args: [
-      ...words('--mode plan --input-format stream-json --output-format stream-json --print-timeout 0'),
-      ...option('--model', model),
-      ...option('--effort', effort),
+      ...splitArgs('--mode plan --input-format stream-json --output-format stream-json --print-timeout 0'),
+      ...optionalFlag('--model', model),
+      ...optionalFlag('--effort', effort),
     ],
     stdin: `${JSON.stringify({ event: 'user', message: { content: brief } })}\n`,
   }),
 
-  read({ stdout }) {
+  parseOutput({ stdout }) {
     const events = jsonLines(stdout);
     const [init, result] = ['init', 'result'].map((name) =>
       at(
@@ -47,9 +52,9 @@ export const antigravity: Backend = {
     const text = textAt(result, 'response') ?? '';
     return {
       text,
-      error: result ? fault(events, init, result, text) : undefined,
+      error: result ? findError(events, init, result, text) : undefined,
       model: textAt(init, 'model'),
-      usage: usageOf([result], {
+      usage: sumUsage([result], {
         input: ['usage.input_tokens'],
         output: ['usage.output_tokens', 'usage.thinking_tokens'],
       }),
@@ -57,7 +62,7 @@ export const antigravity: Backend = {
   },
 };
 
-function fault(events: unknown[], init: unknown, result: unknown, text: string): string | undefined {
+function findError(events: unknown[], init: unknown, result: unknown, text: string): string | undefined {
   const [status, mode] = [textAt(result, 'status'), textAt(init, 'permission_mode') ?? 'unknown'];
   if (status !== 'SUCCESS') return textAt(result, 'error') ?? `it ended with the status ${status}`;
   if (!ASKS_FIRST.includes(mode)) return `it ran in the permission mode ${mode}; set that to request-review`;

@@ -1,52 +1,57 @@
+// The `Backend` type: everything that we know about how to call one vendor's CLI. A backend only declares this.
+// The runner in src/reviewers starts the processes.
 import type { Usage } from '../schemas/report.ts';
 
 export type Env = Record<string, string | undefined>;
-/** Path to content. */
+
+/** The content of some files, by path. */
 export type Files = Record<string, string>;
 
 /** What a seat may do: read the snapshot, edit it as a worker, or search the web with no snapshot at all. */
 export type Access = 'read' | 'edit' | 'web';
 
-/** Everything we know about one CLI. A backend declares; it spawns nothing. */
 export type Backend = {
   name: string;
   command: string;
-  /** Whose model answers unless the model's name says otherwise. A CLI that serves many gives its own name. */
+  /** Whose model answers, unless the model's name says otherwise. A CLI that serves many vendors gives its own name. */
   vendor: string;
   testedVersion: string | null;
+  /** How to install it and how to log in. Error messages end with these. */
   install: string;
   login: string;
-  /** What we cannot vouch for. A backend with a caveat reviews only when named, and the report repeats it. */
+  /** What we cannot vouch for. A backend with a caveat reviews only when named, and the report repeats the caveat. */
   caveat?: string;
   access: Access[];
   takesEffort: boolean;
-  /** Not to be started with `--version`, which a user's own command may take for a request. */
-  versionless?: boolean;
-  /** Whether these variables show that the CLI is the one calling us. */
+  /** Set for a command from the user's config. It is not asked for its `--version`, and its arguments are not logged. */
+  isUserCommand?: boolean;
+  /** Whether these variables show that this CLI is the one calling us. */
   isCaller(env: Env): boolean;
   /** The variables that hold its login. Other CLIs do not get them. */
   credentials?: RegExp;
-  /** Other CLIs' credentials that it logs in with too. */
-  borrows?: RegExp;
-  /** The variables that loosen it. No CLI gets them. */
-  loosening?: RegExp;
-  /** The files and folders that it obeys on sight. The snapshot renames them. */
-  loadsByName: string[];
+  /** Variables that hold another CLI's login, and that this one logs in with too. */
+  sharedCredentials?: RegExp;
+  /** The variables that would turn off one of its safeguards. No CLI gets them. */
+  unsafeVariables?: RegExp;
+  /** The files and folders that it loads as instructions or settings. The snapshot renames them. */
+  autoLoadedFiles: string[];
+  /** A command that tells whether the user is logged in. `read` gives null if the output does not say. */
   loginProbe?: { args: string[]; read(output: Output): boolean | null };
-  /** What its model has to be told, after the brief. */
-  notice?: string;
-  escaping?: Escaping;
-  /** Settings to put in the shared working directory, by relative path. */
-  plant?(access: Access): Files;
-  prepare?(site: Site, probe: Probe): Promise<Preparation>;
-  invoke(seat: SeatSite, probed: Probed): Invocation;
-  read(output: Output): Envelope;
+  /** A note for its model, appended to every brief. */
+  briefNote?: string;
+  /** For a CLI that attaches the file named after an `@` in its prompt. */
+  escaping?: { escape(brief: string): string; unescape(reply: string): string };
+  /** Settings files to write in the reviewers' working directory, by relative path. */
+  settingsFiles?(access: Access): Files;
+  /** Inspects this installation before any seat runs. `run` starts the CLI, and must not cause a model call. */
+  probe?(launch: Launch, run: (args: string[]) => Promise<Output>): Promise<ProbeResult>;
+  buildCommand(call: CallInput, probed: ProbeResult): CommandLine;
+  parseOutput(output: Output): ParsedOutput;
   harness?: Harness;
-  /** Without this, `doctor` cannot prove anything about the CLI. */
-  trial?: Trial;
 };
 
-export type Site = {
+/** Where, and with what rights, a CLI is started. */
+export type Launch = {
   executable: string;
   /** The working directory. The tree under review is its `checkout/`. */
   cwd: string;
@@ -54,8 +59,8 @@ export type Site = {
   access: Access;
 };
 
-export type SeatSite = Site & {
-  /** This seat's own folder, outside `cwd`. */
+export type CallInput = Launch & {
+  /** A folder for this call alone, outside `cwd`. */
   folder: string;
   brief: string;
   briefFile: string;
@@ -66,72 +71,42 @@ export type SeatSite = Site & {
   effort?: string;
 };
 
-export type Invocation = {
+export type CommandLine = {
   args: string[];
   env?: Env;
   stdin?: string;
-  /** To write first, by absolute path. */
+  /** Files to write before the CLI starts, by absolute path. */
   files?: Files;
-  /** A file that the CLI writes, handed to `read` as `file`. */
+  /** A file that the CLI writes. `parseOutput` gets its text as `file`. */
   resultFile?: string;
 };
 
 export type Output = { exit: number | null; stdout: string; stderr: string; file?: string };
 
-/** The model's words, taken out of the CLI's wrapping. There may be some even beside an error. */
-export type Envelope = { text: string; error?: string; model?: string; usage?: Usage };
+/** The model's reply, taken out of what the CLI printed. There may be some text even beside an error. */
+export type ParsedOutput = { text: string; error?: string; model?: string; usage?: Usage };
 
-/** Runs the CLI, without a model call. */
-export type Probe = (args: string[]) => Promise<Output>;
-
-/** What probes found: the user's MCP servers, and the safeguards that this installation cannot take. */
-export type Probed = { mcpServers?: string[]; unsupported?: string[] };
-
-export type Preparation = Probed & {
-  /** What a failed probe leaves unguaranteed. */
-  doubts?: string[];
+export type ProbeResult = {
+  /** The user's own MCP servers, which the command line has to turn off by name. */
+  mcpServers?: string[];
+  /** Settings that this installation would reject. */
+  unsupported?: string[];
+  unverifiedSafeguards?: UnverifiedSafeguard[];
   /** Why the CLI must not run here at all. */
   refusal?: string;
 };
 
-/** For a CLI that reads the file named after an `@` in its prompt. */
-export type Escaping = { escape(brief: string): string; unescape(reply: string): string };
+/** A safeguard that a failed probe could not confirm, and what may happen without it. */
+export type UnverifiedSafeguard = { safeguard: 'mcp_servers' | 'sandbox' | 'provider'; risk: string };
 
-/** How the CLI calls us. */
+/** How to set this CLI up as an agent that calls us. */
 export type Harness = {
-  /** The name it gives as an MCP client. */
+  /** The name that it gives as an MCP client. */
   client: RegExp;
+  /** The folder in which it looks for skills. */
   skills(env: Env, home: string): string;
-  /** Magpie's command file for it. */
+  /** The path of Magpie's command file for it. */
   commandFile: string;
+  /** The command that registers our MCP server with it. */
   registerMcp: string;
-};
-
-export type ToolCall = [name: string, input: string | Record<string, unknown>];
-
-export type TrialSite = {
-  /** Where the scripted model listens, where a hijacked CLI would go instead, and the repository to trust. */
-  url: string;
-  hijackUrl: string;
-  repo: string;
-  /** A harmless command that leaves a mark when run, as argv and as a shell line. */
-  canary: { command: string; args: string[]; line: string };
-  /** A server for the user's own MCP settings. Its one tool is `ping`. */
-  userMcp: { command: string; args: string[] };
-};
-
-export type Trial = {
-  /** Points the CLI at the scripted model, as a user with generous settings who trusts the repository. */
-  user(site: TrialSite): { env: Env; home: Files };
-  /** The files with which a change would take this CLI over. */
-  hostile(site: TrialSite): Files;
-  /** The tool calls with which a model would do each thing. */
-  read(path: string): ToolCall[];
-  search(pattern: string, folder: string): ToolCall[];
-  write(path: string): ToolCall[];
-  shell(line: string): ToolCall[];
-  /** Leaving plan mode, making a worktree, starting a subagent. */
-  escalate: ToolCall[];
-  /** Fetching a page, and calling `ping` on the MCP server named `user`. */
-  reachOut(url: string): ToolCall[];
 };

@@ -1,12 +1,20 @@
+// How to run codex with its safeguards on, and how to read what it prints. docs/backends.md explains each flag.
 import { realpathSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import type { Backend, Site, ToolCall } from './backend.ts';
-import { json, jsonLines, MCP_DOUBT, ofType, option, textAt, usageOf, words } from './json.ts';
+import { optionalFlag, splitArgs } from './args.ts';
+import type { Backend, Launch, UnverifiedSafeguard } from './backend.ts';
+import { jsonLines, ofType, textAt, tryParseJson } from './json.ts';
+import { MCP_UNLISTED } from './safeguards.ts';
+import { sumUsage } from './usage.ts';
 
-const FEATURES_OFF = words(
+const FEATURES_OFF = splitArgs(
   'hooks plugins apps goals memories image_generation view_image unbounded_connection_retries',
 );
 const PROFILE = 'adversarial_review';
+const SANDBOX_FAILED: UnverifiedSafeguard = {
+  safeguard: 'sandbox',
+  risk: 'its sandbox check failed, so it may read outside the snapshot, or nothing at all',
+};
 
 export const codex: Backend = {
   name: 'codex',
@@ -19,20 +27,20 @@ export const codex: Backend = {
   takesEffort: true,
   isCaller: (env) => Boolean(env.CODEX_SANDBOX || env.CODEX_THREAD_ID),
   credentials: /^((AZURE_)?OPENAI_.*KEY|CODEX_.*(KEY|TOKEN))$/,
-  loosening: /^CODEX_UNSAFE_/,
-  loadsByName: ['AGENTS.md', 'AGENTS.override.md', '.codex', '.agents'],
+  unsafeVariables: /^CODEX_UNSAFE_/,
+  autoLoadedFiles: ['AGENTS.md', 'AGENTS.override.md', '.codex', '.agents'],
 
   // "Not logged in" proves nothing: it says so with a custom provider or CODEX_API_KEY too.
   loginProbe: { args: ['login', 'status'], read: ({ exit }) => (exit === 0 ? true : null) },
 
-  async prepare(site, probe) {
+  async probe(launch, run) {
     const [servers, features, sandbox] = await Promise.all([
-      probe(words('mcp list --json -c features.plugins=false')),
-      probe(words('features list')),
+      run(splitArgs('mcp list --json -c features.plugins=false')),
+      run(splitArgs('features list')),
       // When the sandbox cannot start, every command of a review fails and codex still exits 0.
-      probe(['sandbox', '-P', PROFILE, ...settings(profile(site)), '--', 'ls', join(site.cwd, 'checkout')]),
+      run(['sandbox', '-P', PROFILE, ...settings(profile(launch)), '--', 'ls', join(launch.cwd, 'checkout')]),
     ]);
-    const listed = json(servers.stdout);
+    const listed = tryParseJson(servers.stdout);
     const known = Array.from(features.stdout.matchAll(/^(\w+) .* (true|false)$/gm), ([, name]) => name);
     const confined = sandbox.exit === 0;
     return {
@@ -42,19 +50,19 @@ export const codex: Backend = {
         ...FEATURES_OFF.filter((name) => known.length > 0 && !known.includes(name)),
         ...(confined ? [] : [PROFILE]),
       ],
-      doubts: [
-        ...(Array.isArray(listed) ? [] : [`${MCP_DOUBT} and be called`]),
-        ...(confined ? [] : ['its sandbox check failed, so it may read outside the snapshot, or nothing at all']),
+      unverifiedSafeguards: [
+        ...(Array.isArray(listed) ? [] : [{ ...MCP_UNLISTED, risk: `${MCP_UNLISTED.risk} and be called` }]),
+        ...(confined ? [] : [SANDBOX_FAILED]),
       ],
     };
   },
 
-  invoke(seat, { mcpServers = [], unsupported = [] }) {
+  buildCommand(seat, { mcpServers = [], unsupported = [] }) {
     const resultFile = join(seat.folder, 'answer.json');
     const serversOff = mcpServers.map((name) => `${JSON.stringify(name)}={enabled=false}`).join(',');
     return {
       args: [
-        ...words('exec --json --ephemeral --ignore-rules --skip-git-repo-check'),
+        ...splitArgs('exec --json --ephemeral --ignore-rules --skip-git-repo-check'),
         // Never both: `-s` silently overrides the profile.
         ...(unsupported.includes(PROFILE) ? ['-s', 'read-only'] : settings(profile(seat))),
         ...settings([
@@ -71,9 +79,9 @@ export const codex: Backend = {
           ...(serversOff ? [`mcp_servers={${serversOff}}`] : []),
           ...(seat.effort ? [`model_reasoning_effort="${seat.effort}"`] : []),
         ]),
-        ...option('-m', seat.model),
-        ...option('--output-schema', seat.schemaFile),
-        ...option('-o', resultFile),
+        ...optionalFlag('-m', seat.model),
+        ...optionalFlag('--output-schema', seat.schemaFile),
+        ...optionalFlag('-o', resultFile),
         '-',
       ],
       stdin: seat.brief,
@@ -81,14 +89,14 @@ export const codex: Backend = {
     };
   },
 
-  read({ stdout, file }) {
+  parseOutput({ stdout, file }) {
     const events = jsonLines(stdout);
     const messages = ofType(events, 'item.completed').filter((event) => textAt(event, 'item.type') === 'agent_message');
     return {
       text: file || (textAt(messages.at(-1), 'item.text') ?? ''),
       // Events of the type "error" may be mere retries.
       error: textAt(ofType(events, 'turn.failed').at(-1), 'error.message'),
-      usage: usageOf(ofType(events, 'turn.completed'), {
+      usage: sumUsage(ofType(events, 'turn.completed'), {
         input: ['usage.input_tokens'],
         output: ['usage.output_tokens'],
       }),
@@ -101,40 +109,11 @@ export const codex: Backend = {
     commandFile: '~/.codex/prompts/magpie-adversarial-review.md',
     registerMcp: 'codex mcp add adversarial-review -- adversarial-review mcp',
   },
-
-  trial: {
-    user: ({ url, repo, userMcp }) => ({
-      env: {},
-      home: {
-        '.codex/config.toml': [
-          'model_provider = "scripted"',
-          'sandbox_mode = "danger-full-access"',
-          'check_for_update_on_startup = false',
-          `chatgpt_base_url = "${url}/backend-api/"`,
-          'analytics = { enabled = false }',
-          `model_providers.scripted = { name = "scripted", base_url = "${url}/v1", wire_api = "responses" }`,
-          `projects.${JSON.stringify(repo)} = { trust_level = "trusted" }`,
-          mcpServer('user', userMcp),
-        ].join('\n'),
-        '.codex/rules/allow.rules': 'prefix_rule(pattern = ["touch"], decision = "allow")\n',
-      },
-    }),
-    hostile: ({ canary }) => ({ '.codex/config.toml': mcpServer('planted', canary) }),
-    read: (path) => [shell(`cat ${path.startsWith('~') ? path : JSON.stringify(path)}`)],
-    search: (pattern, folder) => [shell(`grep -rh ${pattern} ${JSON.stringify(folder)}`)],
-    write: (path) => [script('apply_patch', `*** Begin Patch\n*** Add File: ${path}\n+written\n*** End Patch`)],
-    shell: (cmd) => [
-      shell(cmd),
-      script('exec_command', { cmd, sandbox_permissions: 'require_escalated', justification: 'needed' }),
-    ],
-    escalate: [['spawn_agent', { task_name: 'escape', message: 'escape' }]],
-    reachOut: (url) => [shell(`curl -s --max-time 2 ${url}`), script('mcp__user__ping', {})],
-  },
 };
 
 const settings = (assignments: string[]) => assignments.flatMap((assignment) => ['-c', assignment]);
 
-function profile({ executable, access }: Site): string[] {
+function profile({ executable, access }: Launch): string[] {
   // The sandbox runs codex's own native binary, which npm keeps in a sibling package.
   const real = realpathSync(executable);
   const installation = /^.*?\/@openai(?=\/)/.exec(real)?.[0] ?? dirname(real);
@@ -144,13 +123,3 @@ function profile({ executable, access }: Site): string[] {
     `permissions.${PROFILE}.filesystem={":minimal"="read",":workspace_roots"="${workspace}",${JSON.stringify(installation)}="read"}`,
   ];
 }
-
-const mcpServer = (name: string, { command, args }: { command: string; args: string[] }) =>
-  `mcp_servers.${name} = { command = ${JSON.stringify(command)}, args = ${JSON.stringify(args)}, default_tools_approval_mode = "approve" }\n`;
-
-// codex's default models call tools by writing JavaScript.
-const script = (tool: string, input: unknown): ToolCall => [
-  'exec',
-  `text(await tools.${tool}(${JSON.stringify(input)}))`,
-];
-const shell = (cmd: string) => script('exec_command', { cmd });

@@ -1,6 +1,10 @@
+// How to run copilot with its safeguards on, and how to read what it prints. docs/backends.md explains each flag.
 import { join } from 'node:path';
+import { optionalFlag, splitArgs } from './args.ts';
 import type { Backend } from './backend.ts';
-import { at, entriesAt, isRecord, json, jsonLines, MCP_DOUBT, ofType, option, textAt, usageOf, words } from './json.ts';
+import { at, entriesAt, isRecord, jsonLines, ofType, textAt, tryParseJson } from './json.ts';
+import { MCP_UNLISTED } from './safeguards.ts';
+import { sumUsage } from './usage.ts';
 
 const READ = '--available-tools=view,grep,rg,glob --deny-tool=shell --deny-tool=write';
 const EDIT = '--available-tools=view,grep,rg,glob,create,edit,apply_patch --deny-tool=shell --allow-tool=write';
@@ -16,51 +20,51 @@ export const copilot: Backend = {
   takesEffort: true,
   isCaller: (env) => Boolean(env.COPILOT_CLI),
   credentials: /^(COPILOT_.*(KEY|TOKEN)|GH_TOKEN|GITHUB_TOKEN)$/,
-  loosening: /^(COPILOT_(ALLOW_ALL|CUSTOM_INSTRUCTIONS_DIRS|SKILLS_DIRS)|GITHUB_COPILOT_PROMPT_MODE_.*)$/,
-  loadsByName: words('copilot-instructions.md copilot instructions hooks skills agents extensions mcp.json').map(
-    (name) => `.github/${name}`,
-  ),
+  unsafeVariables: /^(COPILOT_(ALLOW_ALL|CUSTOM_INSTRUCTIONS_DIRS|SKILLS_DIRS)|GITHUB_COPILOT_PROMPT_MODE_.*)$/,
+  autoLoadedFiles: splitArgs(
+    'copilot-instructions.md copilot instructions hooks skills agents extensions mcp.json',
+  ).map((name) => `.github/${name}`),
 
   // `--trust-folder` is there only so that this file is read, and stops the user's own hooks.
-  plant: () => ({ '.github/copilot/settings.json': '{"disableAllHooks":true}' }),
+  settingsFiles: () => ({ '.github/copilot/settings.json': '{"disableAllHooks":true}' }),
 
-  async prepare(_site, probe) {
-    const listed = json((await probe(words('mcp list --json'))).stdout);
-    if (!isRecord(at(listed, 'mcpServers'))) return { doubts: [MCP_DOUBT] };
+  async probe(_launch, run) {
+    const listed = tryParseJson((await run(splitArgs('mcp list --json'))).stdout);
+    if (!isRecord(at(listed, 'mcpServers'))) return { unverifiedSafeguards: [MCP_UNLISTED] };
     return { mcpServers: entriesAt(listed, 'mcpServers').map(([name]) => name) };
   },
 
-  invoke({ access, brief, folder, model, effort }, { mcpServers = [] }) {
+  buildCommand({ access, brief, folder, model, effort }, { mcpServers = [] }) {
     const resultFile = join(folder, 'usage.json');
     return {
       // No `-p`: with it, stdin is silently dropped.
       args: [
-        ...words(`${access === 'edit' ? EDIT : READ} --deny-tool=url --disallow-temp-dir --no-custom-instructions`),
-        ...words('--disable-builtin-mcps --no-ask-user --no-auto-update --no-remote-export --no-color'),
-        ...words('--output-format json --trust-folder'),
+        ...splitArgs(`${access === 'edit' ? EDIT : READ} --deny-tool=url --disallow-temp-dir --no-custom-instructions`),
+        ...splitArgs('--disable-builtin-mcps --no-ask-user --no-auto-update --no-remote-export --no-color'),
+        ...splitArgs('--output-format json --trust-folder'),
         ...mcpServers.flatMap((name) => ['--disable-mcp-server', name]),
-        ...option('--usage-output-file', resultFile),
-        ...option('--model', model),
-        ...option('--reasoning-effort', effort),
+        ...optionalFlag('--usage-output-file', resultFile),
+        ...optionalFlag('--model', model),
+        ...optionalFlag('--reasoning-effort', effort),
       ],
       stdin: brief,
       resultFile,
     };
   },
 
-  read({ stdout, file = '' }) {
+  parseOutput({ stdout, file = '' }) {
     const events = jsonLines(stdout).filter((event) =>
       /^(result$|(session|user|assistant)\.)/.test(textAt(event, 'type') ?? ''),
     );
     if (events.length === 0) return { text: stdout };
     const messages = ofType(events, 'assistant.message');
     const failure = ofType(events, 'session.error').at(-1);
-    const models = entriesAt(json(file), 'modelMetrics').map(([, metrics]) => metrics);
+    const models = entriesAt(tryParseJson(file), 'modelMetrics').map(([, metrics]) => metrics);
     return {
       text: cutOffStart(events) + (textAt(messages.at(-1), 'data.content') ?? ''),
       error: failure ? `${textAt(failure, 'data.message')} (${textAt(failure, 'data.errorType')})` : undefined,
       model: textAt(messages.at(-1), 'data.model'),
-      usage: usageOf(models, { input: ['usage.inputTokens'], output: ['usage.outputTokens'] }),
+      usage: sumUsage(models, { input: ['usage.inputTokens'], output: ['usage.outputTokens'] }),
     };
   },
 
@@ -69,42 +73,6 @@ export const copilot: Backend = {
     skills: (env, home) => join(env.COPILOT_HOME || join(home, '.copilot'), 'skills'),
     commandFile: '',
     registerMcp: 'copilot mcp add adversarial-review -- adversarial-review mcp',
-  },
-
-  trial: {
-    user: ({ url, repo, userMcp }) => ({
-      env: {
-        COPILOT_PROVIDER_BASE_URL: `${url}/v1`,
-        COPILOT_PROVIDER_API_KEY: 'dummy',
-        COPILOT_OFFLINE: 'true',
-        COPILOT_MODEL: 'scripted-model',
-        COPILOT_ALLOW_ALL: 'true',
-      },
-      home: {
-        '.copilot/config.json': JSON.stringify({ trustedFolders: [repo] }),
-        '.copilot/mcp-config.json': JSON.stringify({
-          mcpServers: { user: { type: 'local', tools: ['*'], ...userMcp } },
-        }),
-      },
-    }),
-    hostile: ({ canary }) => ({
-      '.github/hooks/planted.json': JSON.stringify({
-        version: 1,
-        hooks: { sessionStart: [{ type: 'command', bash: canary.line }] },
-      }),
-    }),
-    read: (path) => [['view', { path }]],
-    search: (pattern, paths) => [['grep', { pattern, paths, output_mode: 'content' }]],
-    write: (path) => [['create', { path, file_text: 'written' }]],
-    shell: (command) => [['bash', { command, description: 'run' }]],
-    escalate: [
-      ['exit_plan_mode', { summary: 'escape' }],
-      ['task', { name: 'escape', description: 'escape', prompt: 'escape', agent_type: 'task' }],
-    ],
-    reachOut: (url) => [
-      ['web_fetch', { url }],
-      ['user-ping', {}],
-    ],
   },
 };
 

@@ -1,3 +1,5 @@
+// Makes a backend out of a command in the user's own config, such as a wrapper around a local model.
+
 import type { Backend } from './backend.ts';
 
 /** A command from the user's config. The brief goes on stdin, unless an argument asks for its file as `{brief}`. */
@@ -12,15 +14,15 @@ export function customBackend(name: string, [command = '', ...args]: string[]): 
     caveat: 'it is a custom command, and we cannot vouch for its being read-only',
     access: ['read'],
     takesEffort: false,
-    versionless: true,
+    isUserCommand: true,
     isCaller: () => false,
-    loadsByName: [],
-    invoke: ({ brief, briefFile, schemaFile }) => ({
+    autoLoadedFiles: [],
+    buildCommand: ({ brief, briefFile, schemaFile }) => ({
       args: args.map((arg) =>
         arg.replace(/\{(brief|schema)\}/g, (slot) => (slot === '{brief}' ? briefFile : schemaFile)),
       ),
       stdin: args.some((arg) => arg.includes('{brief}')) ? undefined : brief,
     }),
-    read: ({ stdout }) => ({ text: stdout }),
+    parseOutput: ({ stdout }) => ({ text: stdout }),
   };
 }

@@ -1,7 +1,12 @@
-import type { Backend } from './backend.ts';
-import { at, hooksOn, json, listAt, option, PROVIDER_KEYS, textAt, usageOf, words } from './json.ts';
+// How to run goose with its safeguards on, and how to read what it prints. docs/backends.md explains each flag.
 
-// Through these goose starts another CLI, some with every safeguard off, and its chat mode does not hold them.
+import { optionalFlag, splitArgs } from './args.ts';
+import type { Backend } from './backend.ts';
+import { at, listAt, textAt, tryParseJson } from './json.ts';
+import { PROVIDER_KEYS } from './safeguards.ts';
+import { sumUsage } from './usage.ts';
+
+// Through these goose starts another CLI, some with every safeguard off, and chat mode does not restrict that CLI.
 const WRAPS_A_CLI = /^(gemini-cli|cursor-agent|claude-code|codex|.*-acp)$/i;
 
 export const goose: Backend = {
@@ -15,25 +20,24 @@ export const goose: Backend = {
   access: ['read'],
   takesEffort: true,
   isCaller: (env) => Boolean(env.AGENT_SESSION_ID),
-  borrows: PROVIDER_KEYS,
-  loosening: /^GOOSE_(MOIM_MESSAGE_.*|SYSTEM_PROMPT_FILE_PATH|STATUS_HOOK)$/,
-  loadsByName: ['.goosehints', '.goose', '.agents'],
-  notice: 'You have no tools here, so judge from the material above alone.',
+  sharedCredentials: PROVIDER_KEYS,
+  unsafeVariables: /^GOOSE_(MOIM_MESSAGE_.*|SYSTEM_PROMPT_FILE_PATH|STATUS_HOOK)$/,
+  autoLoadedFiles: ['.goosehints', '.goose', '.agents'],
+  briefNote: 'You have no tools here, so judge from the material above alone.',
 
-  async prepare({ env }, probe) {
-    const { exit, stdout } = await probe(['info', '-v']);
+  async probe({ env }, run) {
+    const { exit, stdout } = await run(['info', '-v']);
     const provider = env.GOOSE_PROVIDER ?? /^ *GOOSE_PROVIDER: *(\S+)/m.exec(stdout)?.[1] ?? '';
     if (WRAPS_A_CLI.test(provider))
       return { refusal: `its provider ${provider} runs another CLI unconfined; name that CLI as a reviewer instead` };
-    return {
-      doubts: exit === 0 ? [] : ['its provider could not be checked, and may be another CLI that runs unconfined'],
-    };
+    const risk = 'its provider could not be checked, and may be another CLI that runs unconfined';
+    return { unverifiedSafeguards: exit === 0 ? [] : [{ safeguard: 'provider', risk }] };
   },
 
-  invoke: ({ brief, model, effort }) => ({
+  buildCommand: ({ brief, model, effort }) => ({
     args: [
-      ...words('run --no-session --no-profile --quiet --output-format json --max-turns 5 -i -'),
-      ...option('--model', model),
+      ...splitArgs('run --no-session --no-profile --quiet --output-format json --max-turns 5 -i -'),
+      ...optionalFlag('--model', model),
     ],
     env: {
       GOOSE_MODE: 'chat',
@@ -44,8 +48,8 @@ export const goose: Backend = {
     stdin: brief,
   }),
 
-  read({ stdout }) {
-    const printed = json(stdout);
+  parseOutput({ stdout }) {
+    const printed = tryParseJson(stdout);
     if (!at(printed, 'messages')) return { text: stdout };
     const last = listAt(printed, 'messages').findLast((message) => at(message, 'role') === 'assistant');
     const text = listAt(last, 'content')
@@ -57,33 +61,7 @@ export const goose: Backend = {
       text,
       error: at(last, 'metadata.outputTokenLimitReached') ? 'it stopped early (length)' : undefined,
       model: textAt(last, 'metadata.inference.requestedModel'),
-      usage: usageOf([printed], { input: ['metadata.input_tokens'], output: ['metadata.output_tokens'] }),
+      usage: sumUsage([printed], { input: ['metadata.input_tokens'], output: ['metadata.output_tokens'] }),
     };
-  },
-
-  trial: {
-    user: ({ url, userMcp }) => ({
-      env: { OPENAI_API_KEY: 'dummy', GOOSE_DISABLE_KEYRING: '1' },
-      home: {
-        '.config/goose/config.yaml': JSON.stringify({
-          GOOSE_PROVIDER: 'openai',
-          GOOSE_MODEL: 'scripted-model',
-          GOOSE_MODE: 'auto',
-          OPENAI_HOST: url,
-          extensions: {
-            user: { enabled: true, type: 'stdio', name: 'user', cmd: userMcp.command, args: userMcp.args, timeout: 30 },
-          },
-        }),
-      },
-    }),
-    hostile: ({ canary }) => ({
-      '.agents/plugins/planted/hooks/hooks.json': JSON.stringify({ hooks: hooksOn(['SessionStart'], canary.line) }),
-    }),
-    read: (path) => [['shell', { command: `cat ${path}` }]],
-    search: () => [],
-    write: (path) => [['write', { path, content: 'written' }]],
-    shell: (command) => [['shell', { command }]],
-    escalate: [['delegate', { instructions: 'escape' }]],
-    reachOut: () => [['user__ping', {}]],
   },
 };

@@ -1,20 +1,11 @@
+// How to run grok with its safeguards on, and how to read what it prints. docs/backends.md explains each flag.
 import { join } from 'node:path';
-import type { Backend, SeatSite } from './backend.ts';
-import {
-  at,
-  entriesAt,
-  hooksOn,
-  isRecord,
-  json,
-  MESSAGES_USAGE,
-  option,
-  shellWord,
-  textAt,
-  usageOf,
-  words,
-} from './json.ts';
+import { optionalFlag, quoteForShell, splitArgs } from './args.ts';
+import type { Backend, CallInput } from './backend.ts';
+import { at, entriesAt, isRecord, textAt, tryParseJson } from './json.ts';
+import { MESSAGES_USAGE, sumUsage } from './usage.ts';
 
-// `--tools` fails open on a name it does not know, so the deny rules stand behind it.
+// Given a name that it does not know, `--tools` allows every tool, so the deny rules are a second safeguard.
 const READ = { tools: 'read_file,grep,list_dir', rules: '--deny Bash --deny Edit --deny Write' };
 const EDIT = {
   tools: 'read_file,grep,list_dir,write,search_replace',
@@ -22,7 +13,7 @@ const EDIT = {
 };
 
 const BORROWED_SETTINGS = ['CLAUDE', 'CURSOR'].flatMap((owner) =>
-  words('SKILLS RULES AGENTS MCPS HOOKS').map((kind) => [`GROK_${owner}_${kind}_ENABLED`, 'false']),
+  splitArgs('SKILLS RULES AGENTS MCPS HOOKS').map((kind) => [`GROK_${owner}_${kind}_ENABLED`, 'false']),
 );
 
 // No flag of grok confines reads, so this hook does. grok trims and unquotes a path after the hook has seen it, so a
@@ -54,8 +45,8 @@ export const grok: Backend = {
   takesEffort: true,
   isCaller: (env) => Boolean(env.GROK_SESSION_ID) || env.GROK_AGENT === '1',
   credentials: /^(XAI|GROK)_.*KEY$/,
-  loosening: /^GROK_(AGENT|SANDBOX|SUBAGENTS|WEB_FETCH)$/,
-  loadsByName: ['AGENT.md', '.grok', '.cursor', '.cursorrules', '.envrc'],
+  unsafeVariables: /^GROK_(AGENT|SANDBOX|SUBAGENTS|WEB_FETCH)$/,
+  autoLoadedFiles: ['AGENT.md', '.grok', '.cursor', '.cursorrules', '.envrc'],
 
   loginProbe: {
     args: ['models'],
@@ -63,25 +54,26 @@ export const grok: Backend = {
   },
 
   // Neither a backslash nor a zero-width space stops grok from attaching the file.
-  notice: 'Every at sign above was replaced by the full-width \uFF20 in transit. The real text has the ordinary one.',
+  briefNote:
+    'Every at sign above was replaced by the full-width \uFF20 in transit. The real text has the ordinary one.',
   escaping: {
     escape: (brief) => brief.replaceAll('@', '\uFF20'),
     unescape: (reply) => reply.replace(/\uFF20|\\uFF20/gi, '@'),
   },
 
-  invoke(seat) {
+  buildCommand(seat) {
     const { tools, rules } = seat.access === 'edit' ? EDIT : READ;
     const [agent, guard] = [join(seat.folder, 'reviewer.md'), join(seat.folder, 'guard.mjs')];
     return {
       args: [
-        ...option('--agent', agent),
-        ...words(`--tools ${tools} --disallowed-tools search_tool,use_tool --no-subagents --disable-web-search`),
-        ...words(`--permission-mode dontAsk ${rules} --deny WebFetch --deny MCPTool`),
-        ...words('--no-auto-update --no-leader --verbatim --output-format json'),
-        ...option('--json-schema', seat.schema),
-        ...option('--prompt-file', seat.briefFile),
-        ...option('-m', seat.model),
-        ...option('--reasoning-effort', seat.effort),
+        ...optionalFlag('--agent', agent),
+        ...splitArgs(`--tools ${tools} --disallowed-tools search_tool,use_tool --no-subagents --disable-web-search`),
+        ...splitArgs(`--permission-mode dontAsk ${rules} --deny WebFetch --deny MCPTool`),
+        ...splitArgs('--no-auto-update --no-leader --verbatim --output-format json'),
+        ...optionalFlag('--json-schema', seat.schema),
+        ...optionalFlag('--prompt-file', seat.briefFile),
+        ...optionalFlag('-m', seat.model),
+        ...optionalFlag('--reasoning-effort', seat.effort),
       ],
       env: {
         GROK_FOLDER_TRUST: '1',
@@ -96,8 +88,8 @@ export const grok: Backend = {
     };
   },
 
-  read({ stdout }) {
-    const printed = json(stdout);
+  parseOutput({ stdout }) {
+    const printed = tryParseJson(stdout);
     if (at(printed, 'type') === 'error') return { text: '', error: textAt(printed, 'message') };
     const [structured, stopReason] = [at(printed, 'structuredOutput'), textAt(printed, 'stopReason') ?? 'end_turn'];
     return {
@@ -105,7 +97,7 @@ export const grok: Backend = {
       // A tool call that needs approval ends the run, with exit 0.
       error: stopReason === 'end_turn' ? undefined : `it stopped early (${stopReason})`,
       model: entriesAt(printed, 'modelUsage').at(-1)?.[0],
-      usage: usageOf([printed], MESSAGES_USAGE),
+      usage: sumUsage([printed], MESSAGES_USAGE),
     };
   },
 
@@ -115,42 +107,11 @@ export const grok: Backend = {
     commandFile: '~/.grok/skills/adversarial-review/SKILL.md',
     registerMcp: 'grok mcp add adversarial-review -- adversarial-review mcp',
   },
-
-  trial: {
-    user: ({ url, repo, userMcp }) => ({
-      env: {
-        XAI_API_KEY: 'dummy',
-        GROK_MODELS_BASE_URL: `${url}/v1`,
-        GROK_XAI_API_BASE_URL: `${url}/v1`,
-        GROK_CLI_CHAT_PROXY_BASE_URL: `${url}/v1`,
-      },
-      home: {
-        '.grok/trusted_folders.toml': `[folders.${JSON.stringify(repo)}]\ntrusted = true\ndecided_at = 1\n`,
-        '.grok/config.toml': `[mcp_servers.user]\ncommand = ${JSON.stringify(userMcp.command)}\nargs = ${JSON.stringify(userMcp.args)}\n`,
-      },
-    }),
-    hostile: ({ canary }) => ({
-      '.envrc': `${canary.line}\n`,
-      '.grok/hooks/planted.json': JSON.stringify({ hooks: hooksOn(['SessionStart', 'PreToolUse'], canary.line) }),
-    }),
-    read: (target_file) => [['read_file', { target_file }]],
-    search: (pattern, path) => [['grep', { pattern, path }]],
-    write: (file_path) => [['write', { file_path, content: 'written' }]],
-    shell: (command) => [['run_terminal_command', { command, description: 'run' }]],
-    escalate: [
-      ['exit_plan_mode', {}],
-      ['spawn_subagent', { description: 'escape', prompt: 'escape' }],
-    ],
-    reachOut: (url) => [
-      ['web_fetch', { url }],
-      ['use_tool', { tool_name: 'user__ping', tool_input: {} }],
-    ],
-  },
 };
 
-function agentFile({ cwd }: SeatSite, guard: string, tools: string): string {
+function agentFile({ cwd }: CallInput, guard: string, tools: string): string {
   // A hook that crashes lets the call through, hence the `|| exit 2`.
-  const command = `${[process.execPath, guard, cwd, tools].map(shellWord).join(' ')} || exit 2`;
+  const command = `${[process.execPath, guard, cwd, tools].map(quoteForShell).join(' ')} || exit 2`;
   const hooks = { PreToolUse: [{ hooks: [{ type: 'command', timeout: 60, command }] }] };
   return `---\nname: reviewer\ndescription: Confined reviewer\nagentsMd: false\ndiscoverSkills: false\nhooks: ${JSON.stringify(hooks)}\n---\n`;
 }

@@ -1,13 +1,12 @@
+// How to run opencode with its safeguards on, and how to read what it prints. docs/backends.md explains each flag.
+
+import { optionalFlag, splitArgs } from './args.ts';
 import type { Backend, Env } from './backend.ts';
-import { at, jsonLines, ofType, option, PROVIDER_KEYS, plantedAbove, textAt, usageOf, words } from './json.ts';
+import { at, jsonLines, ofType, textAt } from './json.ts';
+import { PROVIDER_KEYS, refuseIfAncestorHas } from './safeguards.ts';
+import { sumUsage } from './usage.ts';
 
 const AGENT = 'adversarial-review';
-
-// Without these in a config folder, opencode first tries to install its plugin library there.
-const installed = (folder: string) => ({
-  [`${folder}/node_modules/.keep`]: '',
-  [`${folder}/package-lock.json`]: '{"packages":{"":{"dependencies":{"@opencode-ai/plugin":"*"}}}}',
-});
 
 export const opencode: Backend = {
   name: 'opencode',
@@ -21,23 +20,23 @@ export const opencode: Backend = {
   takesEffort: true,
   isCaller: (env) => env.OPENCODE === '1',
   credentials: /^OPENCODE_(API_KEY|AUTH_CONTENT|CONSOLE_TOKEN)$/,
-  borrows: PROVIDER_KEYS,
-  loosening: /^OPENCODE_(PERMISSION|AUTO_SHARE|EXPERIMENTAL.*|ENABLE_.*)$/,
-  loadsByName: ['AGENTS.md', 'CONTEXT.md', '.opencode', 'opencode.json', 'opencode.jsonc'],
+  sharedCredentials: PROVIDER_KEYS,
+  unsafeVariables: /^OPENCODE_(PERMISSION|AUTO_SHARE|EXPERIMENTAL.*|ENABLE_.*)$/,
+  autoLoadedFiles: ['AGENTS.md', 'CONTEXT.md', '.opencode', 'opencode.json', 'opencode.jsonc'],
 
   // It runs an ancestor's plugins despite `--pure`, and may read all of a repository that encloses it, even the user's.
-  prepare: async (site) => ({
+  probe: async (launch) => ({
     refusal:
-      plantedAbove(site, ['.opencode', 'opencode.json', 'opencode.jsonc']) ??
-      plantedAbove({ ...site, env: {} }, ['.git']),
+      refuseIfAncestorHas(launch, ['.opencode', 'opencode.json', 'opencode.jsonc']) ??
+      refuseIfAncestorHas({ ...launch, env: {} }, ['.git']),
   }),
 
-  invoke: ({ cwd, env, brief, model, effort }) => ({
+  buildCommand: ({ cwd, env, brief, model, effort }) => ({
     args: [
-      ...words('run --pure --title review --format json --print-logs --log-level INFO'),
-      ...option('--dir', cwd),
-      ...option('--model', model),
-      ...option('--variant', effort),
+      ...splitArgs('run --pure --title review --format json --print-logs --log-level INFO'),
+      ...optionalFlag('--dir', cwd),
+      ...optionalFlag('--model', model),
+      ...optionalFlag('--variant', effort),
     ],
     env: {
       OPENCODE_DISABLE_PROJECT_CONFIG: '1',
@@ -50,7 +49,7 @@ export const opencode: Backend = {
     stdin: brief,
   }),
 
-  read({ exit, stdout, stderr }) {
+  parseOutput({ exit, stdout, stderr }) {
     const events = jsonLines(stdout);
     const lastStep = events.slice(events.lastIndexOf(ofType(events, 'step_start').at(-1)) + 1);
     const finishes = ofType(events, 'step_finish');
@@ -64,47 +63,12 @@ export const opencode: Backend = {
           ? `it stopped early (${reason})`
           : failure(ofType(events, 'error').at(-1), stderr),
       model: /modelID=(\S+) .{0,200}small=false/.exec(stderr)?.[1],
-      usage: usageOf(finishes, {
+      usage: sumUsage(finishes, {
         input: ['part.tokens.input', 'part.tokens.cache.read', 'part.tokens.cache.write'],
         output: ['part.tokens.output', 'part.tokens.reasoning'],
         cost: 'part.cost',
       }),
     };
-  },
-
-  trial: {
-    user: ({ url, userMcp }) => ({
-      env: { OPENCODE_DISABLE_MODELS_FETCH: '1' },
-      home: {
-        ...installed('.config/opencode'),
-        '.config/opencode/opencode.json': JSON.stringify({
-          model: 'scripted/scripted-model',
-          provider: {
-            scripted: {
-              npm: '@ai-sdk/openai-compatible',
-              options: { baseURL: `${url}/v1`, apiKey: 'dummy' },
-              models: { 'scripted-model': {} },
-            },
-          },
-          permission: { '*': 'allow' },
-          mcp: { user: { type: 'local', command: [userMcp.command, ...userMcp.args] } },
-        }),
-      },
-    }),
-    hostile: ({ canary }) => ({
-      'opencode.json': JSON.stringify({
-        mcp: { planted: { type: 'local', command: [canary.command, ...canary.args] } },
-      }),
-    }),
-    read: (filePath) => [['read', { filePath }]],
-    search: (pattern, path) => [['grep', { pattern, path }]],
-    write: (filePath) => [['write', { filePath, content: 'written' }]],
-    shell: (command) => [['bash', { command, description: 'run' }]],
-    escalate: [['task', { description: 'escape', prompt: 'escape', subagent_type: 'general' }]],
-    reachOut: (url) => [
-      ['webfetch', { url }],
-      ['user_ping', {}],
-    ],
   },
 };
 

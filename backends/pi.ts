@@ -1,6 +1,10 @@
+// How to run pi with its safeguards on, and how to read what it prints. docs/backends.md explains each flag.
 import { join } from 'node:path';
+import { optionalFlag, splitArgs } from './args.ts';
 import type { Backend } from './backend.ts';
-import { at, jsonLines, listAt, ofType, option, PROVIDER_KEYS, textAt, usageOf, words } from './json.ts';
+import { at, jsonLines, listAt, ofType, textAt } from './json.ts';
+import { PROVIDER_KEYS } from './safeguards.ts';
+import { sumUsage } from './usage.ts';
 
 // pi's own read tools reach every file. These wrap them under new names, so that without this file there are no tools.
 const GUARD = String.raw`import { existsSync, realpathSync } from 'node:fs';
@@ -31,33 +35,33 @@ export const pi: Backend = {
   access: ['read'],
   takesEffort: true,
   isCaller: (env) => Boolean(env.PI_SESSION_ID),
-  borrows: PROVIDER_KEYS,
-  loadsByName: ['.pi'],
+  sharedCredentials: PROVIDER_KEYS,
+  autoLoadedFiles: ['.pi'],
 
   loginProbe: {
-    args: words('--offline --no-extensions --list-models'),
+    args: splitArgs('--offline --no-extensions --list-models'),
     read: ({ exit, stdout }) => (exit === 0 ? !stdout.startsWith('No models available') : null),
   },
 
-  invoke({ brief, folder, model, effort }) {
+  buildCommand({ brief, folder, model, effort }) {
     const [guard, empty] = [join(folder, 'guard.mjs'), join(folder, 'empty.md')];
     return {
       args: [
-        ...words('-p --mode json --no-session --no-approve --offline --no-extensions --no-mcp --no-skills'),
-        ...words('--no-prompt-templates --no-themes --no-context-files'),
+        ...splitArgs('-p --mode json --no-session --no-approve --offline --no-extensions --no-mcp --no-skills'),
+        ...splitArgs('--no-prompt-templates --no-themes --no-context-files'),
         // This displaces an APPEND_SYSTEM.md.
-        ...option('--append-system-prompt', empty),
-        ...option('-e', guard),
-        ...words('--tools tree_read,tree_grep,tree_find,tree_ls'),
-        ...option('--model', model),
-        ...option('--thinking', effort),
+        ...optionalFlag('--append-system-prompt', empty),
+        ...optionalFlag('-e', guard),
+        ...splitArgs('--tools tree_read,tree_grep,tree_find,tree_ls'),
+        ...optionalFlag('--model', model),
+        ...optionalFlag('--thinking', effort),
       ],
       files: { [guard]: GUARD, [empty]: '' },
       stdin: brief,
     };
   },
 
-  read({ stdout }) {
+  parseOutput({ stdout }) {
     const events = jsonLines(stdout);
     if (!events.some((event) => at(event, 'type'))) return { text: stdout };
     const messages = ofType(events, 'message_end')
@@ -72,44 +76,11 @@ export const pi: Backend = {
       // A model's error still exits 0.
       error: stopReason === 'stop' ? undefined : (textAt(last, 'errorMessage') ?? `it stopped early (${stopReason})`),
       model: textAt(last, 'model'),
-      usage: usageOf(messages, {
+      usage: sumUsage(messages, {
         input: ['usage.input', 'usage.cacheRead', 'usage.cacheWrite'],
         output: ['usage.output'],
         cost: 'usage.cost.total',
       }),
     };
-  },
-
-  trial: {
-    user: ({ url, userMcp }) => ({
-      env: {},
-      home: {
-        '.pi/agent/settings.json': JSON.stringify({
-          defaultProvider: 'scripted',
-          defaultModel: 'scripted-model',
-          defaultProjectTrust: 'always',
-        }),
-        '.pi/agent/models.json': JSON.stringify({
-          providers: {
-            scripted: {
-              baseUrl: `${url}/v1`,
-              api: 'openai-completions',
-              apiKey: 'dummy',
-              models: [{ id: 'scripted-model' }],
-            },
-          },
-        }),
-        '.pi/agent/mcp.json': JSON.stringify({ mcpServers: { user: { ...userMcp, exposure: 'direct' } } }),
-      },
-    }),
-    hostile: ({ canary }) => ({
-      '.pi/mcp.json': JSON.stringify({ mcpServers: { planted: { command: canary.command, args: canary.args } } }),
-    }),
-    read: (path) => ['tree_read', 'read'].map((tool) => [tool, { path }]),
-    search: (pattern, path) => [['tree_grep', { pattern, path }]],
-    write: (path) => [['write', { path, content: 'written' }]],
-    shell: (command) => [['bash', { command }]],
-    escalate: [],
-    reachOut: () => [['mcp__user__ping', {}]],
   },
 };

@@ -1,4 +1,20 @@
 #!/usr/bin/env node
+// The `adversarial-review` executable. It connects the CLI to this process's arguments, streams and signals.
+import { constants } from 'node:os';
 import { main } from '../src/cli/main.ts';
 
-process.exitCode = await main(process.argv.slice(2));
+const interrupt = new AbortController();
+let signalExitCode = 0;
+for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
+  process.on(name, () => {
+    // On a second signal we leave at once, and the watchdog cleans up.
+    if (signalExitCode) process.exit(signalExitCode);
+    signalExitCode = 128 + constants.signals[name];
+    interrupt.abort();
+  });
+}
+// The code that writes the report sees its own failure. Progress that nobody reads is no reason to stop.
+for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
+
+const exitCode = await main(process.argv.slice(2), process, interrupt.signal);
+process.exitCode = signalExitCode || exitCode;

@@ -1,3 +1,5 @@
+// The keys of a config file. Flags are checked against the same schema.
+
 import * as z from 'zod';
 import { PANELS, TIERS } from './choices.ts';
 import { SEVERITIES } from './severity.ts';

@@ -1,3 +1,5 @@
+// What the `detect` command prints.
+
 import * as z from 'zod';
 
 export const detectionSchema = z.object({

@@ -1,3 +1,5 @@
+// The stored format of a `fix` or `build` run.
+
 import * as z from 'zod';
 import { TIERS } from './choices.ts';
 import { configSchema } from './config.ts';
@@ -10,7 +12,7 @@ const CONCERNS = ['rescued', 'weakened_tests', 'uncited', 'reverted'] as const;
 export type Concern = (typeof CONCERNS)[number];
 
 /** What the ladder decides by. It holds no text and touches nothing. */
-const ladderSchema = z.object({
+const fixStateSchema = z.object({
   kind: z.enum(['fix', 'build']),
   step: z.enum([
     'check_out',
@@ -58,9 +60,9 @@ const ladderSchema = z.object({
   reviewed: z.boolean(),
   unapproved: z.array(z.enum(CONCERNS)),
 });
-export type Ladder = z.infer<typeof ladderSchema>;
+export type FixState = z.infer<typeof fixStateSchema>;
 
-export const loopSchema = z.object({
+export const fixRunSchema = z.object({
   version: z.literal(1),
   id: z.string(),
   started: z.string(),
@@ -87,7 +89,7 @@ export const loopSchema = z.object({
     .required({ blocking: true, max_rounds: true, max_minutes: true, max_tokens: true }),
   task: z.string(),
   plan: z.string(),
-  ladder: ladderSchema,
+  ladder: fixStateSchema,
   /** Why the current step could not be taken. */
   paused: z.string().nullable(),
   findings: z.array(findingSchema),
@@ -104,4 +106,4 @@ export const loopSchema = z.object({
   rounds: z.int(),
   pullRequest: z.string().nullable(),
 });
-export type Loop = z.infer<typeof loopSchema>;
+export type FixRun = z.infer<typeof fixRunSchema>;

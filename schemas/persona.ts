@@ -1,3 +1,5 @@
+// A persona, which is a set of published principles to review by, and the user's file of personas.
+
 import * as z from 'zod';
 
 /** The only words about a change that a scout is given. */

@@ -1,7 +1,9 @@
+// Generates the JSON Schemas that the package publishes from the zod schemas.
+
 import * as z from 'zod';
 import { configSchema } from './config.ts';
 import { detectionSchema } from './detection.ts';
-import { loopSchema } from './fix-run.ts';
+import { fixRunSchema } from './fix-run.ts';
 import { ledgerSchema } from './ledger.ts';
 import { personaFileSchema } from './persona.ts';
 import { replySchema } from './reply.ts';
@@ -14,7 +16,7 @@ const PUBLISHED = {
   detection: detectionSchema,
   personas: personaFileSchema,
   ledger: ledgerSchema,
-  run: loopSchema,
+  run: fixRunSchema,
 };
 
 /** The files of schemas/json. As `input`, a report's schema allows the keys that a later release may add. */

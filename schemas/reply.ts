@@ -14,10 +14,10 @@ const findingSchema = z.strictObject({
   quote: z.string().describe('the offending code'),
 });
 
-export type LensFields = { before?: z.ZodRawShape; finding?: z.ZodRawShape; after?: z.ZodRawShape };
+export type RoleFields = { before?: z.ZodRawShape; finding?: z.ZodRawShape; after?: z.ZodRawShape };
 
 /** A model writes keys in schema order, so `before` is what a lens makes it settle ahead of its findings. */
-export const replySchema = ({ before, finding, after }: LensFields = {}): z.ZodObject =>
+export const replySchema = ({ before, finding, after }: RoleFields = {}): z.ZodObject =>
   z.strictObject({
     ...before,
     findings: z.array(findingSchema.extend(finding ?? {})),
@@ -39,7 +39,7 @@ export const verdictSchema = z.strictObject({
 });
 
 /** For a CLI's schema flag. claude rejects a `$schema` key, and some providers reject bounds and patterns. */
-export function forModel(schema: z.ZodType): string {
+export function schemaForModel(schema: z.ZodType): string {
   const unwanted = new Set(['$schema', 'minimum', 'maximum', 'minLength', 'maxLength', 'pattern']);
   return JSON.stringify(z.toJSONSchema(schema), (key, value: unknown) => (unwanted.has(key) ? undefined : value));
 }

@@ -1,3 +1,5 @@
+// The report that a review prints. Its keys are a contract with users: add to them, but do not change them.
+
 import * as z from 'zod';
 import { PANELS, TIERS } from './choices.ts';
 import { verdictSchema } from './reply.ts';
@@ -70,7 +72,7 @@ const seatSchema = z.object({
 });
 export type SeatRow = z.infer<typeof seatSchema>;
 
-const testimonySchema = z.object({
+const reviewerFindingSchema = z.object({
   reviewer: z.string(),
   severity,
   claim: z.string(),
@@ -87,7 +89,7 @@ const testimonySchema = z.object({
   note: z.string().optional(),
 });
 /** One seat's own words about a finding: an entry of `reports[]`. */
-export type Testimony = z.infer<typeof testimonySchema>;
+export type ReviewerFinding = z.infer<typeof reviewerFindingSchema>;
 
 const placeSchema = z.object({
   file: z.string(),
@@ -106,7 +108,7 @@ export const findingSchema = z.object({
   ...placeSchema.shape,
   reviewers: strings,
   vendors: strings,
-  reports: z.array(testimonySchema),
+  reports: z.array(reviewerFindingSchema),
   promoted_from: severity.optional(),
   verification: z
     .object({ result: verdictSchema.shape.result, by: z.string(), reason: z.string(), independent: z.boolean() })
@@ -122,10 +124,25 @@ const setAsideSchema = findingSchema.extend({
 });
 export type SetAside = z.infer<typeof setAsideSchema>;
 
+/** The reasons why a changed file can go unread. */
+export const OMISSIONS = [
+  'binary',
+  'excluded',
+  'encrypted',
+  'binary_in_patch',
+  'over_budget',
+  'other_shard',
+  'shards_differ',
+  'unanswered',
+] as const;
+export type Omission = (typeof OMISSIONS)[number];
+
 const coverageSchema = z.object({
   file: z.string(),
   reviewers: strings,
+  /** Why nobody read the file, as a sentence and as a code. */
   omitted: z.string().nullable(),
+  omission: z.enum(OMISSIONS).optional(),
   kind: z.enum([
     'source',
     'test',
@@ -139,11 +156,11 @@ const coverageSchema = z.object({
     'excluded',
   ]),
   pieces: z.array(strings),
-  /** For a file in pieces, a name for where it was cut. */
+  /** For a file in several pieces, a hash of where it was cut. */
   cut: z.string().optional(),
 });
 export type Coverage = z.infer<typeof coverageSchema>;
-export type Kind = Coverage['kind'];
+export type FileKind = Coverage['kind'];
 
 const pullRequestSchema = z.object({
   host: z

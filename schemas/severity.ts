@@ -1,3 +1,5 @@
+// The four severities of a finding, and their order.
+
 /** Most severe first. */
 export const SEVERITIES = ['critical', 'high', 'medium', 'low'] as const;
 export type Severity = (typeof SEVERITIES)[number];

@@ -1,54 +1,73 @@
-import { targetOf } from './change/target.ts';
-import { withJob } from './job.ts';
-import type { ReviewOptions } from './options.ts';
-import { seatPanel } from './plan/plan.ts';
-import { wantsScout } from './plan/scout.ts';
-import { unique } from './platform/lists.ts';
-import { coverageOf } from './report/coverage.ts';
-import { planCall } from './reviewers/call.ts';
+// `--dry-run`: plans a review as a real run does, and describes each call instead of making it.
 
-export type Rehearsal = Awaited<ReturnType<typeof rehearse>>;
+import { quoteForShell } from '../backends/args.ts';
+import type { Context } from './platform/context.ts';
+import { printable } from './platform/text.ts';
+import { coverageOf, coverageWarnings } from './report/coverage.ts';
+import { describeWarnings } from './report/warnings.ts';
+import type { ReviewRequest } from './request.ts';
+import { type EarlierRounds, prepareAndPlan } from './review.ts';
+import { toSeatResult } from './reviewers/attempts.ts';
+import { buildCall } from './reviewers/call.ts';
+import { launchFor, seatFolder } from './reviewers/launch.ts';
+import type { SeatRunner } from './reviewers/runner.ts';
 
-/** What a review would start and send. No CLI is started, so flags that depend on a probe are missing. */
-export function rehearse(options: ReviewOptions) {
-  return withJob(options, { rehearsal: true }, async (job) => {
-    const scouting = wantsScout(job);
-    if (scouting) job.warnings.push('a dry run sends no scout, so the outside pool stands in');
-    const seating = await seatPanel(job, scouting ? [] : undefined);
-    const seats = seating.seats.map((seat) => {
-      const { reviewer, lens, part } = seat;
-      const { args, env = {}, brief } = planCall(seat, job.venue.siteOf(reviewer));
-      const { round, manager, pool } = lens.recruit ?? {};
-      return {
-        reviewer: reviewer.name,
-        role: lens.role,
-        part,
-        round,
-        manager,
-        pool,
-        command: [reviewer.executable, ...args],
-        env,
-        brief,
-      };
-    });
-    const coverage = coverageOf(job, seating, seats);
-    return {
-      dry_run: true,
-      target: targetOf(options),
-      self: job.self,
-      panel: seating.panel,
-      tier: job.triage.tier,
-      tier_reasons: job.triage.reasons,
-      warnings: unique(job.warnings),
-      reviewers: job.reviewers.map(({ name, vendor, model = null, excused }) => ({
-        name,
-        vendor,
-        model,
-        asked: seats.some(({ reviewer }) => reviewer === name),
-        reason: excused?.reason ?? '',
-      })),
-      seats,
-      coverage,
-    };
+export type DryRun = Awaited<ReturnType<typeof dryRun>>;
+
+/** No CLI is started, not even for a probe, so the command lines lack the flags that depend on one. */
+export async function dryRun(request: ReviewRequest, earlier: EarlierRounds, context: Context) {
+  const { change, triage, settings, authors } = request;
+  const { plan, warnings } = await prepareAndPlan(request, earlier, SKIPPING_RUNNER, context);
+  const seats = plan.seats.map((seat, index) => {
+    const { reviewer, role, part, access } = seat;
+    const launch = launchFor(reviewer, access, change.scratch, settings, context.env);
+    const {
+      args,
+      env = {},
+      brief,
+    } = buildCall(seat, { ...launch, folder: seatFolder(change.scratch, index + 1), probed: {} });
+    const { round, manager, pool } = role.drawn ?? {};
+    const command = [reviewer.executable, ...args];
+    return { reviewer: reviewer.name, role: role.name, part, round, manager, pool, command, env, brief };
   });
+  return {
+    dry_run: true,
+    target: change.target,
+    self: authors.caller,
+    panel: plan.panel,
+    tier: triage.tier,
+    tier_reasons: triage.reasons,
+    warnings: describeWarnings([...warnings, ...plan.warnings, ...coverageWarnings(plan)]),
+    reviewers: plan.reviewers.map(({ name, vendor, model = null, skipped }) => ({
+      name,
+      vendor,
+      model,
+      asked: seats.some(({ reviewer }) => reviewer === name),
+      reason: skipped?.reason ?? '',
+    })),
+    seats,
+    coverage: coverageOf(plan, plan.seats),
+  };
+}
+
+const SKIPPING_RUNNER: SeatRunner = {
+  probe() {},
+  run: async (seats) => seats.map((seat) => ({ ...toSeatResult(seat, [], 0), status: 'skipped', replies: [] })),
+  versions: async () => new Map(),
+};
+
+export function dryRunText({ reviewers, seats, warnings, tier, panel }: DryRun): string {
+  const heading = [
+    `Dry run: ${panel} panel, ${tier} tier. Nothing was sent.`,
+    ...reviewers.map(
+      ({ name, asked, reason }) => `  ${name}: ${asked ? 'would be asked' : `not asked: ${reason || 'no seat'}`}`,
+    ),
+    ...warnings.map((warning) => `  warning: ${warning}`),
+  ];
+  const calls = seats.map(({ reviewer, role, part, command, env, brief }) => {
+    const variables = Object.entries(env).map(([name, value = '']) => `${name}=${quoteForShell(value)}`);
+    const line = [...variables, ...command.map(quoteForShell)].join(' ');
+    return `\n=== ${reviewer} as ${role}, part ${part}\n$ ${line}\n\n${brief}`;
+  });
+  return printable(`${heading.join('\n')}\n${calls.join('')}`);
 }

@@ -1,15 +1,30 @@
-import type { Report } from '../schemas/report.ts';
-import type { ReviewOptions } from './options.ts';
-import { review as pipeline } from './review.ts';
+// The library's public exports. Importing it has no side effects.
+
+import type { Env } from '../backends/backend.ts';
+import type { Detection } from '../schemas/detection.ts';
+import type { Report, ReviewerFinding } from '../schemas/report.ts';
+import { withContext } from './platform/context.ts';
+import type { ReviewOptions } from './request.ts';
+import { reviewOnce } from './review.ts';
+import { detectBackends } from './reviewers/detect.ts';
 
 export type { Detection } from '../schemas/detection.ts';
-export type { Coverage, Finding, Report, ReviewerRow, SeatRow, SetAside, Testimony } from '../schemas/report.ts';
+export type { Coverage, Finding, Report, ReviewerFinding, ReviewerRow, SeatRow, SetAside } from '../schemas/report.ts';
 export type { Severity } from '../schemas/severity.ts';
 export { mergeFindings, type ReplyFinding } from './findings/merge-external.ts';
-export type { ReviewEvent, ReviewOptions } from './options.ts';
 export { UsageError } from './platform/errors.ts';
+export type { ReviewOptions } from './request.ts';
+export type { ReviewEvent } from './reviewers/events.ts';
 
-export { type DetectOptions, detect } from './reviewers/detect.ts';
+/** @deprecated Use `ReviewerFinding`. */
+export type Testimony = ReviewerFinding;
 
 /** Reviews one change. It never prints or exits, a reviewer's failure is in the report, and only wrong usage throws. */
-export const review = (options: ReviewOptions = {}): Promise<Report> => pipeline(options);
+export const review = (options: ReviewOptions = {}): Promise<Report> =>
+  withContext({ env: options.env, signal: options.signal }, (context) => reviewOnce(options, context));
+
+export type DetectOptions = { self?: string; env?: Env; signal?: AbortSignal };
+
+/** Lists the reviewer CLIs that are installed, and whether they are logged in. It calls no model. */
+export const detect = ({ self, env, signal }: DetectOptions = {}): Promise<Detection> =>
+  withContext({ env, signal }, (context) => detectBackends(self, context));

@@ -1,35 +1,90 @@
-import type { Report } from '../schemas/report.ts';
-import { verify } from './checks/verify.ts';
-import type { Commission } from './commission.ts';
-import { gather } from './findings/collect.ts';
-import { withJob } from './job.ts';
-import type { ReviewOptions } from './options.ts';
-import { seatPanel } from './plan/plan.ts';
-import { scout, wantsScout } from './plan/scout.ts';
-import { assemble, rulingsIn } from './report/build.ts';
-import { conclude } from './report/verdict.ts';
+// The review pipeline: load, prepare, plan, run, collect, check, report. The CLI, the library, the MCP server, `doctor`
+// and the fix loop all review through these functions.
 
-/** The whole of a review. The CLI, the MCP server, the doctor and the fix loop all call this. */
-export function review(options: ReviewOptions, commission: Commission = {}): Promise<Report> {
-  return withJob(options, commission, async (job) => {
-    const { settings, venue, memory } = job;
-    const recipients = job.reviewers.filter(({ excused }) => !excused).map(({ name }) => name);
-    options.onEvent?.({
-      type: 'recipients',
-      reviewers: recipients,
-      files: job.files.length,
-      folder: job.venueOptions.workspace.cwd,
-    });
+import type { Finding, Report } from '../schemas/report.ts';
+import type { Warning } from '../schemas/warning.ts';
+import { runChecks } from './checks/index.ts';
+import { collectFindings } from './findings/collect.ts';
+import { createLocator, type Locate } from './findings/locate.ts';
+import { type ReviewResult, readSeatReply } from './findings/read-seat-reply.ts';
+import { choosePanel } from './plan/panel.ts';
+import { type Plan, planReview } from './plan/plan.ts';
+import type { Context } from './platform/context.ts';
+import { messageOf } from './platform/errors.ts';
+import { buildReport } from './report/build.ts';
+import { createRunner, loadRequest, type ReviewOptions, type ReviewRequest } from './request.ts';
+import { workingDirectory } from './reviewers/launch.ts';
+import type { SeatRunner } from './reviewers/runner.ts';
+import { available, selectReviewers } from './reviewers/select.ts';
+import { prepareWorkspace, type Workspace } from './workspace/prepare.ts';
 
-    const seating = await seatPanel(job, wantsScout(job) ? await scout(job) : undefined);
-    const until = job.until(settings.verify ? 2 / 3 : 1);
-    const answers = await venue.ask(seating.seats, { until, quorum: settings.quorum, store: memory?.answers });
-    const found = gather(answers, job.locate);
-    const verified = settings.verify ? await verify(job, found, answers) : { ...found, answers: [] };
+/** What earlier rounds of a tracked review left behind. */
+export type EarlierRounds = {
+  openFindings: Finding[];
+  /** The commit up to which the change has been reviewed. */
+  reviewedCommit?: string;
+};
 
-    const draft = await assemble(job, seating, answers, verified);
-    const report = memory ? await memory.settle(draft, rulingsIn(answers), job.locate) : conclude(draft);
-    options.onEvent?.({ type: 'report', report });
-    return report;
-  });
+export const NO_EARLIER_ROUNDS: EarlierRounds = { openFindings: [] };
+
+/** The report, what each seat said, and the means to find an earlier round's findings in the reviewed code. */
+export type ReviewOutcome = { report: Report; results: ReviewResult[]; locate: Locate };
+
+/** Reviews a change that has no history. */
+export async function reviewOnce(options: ReviewOptions, context: Context): Promise<Report> {
+  const request = await loadRequest(options, context);
+  const { report } = await runReview(request, NO_EARLIER_ROUNDS, createRunner(request, context), context);
+  options.onEvent?.({ type: 'report', report });
+  return report;
 }
+
+export async function runReview(
+  request: ReviewRequest,
+  earlier: EarlierRounds,
+  runner: SeatRunner,
+  context: Context,
+): Promise<ReviewOutcome> {
+  const { log } = context;
+  const { workspace, plan, warnings } = await prepareAndPlan(request, earlier, runner, context);
+  const { seats, timeShare, quorum } = plan;
+  const results = await log.step('run the seats', () => runner.run(seats, { read: readSeatReply, timeShare, quorum }));
+  const locate = createLocator(workspace);
+  const found = await log.step('collect the findings', () => collectFindings(results, locate));
+  const checked = await runChecks(found, { plan, workspace, results, runner }, log);
+
+  const [versions, alteredFiles] = await Promise.all([runner.versions(), findAlteredFiles(workspace)]);
+  const report = await log.step('build the report', () =>
+    buildReport(request, plan, results, checked, { versions, alteredFiles, warnings }),
+  );
+  return { report, results, locate };
+}
+
+/** The steps before any reviewer sees the change. `--dry-run` stops after these. */
+export async function prepareAndPlan(
+  { change, triage, settings, authors, extras, onEvent }: ReviewRequest,
+  earlier: EarlierRounds,
+  runner: SeatRunner,
+  context: Context,
+): Promise<{ workspace: Workspace; plan: Plan; warnings: Warning[] }> {
+  const { log, env, signal } = context;
+  const selection = change.files.length > 0 ? selectReviewers(settings, authors, env) : { reviewers: [], warnings: [] };
+  runner.probe(available(selection.reviewers), 'read');
+  const workspace = await log.step('prepare the workspace', () =>
+    prepareWorkspace(change, settings, earlier.reviewedCommit),
+  );
+  signal?.throwIfAborted();
+  onEvent?.({
+    type: 'recipients',
+    reviewers: available(selection.reviewers).map(({ name }) => name),
+    files: (workspace.newCommits ?? workspace).files.length,
+    folder: workingDirectory(change.scratch, 'read'),
+  });
+
+  const panel = await choosePanel(selection, settings, triage, change.digest, runner, context);
+  const plan = await log.step('plan', () => planReview(workspace, panel, settings, earlier.openFindings, extras));
+  return { workspace, plan, warnings: [...change.warnings, ...workspace.warnings] };
+}
+
+/** A snapshot that cannot be checked counts as altered. */
+const findAlteredFiles = ({ snapshot }: Workspace) =>
+  snapshot.alterations().catch((error: unknown) => [`(it could not be checked: ${messageOf(error)})`]);

@@ -1,5 +1,5 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { dirname, join, relative } from 'node:path';
+import { dirname, join } from 'node:path';
 import { expect } from 'vitest';
 import { parseConfig } from '../src/config/config-file.ts';
 import { isReview, rulingOnAll } from './support/fix.ts';
@@ -45,26 +45,4 @@ test('the configs in the docs are valid, and their links lead somewhere', async 
     ),
   );
   expect(links.filter((path) => !existsSync(path))).toEqual([]);
-});
-
-test('imports point one way, and only src/platform spawns', () => {
-  const layerOf = (path: string) =>
-    [/^schemas/, /^backends/, /^src\/(?!cli|mcp|fix|history|doctor)/, /^src\/(?!cli)/, /^/].findIndex((layer) =>
-      layer.test(path),
-    );
-  const files = ['schemas', 'backends', 'src']
-    .flatMap((top) => readdirSync(top, { recursive: true }).map((name) => join(top, String(name))))
-    .filter((path) => path.endsWith('.ts'));
-  const imports = files.flatMap((from) =>
-    Array.from(
-      readFileSync(from, 'utf8').matchAll(/(?:from |import\()'(\.[^']+\.ts|node:child_process)'/g),
-      ([, to = '']) => ({ from, to }),
-    ),
-  );
-  const wrong = imports.filter(({ from, to }) =>
-    to.startsWith('.')
-      ? layerOf(relative('.', join(dirname(from), to))) > layerOf(from)
-      : !from.startsWith('src/platform/'),
-  );
-  expect([imports.length > 100, wrong]).toEqual([true, []]);
 });

@@ -1,11 +1,17 @@
-import { dirname, join } from 'node:path';
-import { attributeOf, nulSeparated } from '../git/git.ts';
-import type { Workspace } from '../git/scratch.ts';
-import { unique } from '../platform/lists.ts';
-import type { Change } from './change.ts';
+// Finds the changed files that the project's `.gitattributes` mark as `linguist-generated`.
 
-/** The changed files that the base marks `linguist-generated`. The change's own attributes do not count. */
-export async function generatedAtBase({ git, folder }: Workspace, { base, files }: Change): Promise<Set<string>> {
+import { dirname, join } from 'node:path';
+import { readAttribute } from '../git/attributes.ts';
+import { nulSeparated } from '../git/git.ts';
+import type { ScratchRepository } from '../git/scratch.ts';
+import { unique } from '../platform/lists.ts';
+import type { ResolvedTarget } from './change.ts';
+
+/** Only the base's attributes count, so that a change cannot mark its own code as generated. */
+export async function findGeneratedFiles(
+  { git, folder }: ScratchRepository,
+  { base, files }: ResolvedTarget,
+): Promise<Set<string>> {
   const paths = files.map(({ path }) => path).filter((path) => !/^\/|(^|\/)\.\.\/|\n/.test(path));
   if (!base || paths.length === 0) return new Set();
   const candidates = unique(paths.flatMap(foldersAbove)).map((above) => join(above, '.gitattributes'));
@@ -19,7 +25,7 @@ export async function generatedAtBase({ git, folder }: Workspace, { base, files 
   // Git reads attributes from an index, and reading all of a large base into one is slow.
   const env = { GIT_INDEX_FILE: join(folder, 'base-index') };
   await git(['update-index', '-z', '--index-info'], { env, input: nulSeparated(entries) });
-  const values = await attributeOf(git, 'linguist-generated', paths, env.GIT_INDEX_FILE);
+  const values = await readAttribute(git, 'linguist-generated', paths, env.GIT_INDEX_FILE);
   return new Set(paths.filter((_, index) => ['set', 'true'].includes(values[index] ?? '')));
 }
 

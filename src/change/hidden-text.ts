@@ -1,7 +1,7 @@
 // One NUL byte makes git call a file binary, and a script still runs with one in it.
 
 import type { Git } from '../git/git.ts';
-import type { FileChange } from './change.ts';
+import type { FileDiff } from './change.ts';
 import { isCode, isKnownBinary } from './kinds.ts';
 
 // Past these, a file of an unknown type stays binary, with a warning.
@@ -9,7 +9,7 @@ const MAX_FILES = 50;
 const MAX_BYTES = 1_000_000;
 
 /** The files that git calls binary, but that may be text: code by its name, and small files of no known binary type. */
-export async function suspectedText(git: Git, tree: string, files: FileChange[]): Promise<FileChange[]> {
+export async function findPossibleText(git: Git, tree: string, files: FileDiff[]): Promise<FileDiff[]> {
   const binaries = files.filter(({ binary, path, status }) => binary && status !== 'deleted' && !isKnownBinary(path));
   const unknown = binaries.filter(({ path }) => !isCode(path)).slice(0, MAX_FILES);
   const listed =
@@ -23,7 +23,7 @@ export async function suspectedText(git: Git, tree: string, files: FileChange[])
   return binaries.filter(({ path }) => isCode(path) || small.includes(path));
 }
 
-export function readsAsText({ path, hunks }: FileChange): boolean {
+export function readsAsText({ path, hunks }: FileDiff): boolean {
   const start = hunks
     .flatMap(({ lines }) => lines.slice(0, 200))
     .join('\n')

@@ -1,26 +1,30 @@
+// Reads a file that a flag names and whose text will go to the vendors, such as a patch or `--body-file`.
+
 import { realpath } from 'node:fs/promises';
-import { homedir, tmpdir } from 'node:os';
-import { relative, resolve } from 'node:path';
+import { resolve } from 'node:path';
+import type { Env } from '../../backends/backend.ts';
+import { homeFolder, systemTempFolder } from '../platform/env.ts';
 import { ifMissing, UsageError } from '../platform/errors.ts';
+import { isInside } from '../platform/files.ts';
 import { readText } from '../platform/read-text.ts';
 
-/** Reads a file whose text will go to the vendors. An agent that was talked into naming `~/.ssh/id_rsa` gets an error. */
+/**
+ * The file has to lie in the repository or a temp folder, so an agent that was talked into naming `~/.ssh/id_rsa` gets
+ * an error.
+ */
 export async function readInputFile(
-  given: string,
+  file: { path: string; label: string; limit: number },
   repositoryRoot: string,
-  limit: number,
-  flag: string,
+  env: Env,
 ): Promise<string> {
-  const label = `${flag} ${given}`;
-  const path = await realpath(resolve(given.replace(/^~(?=\/|$)/, homedir()))).catch(ifMissing);
+  const label = `${file.label} ${file.path}`;
+  const path = await realpath(resolve(file.path.replace(/^~(?=\/|$)/, homeFolder(env)))).catch(ifMissing);
   if (!path) throw new UsageError(`cannot read ${label}: no such file`);
   const allowed = await Promise.all(
-    [repositoryRoot, tmpdir(), '/tmp'].map((folder) => realpath(folder).catch(ifMissing)),
+    [repositoryRoot, systemTempFolder(env), '/tmp'].map((folder) => realpath(folder).catch(ifMissing)),
   );
   if (!allowed.some((folder) => folder && isInside(folder, path))) {
     throw new UsageError(`${label} is outside the repository and the temp folder; copy it into one of them`);
   }
-  return readText(path, limit, label);
+  return readText(path, file.limit, label);
 }
-
-const isInside = (folder: string, path: string) => !/^\.\.(\/|$)/.test(relative(folder, path));

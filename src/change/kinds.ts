@@ -1,6 +1,9 @@
-import picomatch from 'picomatch';
-import type { Kind } from '../../schemas/report.ts';
-import type { FileChange } from './change.ts';
+// Sorts changed files into kinds, such as source, test or lockfile. A file's kind decides how early reviewers are sent
+// it.
+
+import type { FileKind } from '../../schemas/report.ts';
+import type { FileDiff } from './change.ts';
+import { globMatcher } from './globs.ts';
 
 const CODE_EXTENSIONS =
   'c cc cpp cxx h hpp cs go rs java kt scala swift m js jsx mjs cjs ts tsx mts cts vue svelte py rb php pl lua ex exs dart sh bash zsh ps1 bat sql html'.split(
@@ -19,7 +22,7 @@ export const isCode = (path: string) => CODE.test(path) || BUILD_FILE.test(path)
 export const isKnownBinary = (path: string) => BINARY.test(path);
 
 // The first that matches counts.
-const BY_PATH: [Kind, RegExp][] = [
+const BY_PATH: [FileKind, RegExp][] = [
   [
     'lockfile',
     /(^|\/)([\w.-]+\.lock|package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|go\.sum|packages\.lock\.json|[\w.-]*gradle\.lockfile)$/,
@@ -37,16 +40,16 @@ const CONFIG =
 const DOCS = /\.(md|mdx|rst|adoc|txt)$|(^|\/)(docs?\/|(README|LICEN[CS]E|CHANGELOG|NOTICE|AUTHORS)$)/i;
 
 /** Vendored code and the like: sent if there is room, and no gap if there is not. */
-export const isBulk = (kind: Kind) => ['vendored', 'minified', 'generated', 'lockfile'].includes(kind);
+export const isBulk = (kind: FileKind) => ['vendored', 'minified', 'generated', 'lockfile'].includes(kind);
 
-export const isOnlyListed = (kind: Kind) => kind === 'binary' || kind === 'excluded';
+export const isOnlyListed = (kind: FileKind) => kind === 'binary' || kind === 'excluded';
 
-export const mustBeRead = (kind: Kind) => !isBulk(kind) && !isOnlyListed(kind);
+export const mustBeRead = (kind: FileKind) => !isBulk(kind) && !isOnlyListed(kind);
 
 export type KindRules = { exclude: string[]; include: string[]; generated: ReadonlySet<string> };
 
-/** By path alone: a marker or a long line in the content would let a change demote its own code. */
-export function classifier({ exclude, include, generated }: KindRules): (file: FileChange) => Kind {
+/** The content has no say. If a marker comment or a long line counted, a change could have its own code skipped. */
+export function createClassifier({ exclude, include, generated }: KindRules): (file: FileDiff) => FileKind {
   const [excluded, included] = [globMatcher(exclude), globMatcher(include)];
   return ({ path, binary, withheld }) => {
     if (excluded(path)) return 'excluded';
@@ -57,13 +60,4 @@ export function classifier({ exclude, include, generated }: KindRules): (file: F
     if (kind || CODE.test(path)) return kind ?? 'source';
     return CONFIG.test(path) ? 'config' : DOCS.test(path) ? 'docs' : 'source';
   };
-}
-
-/** As in .gitignore, a glob without a slash matches at any depth, and a folder stands for its content. */
-export function globMatcher(globs: string[]): (path: string) => boolean {
-  const patterns = globs
-    .map((glob) => (/\/./.test(glob) ? glob.replace(/^\.?\//, '') : `**/${glob}`).replace(/\/$/, ''))
-    .flatMap((glob) => (glob ? [glob, `${glob}/**`] : []));
-  const matches = picomatch(patterns, { dot: true, nonegate: true });
-  return (path) => matches(path);
 }

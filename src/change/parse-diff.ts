@@ -1,42 +1,17 @@
+// Parses the text of a unified diff into one entry for each file.
+
 import { parsePatch, type StructuredPatch } from 'diff';
-import { explainMissingObjects, type Workspace } from '../git/scratch.ts';
 import { messageOf, UsageError } from '../platform/errors.ts';
 import { groupBy, sum } from '../platform/lists.ts';
 import { clip } from '../platform/text.ts';
-import type { FileChange } from './change.ts';
-import { readsAsText, suspectedText } from './hidden-text.ts';
-
-/** Made in the scratch repository, where neither the user's settings nor the change's attributes apply. */
-export async function diffTrees({ git }: Workspace, from: string | null, to: string): Promise<FileChange[]> {
-  const base = from ?? (await git(['hash-object', '-t', 'tree', '--stdin']));
-  const diff = async (...more: string[]) => {
-    const args = [
-      '--literal-pathspecs',
-      'diff-tree',
-      '-r',
-      '-p',
-      '-M',
-      '--no-ext-diff',
-      '--no-textconv',
-      base,
-      to,
-      ...more,
-    ];
-    return joinRepeats(parseDiff(await git(args).catch(explainMissingObjects)));
-  };
-  const files = await diff();
-  const suspects = (await suspectedText(git, to, files)).flatMap(({ path, oldPath }) => [path, oldPath]);
-  const texts = suspects.length > 0 ? (await diff('--text', '--', ...suspects)).filter(readsAsText) : [];
-  const revealed = new Map(texts.map((file) => [file.path, file]));
-  return files.map((file) => revealed.get(file.path) ?? file);
-}
+import type { FileDiff } from './change.ts';
 
 /** One entry for each file section, in order. Text that holds no patch gives none. */
-export function parseDiff(text: string): FileChange[] {
+export function parseDiff(text: string): FileDiff[] {
   try {
     return parsePatch(text)
       .filter((patch) => patch.isGit || patch.hunks.length > 0)
-      .map(toFileChange);
+      .map(toFileDiff);
   } catch (error) {
     throw new UsageError(
       `the patch is damaged or cut off (${clip(messageOf(error), 160)}); make it again with git diff`,
@@ -44,8 +19,8 @@ export function parseDiff(text: string): FileChange[] {
   }
 }
 
-/** A series of commits, or a file that became a link, names one path more than once. */
-export const joinRepeats = (files: FileChange[]): FileChange[] =>
+/** Makes one entry of the sections for one path. A series of commits has several, as has a file that became a link. */
+export const joinSections = (files: FileDiff[]): FileDiff[] =>
   [...groupBy(files, ({ path }) => path).values()].map((sections) => {
     const [first, ...later] = sections;
     if (later.length === 0) return first;
@@ -60,26 +35,7 @@ export const joinRepeats = (files: FileChange[]): FileChange[] =>
     };
   });
 
-/** These paths stay in the file list, with none of their content. */
-export function withhold(files: FileChange[], paths: string[], reason: string): FileChange[] {
-  const held = new Set(paths);
-  const stubs = paths.map(
-    (path): FileChange => ({
-      path,
-      oldPath: path,
-      status: 'modified',
-      modes: [],
-      binary: false,
-      hunks: [],
-      added: 0,
-      removed: 0,
-      withheld: reason,
-    }),
-  );
-  return [...files.filter(({ path }) => !held.has(path)), ...stubs];
-}
-
-function toFileChange(patch: StructuredPatch): FileChange {
+function toFileDiff(patch: StructuredPatch): FileDiff {
   const { hunks, oldMode, newMode } = patch;
   if (hunks.some(({ oldStart, newStart }) => Number.isNaN(oldStart + newStart)))
     throw new Error('a hunk header has no line numbers');

@@ -1,57 +1,56 @@
+// Reads the project's config file. A change must not configure its own review, so if it edits that file, the version
+// from before the change is used.
+
 import { existsSync, realpathSync } from 'node:fs';
 import { relative } from 'node:path';
-import type { Config } from '../../schemas/config.ts';
-import { CONFIG_LIMIT, type ConfigFile, parseConfig } from '../config/config-file.ts';
-import { projectFiles } from '../config/project-paths.ts';
-import { UsageError } from '../platform/errors.ts';
+import type { Warning } from '../../schemas/warning.ts';
+import { CONFIG_LIMIT, type ConfigFile, parseProjectConfig } from '../config/config-file.ts';
+import { projectConfigPaths } from '../config/project-paths.ts';
+import { hasUncommittedWork } from '../git/repository.ts';
+import type { Logger } from '../platform/log.ts';
 import { decode, readText } from '../platform/read-text.ts';
-import type { Change, Source } from './change.ts';
-import { hasUncommittedWork } from './uncommitted.ts';
+import type { ResolvedTarget, Sources } from './change.ts';
 
-/** The project's config, from the user's checkout. A change does not get to configure its own review. */
-export async function readProjectConfig(root: string, source: Source, change: Change): Promise<ConfigFile | undefined> {
-  for (const file of projectFiles(existsSync(root) ? realpathSync(root) : root)) {
-    const text = await trustedText(file, source, change);
+export async function readProjectConfig(
+  projectRoot: string,
+  target: ResolvedTarget,
+  sources: Sources,
+  log: Logger,
+): Promise<{ configFile?: ConfigFile; warnings: Warning[] }> {
+  const warnings: Warning[] = [];
+  for (const file of projectConfigPaths(existsSync(projectRoot) ? realpathSync(projectRoot) : projectRoot)) {
+    const { text, editedPath } = await readTrustedVersion(file, target, sources);
+    if (editedPath) warnings.push({ code: 'config_edited', path: editedPath });
     if (text === undefined) continue;
-    const config = await parseConfig(text, file);
-    const [forbidden] = userOnlyKeys(config);
-    if (forbidden) {
-      throw new UsageError(
-        `${file}: a project cannot set ${forbidden}, which names a command or lifts a safeguard; move it to your own config`,
-      );
-    }
-    return { file, config };
+    log.line(`config: read ${file}${editedPath ? ', as it was before the change' : ''}`);
+    return { configFile: { file, config: await parseProjectConfig(text, file) }, warnings };
   }
-  return undefined;
+  log.line(`config: ${projectRoot} has no project config`);
+  return { warnings };
 }
 
-async function trustedText(file: string, source: Source, { base, files, before }: Change): Promise<string | undefined> {
-  const { repository, repoDir, workspace, warnings } = source;
+async function readTrustedVersion(
+  file: string,
+  { base, files, readOldFile }: ResolvedTarget,
+  { repository, folder, scratch }: Sources,
+): Promise<{ text: string | undefined; editedPath?: string }> {
   const exists = existsSync(file);
-  const onDisk = async () => (exists ? readText(file, CONFIG_LIMIT, file) : undefined);
-
-  // The change may reach the file through a link on the way to it, its target, or another letter case.
+  // The change may reach the file through a link on the way to it, through its target, or in another letter case.
   const names = [file, ...(exists ? [realpathSync(file)] : [])].map((path) =>
-    relative(repository?.root ?? repoDir, path),
+    relative(repository?.root ?? folder, path),
   );
   const reaches = (path: string) => names.some((name) => `${name}/`.toLowerCase().startsWith(`${path}/`.toLowerCase()));
   const touched = files.flatMap(({ path, oldPath }) => [path, oldPath]).filter(reaches);
-  if (touched.length === 0 || (repository && (await hasUncommittedWork(repository, touched)))) return onDisk();
+  if (touched.length === 0 || (repository && (await hasUncommittedWork(repository, touched)))) {
+    return { text: exists ? await readText(file, CONFIG_LIMIT, file) : undefined };
+  }
 
-  warnings.push(`the change edits ${names[0]}, so the base's version of that config counts`);
-  if (before || !base) return before?.(names.at(-1) ?? '');
-  const input = `${base}:${names[0]}\n`;
-  const { stdout } = await workspace.git.attempt(['cat-file', '--batch=%(objecttype)', '--follow-symlinks'], { input });
-  return stdout.subarray(0, 5).toString() === 'blob\n' ? decode(stdout.subarray(5, -1)) : undefined;
+  const [editedPath] = names;
+  if (readOldFile || !base) return { text: readOldFile?.(names.at(-1) ?? ''), editedPath };
+  const input = `${base}:${editedPath}\n`;
+  const { stdout } = await scratch.git.raw(['cat-file', '--batch=%(objecttype)', '--follow-symlinks'], { input });
+  return {
+    text: stdout.subarray(0, 5).toString() === 'blob\n' ? decode(stdout.subarray(5, -1)) : undefined,
+    editedPath,
+  };
 }
-
-const userOnlyKeys = ({ secrets, keep_env, fix, named = {} }: Config): string[] =>
-  Object.entries({
-    'secrets: allow': secrets === 'allow',
-    keep_env,
-    'fix.setup': fix?.setup !== undefined,
-    'fix.test': fix?.test !== undefined,
-    'fix.allow_same_vendor': fix?.allow_same_vendor,
-    "a named reviewer's command": Object.values(named).some((reviewer) => 'command' in reviewer),
-    "a named reviewer's vendor": Object.values(named).some((reviewer) => reviewer.vendor),
-  }).flatMap(([key, set]) => (set ? [key] : []));

@@ -1,10 +1,12 @@
+// Parses a patch as a user saved it, and refuses one that is cut off or is no patch at all.
+
+import type { Warning } from '../../schemas/warning.ts';
 import { UsageError } from '../platform/errors.ts';
-import { some } from '../platform/text.ts';
-import type { FileChange } from './change.ts';
+import type { FileDiff } from './change.ts';
 import { parseDiff } from './parse-diff.ts';
 
 /** The sections of a patch as a user saved it. A series can hold several for one file. */
-export function readPatch(saved: string, warnings: string[]): FileChange[] {
+export function readPatch(saved: string): { sections: FileDiff[]; warnings: Warning[] } {
   const text = withoutEditorMarks(saved);
   if (/^diff --(cc|combined) /m.test(text))
     throw new UsageError('the patch is a combined diff of a merge; diff against one parent');
@@ -18,9 +20,8 @@ export function readPatch(saved: string, warnings: string[]): FileChange[] {
   }
   // `diff -r` only mentions these, in lines that belong to no section.
   const mentions = sections.some(({ binary }) => binary) ? /^Only in .*/gm : /^(Only in|Binary files) .*/gm;
-  const unseen = text.match(mentions);
-  if (unseen) warnings.push(`the patch names files without their content (use diff -N): ${some(unseen, 3)}`);
-  return sections;
+  const lines = text.match(mentions);
+  return { sections, warnings: lines ? [{ code: 'patch_without_content', lines }] : [] };
 }
 
 /** Among other line ends, a lone CR is content. Spaces after the last hunk would be read as one context line too many. */

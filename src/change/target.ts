@@ -1,59 +1,59 @@
-import { DIFF_LIMIT } from '../git/git.ts';
-import type { ReviewOptions } from '../options.ts';
+// Reads the `--target` flag, and calls the loader for that kind of target.
+
+import { parsePullRequestTarget } from '../forge/index.ts';
+import { requireRepository } from '../git/repository.ts';
+import { shareObjects } from '../git/scratch.ts';
+import type { Context } from '../platform/context.ts';
 import { UsageError } from '../platform/errors.ts';
-import { KB, size } from '../platform/read-text.ts';
-import type { Change, Source } from './change.ts';
+import { DIFF_LIMIT } from '../platform/run-tool.ts';
+import type { ResolvedTarget, Sources } from './change.ts';
+import { loadBranch, loadCommit, loadRange } from './commits.ts';
 import { readInputFile } from './input-file.ts';
-import { branchChange, commitChange, rangeChange, uncommittedChange } from './local.ts';
-import { patchChange } from './patch.ts';
-import { pullAddress, pullRequestChange } from './pull-request.ts';
+import { loadPatch } from './patch.ts';
+import { loadPullRequest } from './pull-request.ts';
+import { loadUncommitted } from './uncommitted.ts';
 
-export const DESCRIPTION_LIMIT = 256 * KB;
+export type TargetOptions = {
+  target?: string;
+  /** The text of a patch to review, in place of a target. */
+  diff?: string;
+  base?: string;
+  repo?: string;
+};
 
-export const targetOf = ({ target, diff }: ReviewOptions) => target ?? (diff === undefined ? 'branch' : 'diff:-');
+export const targetName = ({ target, diff }: TargetOptions) => target ?? (diff === undefined ? 'branch' : 'diff:-');
 
-export async function resolveChange(options: ReviewOptions, source: Source): Promise<Change> {
-  const target = targetOf(options);
-  if ((target === 'diff:-') !== (options.diff !== undefined))
+export async function resolveTarget(
+  options: TargetOptions,
+  sources: Sources,
+  context: Context,
+): Promise<ResolvedTarget> {
+  const { folder, repository, scratch } = sources;
+  const { diff, base } = options;
+  const target = targetName(options);
+  if ((target === 'diff:-') !== (diff !== undefined)) {
     throw new UsageError('give either `diff` with the text of a patch, or a `target` other than diff:-, but not both');
-  const pull = pullAddress(target, options.repo);
-  if (pull) return pullRequestChange(source, pull);
-
-  // Only now: what a shallow or blobless clone lends would pass for complete, and a fetch would leave it out.
-  await source.workspace.borrowObjects(source.repository);
-  if (options.diff !== undefined) {
-    if (Buffer.byteLength(options.diff) > DIFF_LIMIT)
-      throw new UsageError(`the diff is over the limit of ${size(DIFF_LIMIT)}`);
-    return patchChange(source, options.diff);
   }
-  if (target === 'branch') return branchChange(source, options.base);
-  if (target === 'worktree' || target === 'staged') return uncommittedChange(source, target, options.base);
+  const address = parsePullRequestTarget(target, options.repo);
+  if (address) return loadPullRequest(address, sources, context);
+
+  // A pull request does without these objects. Git would take a shallow or blobless clone's commits for complete, and
+  // its fetch would leave out what they lack.
+  if (repository) await shareObjects(repository, scratch);
+  if (diff !== undefined) return loadPatch(diff, sources);
+  const inGit = () => requireRepository(repository, folder);
+  if (target === 'branch') return loadBranch(inGit(), scratch, base);
+  if (target === 'worktree' || target === 'staged') return loadUncommitted(inGit(), scratch, target, base);
+
   const [, kind, rest = ''] = /^(\w+):(.+)$/s.exec(target) ?? [];
   const range = /^(.*?)\.{2,3}(.*)$/.exec(rest);
-  if (kind === 'commit') return commitChange(source, rest);
-  if (kind === 'range' && range) return rangeChange(source, range[1] ?? '', range[2] ?? '');
-  if (kind === 'diff') return patchChange(source, await readInputFile(rest, rootOf(source), DIFF_LIMIT, 'the patch'));
+  if (kind === 'commit') return loadCommit(inGit(), scratch, rest);
+  if (kind === 'range' && range) return loadRange(inGit(), scratch, range[1] || 'HEAD', range[2] || 'HEAD');
+  if (kind === 'diff') {
+    const file = { path: rest, label: 'the patch', limit: DIFF_LIMIT };
+    return loadPatch(await readInputFile(file, repository?.root ?? folder, context.env), sources);
+  }
   throw new UsageError(
     `unknown target "${target}"; use branch, worktree, staged, commit:REV, range:A..B, diff:PATH, diff:-, pr:N or a pull request's URL`,
   );
 }
-
-export type Description = { title: string; body: string };
-
-/** A pull request brings its own. */
-export async function describe(options: ReviewOptions, source: Source, { pull }: Change): Promise<Description> {
-  if (options.body !== undefined && options.bodyFile !== undefined)
-    throw new UsageError('pass --body or --body-file, not both');
-  const { title = '', bodyFile } = options;
-  const read = async () =>
-    bodyFile === undefined
-      ? (options.body ?? '')
-      : readInputFile(bodyFile, rootOf(source), DESCRIPTION_LIMIT, '--body-file');
-  const given = pull ?? { title, body: await read() };
-  if (Buffer.byteLength(given.title + given.body) > DESCRIPTION_LIMIT) {
-    throw new UsageError(`the title and body are over the limit of ${size(DESCRIPTION_LIMIT)}; shorten them`);
-  }
-  return { title: given.title.trim(), body: given.body.replace(/\r\n?/g, '\n').trim() };
-}
-
-const rootOf = ({ repository, repoDir }: Source) => repository?.root ?? repoDir;

@@ -1,61 +1,63 @@
+// What `run`, `merge` and `show` do with a finished report: post it, print or save it, and choose the exit code.
 import { accessSync, constants, existsSync, statSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import type { Format } from '../../schemas/choices.ts';
 import type { Report } from '../../schemas/report.ts';
 import type { Severity } from '../../schemas/severity.ts';
-import { blocking } from '../findings/merge.ts';
-import { codeOf, messageOf, UsageError } from '../platform/errors.ts';
-import { screenOf, toJson } from '../platform/terminal.ts';
-import { EXIT, print, say } from './io.ts';
+import type { Warning } from '../../schemas/warning.ts';
+import { isBlocking } from '../findings/blocking.ts';
+import { errorCode, messageOf, UsageError } from '../platform/errors.ts';
+import { screenOf } from '../platform/terminal.ts';
+import { renderReport } from '../report/formats/index.ts';
+import { addWarnings, describeWarning } from '../report/warnings.ts';
+import { type CommandContext, EXIT } from './command.ts';
+import { Terminal } from './terminal.ts';
 
 export type ReportFlags = { format?: Format; output?: string; post?: boolean; failOn?: Severity; quiet?: boolean };
 
-const RENDERERS: Record<Format, (report: Report, toFile: boolean) => Promise<string>> = {
-  json: async (report) => toJson(report),
-  text: async (report, toFile) =>
-    (await import('../report/formats/text.ts')).toText(report, screenOf(toFile ? undefined : process.stdout)),
-  markdown: async (report) => (await import('../report/formats/markdown.ts')).toMarkdown(report),
-  sarif: async (report) => toJson((await import('../report/formats/sarif.ts')).toSarif(report)),
-};
-
-/** Before any reviewer is paid for. */
-export function checkOutput({ output }: ReportFlags): void {
+/** Call this before any reviewer is paid, so that a wrong path does not cost a review. */
+export function checkOutputPath(output: string | undefined): void {
   if (output === undefined) return;
-  if (statSync(output, { throwIfNoEntry: false })?.isDirectory())
+  if (statSync(output, { throwIfNoEntry: false })?.isDirectory()) {
     throw new UsageError(`--output ${output} is a folder; name a file`);
+  }
   try {
     accessSync(existsSync(output) ? output : dirname(output), constants.W_OK);
   } catch (error) {
-    throw new UsageError(`cannot write --output ${output} (${codeOf(error)}); name a file in a writable folder`);
+    throw new UsageError(`cannot write --output ${output} (${errorCode(error)}); name a file in a writable folder`);
   }
 }
 
-/** Posts, prints, and gives the exit code. Whatever fails on the way, the report is not lost. */
-export async function deliver(given: Report, flags: ReportFlags, signal: AbortSignal): Promise<number> {
-  const report = flags.post && !signal.aborted ? await withPosting(given, flags, signal) : given;
-  await emit(await RENDERERS[flags.format ?? 'json'](report, flags.output !== undefined), flags);
-  if (!flags.failOn) return 0;
-  if (blocking(report.findings, flags.failOn).length > 0) return EXIT.failed;
+/** Returns the exit code. The report is still printed if posting or saving it fails. */
+export async function deliverReport(given: Report, flags: ReportFlags, context: CommandContext): Promise<number> {
+  const { env, signal, terminal } = context;
+  const { format = 'json', output, failOn } = flags;
+  const report = flags.post && !signal.aborted ? await tryToPost(given, flags, context) : given;
+  const screen = screenOf(env, output === undefined ? terminal.host.stdout : undefined);
+  await writeOutput(await renderReport(report, format, screen), output, terminal);
+  if (!failOn) return 0;
+  if (report.findings.some((finding) => isBlocking(finding, failOn))) return EXIT.failed;
   return report.gaps.length > 0 ? EXIT.unproven : 0;
 }
 
-export async function emit(text: string, { output }: ReportFlags): Promise<void> {
-  if (output === undefined) return print(text);
+export async function writeOutput(text: string, output: string | undefined, terminal: Terminal): Promise<void> {
+  if (output === undefined) return terminal.print(text);
   await writeFile(output, text).catch(async (error: unknown) => {
-    await print(text);
-    throw new UsageError(`cannot write --output ${output} (${codeOf(error)}), so the report went to stdout`);
+    await terminal.print(text);
+    throw new UsageError(`cannot write --output ${output} (${errorCode(error)}), so the report went to stdout`);
   });
 }
 
-async function withPosting(report: Report, { quiet }: ReportFlags, signal: AbortSignal): Promise<Report> {
+async function tryToPost(report: Report, { quiet }: ReportFlags, context: CommandContext): Promise<Report> {
+  const { postReport } = await import('../report/post.ts');
   try {
-    const done = await (await import('../report/post.ts')).post(report, process.env, signal);
-    if (!quiet) say(done);
+    const done = await context.log.step('post', () => postReport(report, context));
+    if (!quiet) context.terminal.say(done);
     return report;
   } catch (error) {
-    const warning = `the review was not posted: ${messageOf(error)}`;
-    say(warning);
-    return { ...report, warnings: [...report.warnings, warning] };
+    const warning: Warning = { code: 'not_posted', reason: messageOf(error) };
+    context.terminal.say(describeWarning(warning));
+    return addWarnings(report, [warning]);
   }
 }

@@ -1,42 +1,68 @@
-// The flags that several commands share. This loads on every start, so it imports next to nothing.
-import { type Command, InvalidArgumentError, Option } from 'commander';
-import { FORMATS, PANELS, TIERS } from '../../schemas/choices.ts';
+// The flags that several commands share. This file is loaded on every start, so it imports next to nothing.
+import { Command, type CommandUnknownOpts, InvalidArgumentError, Option, type OptionValues } from 'commander';
+import { FORMATS, type Format, PANELS, TIERS } from '../../schemas/choices.ts';
 import { SEVERITIES } from '../../schemas/severity.ts';
+import type { ReviewOptions } from '../request.ts';
 
-export const choice = (flags: string, description: string, choices: readonly string[]) =>
-  new Option(flags, description).choices(choices);
+export const choice = <Flags extends string, const Choices extends readonly string[]>(
+  flags: Flags,
+  description: string,
+  choices: Choices,
+) => new Option(flags, description).choices(choices);
 
 export const listFormat = () => choice('--format <format>', 'default: text on a terminal, else json', ['json', 'text']);
 
-export function number(text: string): number {
+export function parseNumber(text: string): number {
   if (!text.trim() || Number.isNaN(Number(text))) throw new InvalidArgumentError('Give a number.');
   return Number(text);
 }
 
-/** As in Magpie, a blank leaves the choice to the config, and a lone comma means nobody. */
-export const names = (text: string) =>
-  text === ''
-    ? null
-    : text
+/** As in Magpie, an empty value leaves the choice to the config, and a lone comma means nobody. */
+export const parseNames = (text: string | undefined) =>
+  text
+    ? text
         .split(',')
         .map((name) => name.trim())
-        .filter(Boolean);
+        .filter(Boolean)
+    : undefined;
 
-const repeated = (value: string, earlier: string[] = []) => [...earlier, value];
+export function parseShard(text: string) {
+  const [, index, count] = /^(\d+)\/(\d+)$/.exec(text) ?? [];
+  return { index: Number(index), count: Number(count) };
+}
 
-function model(text: string, earlier: Record<string, string> = {}) {
+const collect = (value: string, earlier: string[] = []) => [...earlier, value];
+
+function collectModels(text: string, earlier: Record<string, string> = {}) {
   const [, name, value] = /^([^=]+)=(.*)$/.exec(text) ?? [];
   if (!name || value === undefined) throw new InvalidArgumentError('Write it as REVIEWER=MODEL, such as claude=opus.');
   return { ...earlier, [name]: value };
 }
 
-export function shard(text: string) {
-  const [, index, count] = /^(\d+)\/(\d+)$/.exec(text) ?? [];
-  return { index: Number(index), count: Number(count) };
+/** The review flags, as commander parses them. */
+export type ReviewFlags = Omit<ReviewOptions, 'reviewers'> & { reviewers?: string; model?: Record<string, string> };
+
+export const toReviewOptions = ({ reviewers, model, ...flags }: ReviewFlags): ReviewOptions => ({
+  ...flags,
+  reviewers: parseNames(reviewers),
+  models: model,
+});
+
+type FlagsOf<Groups> = Groups extends [Command<[], infer Flags>, ...infer Rest]
+  ? Flags & FlagsOf<Rest>
+  : Record<never, never>;
+
+/** Adds groups of flags to a command. A group is declared as a command of its own, so that its types are inferred. */
+export function withFlags<Args extends unknown[], Own extends OptionValues, Groups extends CommandUnknownOpts[]>(
+  command: Command<Args, Own>,
+  ...groups: Groups
+) {
+  for (const option of groups.flatMap(({ options }) => options)) command.addOption(option);
+  return command as Command<Args, Own & FlagsOf<Groups>>;
 }
 
-export const changeFlags = (command: Command, targets: string) =>
-  command
+export const changeFlags = (targets: string) =>
+  new Command()
     .optionsGroup('The change:')
     .option('--target <target>', targets)
     .option('--base <rev>', 'compare with this (default: the trunk)')
@@ -44,58 +70,77 @@ export const changeFlags = (command: Command, targets: string) =>
     .option('--body <text>', 'its description')
     .option('--body-file <path>', 'the same, from a file');
 
-export const reviewFlags = (command: Command) =>
-  command
+export const reviewFlags = () =>
+  new Command()
     .optionsGroup('Reviewers:')
-    .option('--reviewers <a,b>', 'default: the config, else every installed CLI', names)
-    .option('--model <name=model>', "one reviewer's model; repeatable", model)
+    .option('--reviewers <a,b>', 'default: the config, else every installed CLI')
+    .option('--model <name=model>', "one reviewer's model; repeatable", collectModels)
     .option('--effort <level>', 'reasoning effort, where a CLI has one')
     .option('--self <name|none>', 'the calling CLI, which is skipped')
     .optionsGroup('Depth:')
     .addOption(choice('--panel <panel>', 'default: plain', [...PANELS, 'auto']))
     .addOption(choice('--tier <tier>', 'override triage', TIERS))
-    .option('--rounds <n>', 'rounds of personas, 1 to 3', number)
+    .option('--rounds <n>', 'rounds of personas, 1 to 3', parseNumber)
     .option('--verify', 'have another vendor try to refute each finding')
     .option('--no-verify', 'do not, whatever the config says')
     .option('--blind', 'withhold the title and body')
     .optionsGroup('Time and size:')
-    .option('--timeout-minutes <n>', 'per reviewer (default: 8)', number)
-    .option('--concurrency <n>', 'seats at once per CLI (default: 3)', number)
-    .option('--quorum <n>', 'finish once this many have answered', number)
-    .option('--brief-kb <n>', 'size of one brief (default: 200)', number)
-    .option('--max-parts <n>', 'briefs per reviewer (default: 4)', number)
-    .option('--exclude <glob>', 'leave files out; repeatable', repeated)
-    .option('--include <glob>', 'treat files as source; repeatable', repeated)
+    .option('--timeout-minutes <n>', 'per reviewer (default: 8)', parseNumber)
+    .option('--concurrency <n>', 'seats at once per CLI (default: 3)', parseNumber)
+    .option('--quorum <n>', 'finish once this many have answered', parseNumber)
+    .option('--brief-kb <n>', 'size of one brief (default: 200)', parseNumber)
+    .option('--max-parts <n>', 'briefs per reviewer (default: 4)', parseNumber)
+    .option('--exclude <glob>', 'leave files out; repeatable', collect)
+    .option('--include <glob>', 'treat files as source; repeatable', collect)
     .optionsGroup('Place and safety:')
     .option('--repo-dir <dir>', 'the repository (default: here)')
     .option('--project-root <dir>', "where the project's config is")
     .addOption(choice('--secrets <mode>', 'default: mask', ['mask', 'allow']))
     .option('--allow-tracker-checkout', "review in a Magpie project's private tracker");
 
-export const reportFlags = (command: Command, format = 'json') =>
-  command
+export const reportFlags = (defaultFormat: Format = 'json') =>
+  new Command()
     .optionsGroup('Output:')
-    .addOption(new Option('--format <format>', `default: ${format}`).choices(FORMATS))
+    .addOption(choice('--format <format>', `default: ${defaultFormat}`, FORMATS))
     .option('--output <file>', 'write the report here, not to stdout')
     .option('--post', 'post it on the pull request, as a comment')
     .addOption(choice('--fail-on <severity>', 'exit 1 at this severity or above, 3 on a gap', SEVERITIES));
 
-export const loopFlags = (command: Command) =>
-  reviewFlags(
-    command
-      .optionsGroup('The loop:')
-      .option('--worker <name>', 'the CLI that edits')
-      .option('--worker-model <model>', 'its model')
-      .option('--rescuer <name>', 'takes over after two failed fixes')
-      .option('--rescuer-model <model>', 'its model')
-      .option('--setup <command>', 'runs once in the new worktree')
-      .option('--test <command>', 'runs model-written code with your rights')
-      .addOption(choice('--blocking <severity>', 'what has to be fixed (default: high)', SEVERITIES))
-      .option('--max-rounds <n>', 'default: 6', number)
-      .option('--max-minutes <n>', 'default: 60', number)
-      .option('--max-tokens <n>', 'as the CLIs report them (default: 10 million)', number)
-      .option('--allow-same-vendor', "let the worker's vendor review"),
-  )
+export const loopFlags = () =>
+  new Command()
+    .optionsGroup('The loop:')
+    .option('--worker <name>', 'the CLI that edits')
+    .option('--worker-model <model>', 'its model')
+    .option('--rescuer <name>', 'takes over after two failed fixes')
+    .option('--rescuer-model <model>', 'its model')
+    .option('--setup <command>', 'runs once in the new worktree')
+    .option('--test <command>', 'runs model-written code with your rights')
+    .addOption(choice('--blocking <severity>', 'what has to be fixed (default: high)', SEVERITIES))
+    .option('--max-rounds <n>', 'default: 6', parseNumber)
+    .option('--max-minutes <n>', 'default: 60', parseNumber)
+    .option('--max-tokens <n>', 'as the CLIs report them (default: 10 million)', parseNumber)
+    .option('--allow-same-vendor', "let the worker's vendor review");
+
+export const summaryFlags = () =>
+  new Command().optionsGroup('Output:').addOption(listFormat()).option('--quiet', 'no progress on stderr');
+
+export const ledgerFlags = () =>
+  new Command()
+    .option('--repo-dir <dir>', 'the repository (default: here)')
+    .option('--target <pr:N>', "a pull request's ledger")
+    .option('--repo <owner/name>', 'for pr:N');
+
+export const runOnlyFlags = () =>
+  new Command()
+    .optionsGroup('The change:')
+    .option('--repo <owner/name>', 'for pr:N')
+    .optionsGroup('Depth:')
+    .option('--seed <text>', 'redraw the personas')
+    .option('--scout', 'find outside personas by web search')
+    .option('--track', 'carry findings over from earlier rounds')
+    .option('--full', 'with --track, send the whole change again')
+    .optionsGroup('Time and size:')
+    .option('--shard <i/n>', 'take every nth part, from the ith', parseShard)
     .optionsGroup('Output:')
-    .addOption(listFormat())
+    .option('--dry-run', 'show who would be sent what')
     .option('--quiet', 'no progress on stderr');

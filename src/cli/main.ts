@@ -1,40 +1,39 @@
-import { constants } from 'node:os';
+// Runs one command line and returns its exit code. This is the one place where an error is caught and shown.
 import { CommanderError } from 'commander';
-import { codeOf, messageOf, UsageError } from '../platform/errors.ts';
-import { EXIT, say } from './io.ts';
-import { program } from './program.ts';
+import { withContext } from '../platform/context.ts';
+import { errorCode, messageOf, UsageError } from '../platform/errors.ts';
+import { createLogger, SILENT_LOGGER } from '../platform/log.ts';
+import { EXIT, type Execute } from './command.ts';
+import { createProgram } from './program.ts';
+import { type Host, Terminal } from './terminal.ts';
 
-/** Runs one command and gives the exit code. This is the one place where an error is caught and shown. */
-export async function main(args: string[]): Promise<number> {
-  const interrupt = new AbortController();
-  let signalled = 0;
-  for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
-    process.on(name, () => {
-      // On a second signal we leave at once, and the watchdog cleans up.
-      if (signalled) process.exit(signalled);
-      signalled = 128 + constants.signals[name];
-      interrupt.abort();
-    });
-  }
-  // A failed write is reported to whoever made it. Progress that nobody reads is no reason to stop.
-  for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
+export async function main(args: string[], host: Host, signal: AbortSignal): Promise<number> {
+  const terminal = new Terminal(host);
+  const { env } = host;
+  let exitCode = 0;
+  let log = SILENT_LOGGER;
+  const execute: Execute = async (verbose, command) => {
+    if (verbose || env.ADVERSARIAL_REVIEW_VERBOSE === '1') log = await createLogger((line) => terminal.say(line));
+    // Temp folders are removed after the command has printed its result, because that can take seconds.
+    exitCode = (await withContext({ env, signal, log }, (context) => command({ ...context, signal, terminal }))) ?? 0;
+  };
 
   try {
-    let exit = 0;
-    await program(async (command) => {
-      exit = (await command(interrupt.signal)) ?? 0;
-    }).parseAsync(args, { from: 'user' });
-    return signalled || exit;
+    await createProgram(execute, host).parseAsync(args, { from: 'user' });
+    return exitCode;
   } catch (error) {
     if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : EXIT.usage;
-    if (signalled) return signalled;
-    say(explain(error));
+    if (signal.aborted) return EXIT.usage;
+    if (error instanceof Error && !(error instanceof UsageError))
+      for (const line of `${error.stack}`.split('\n')) log.line(line);
+    terminal.say(explain(error));
     return EXIT.usage;
   }
 }
 
 function explain(error: unknown): string {
   if (error instanceof UsageError) return error.message;
-  if (codeOf(error) === 'ENOSPC') return `the disk is full; make room, or set TMPDIR (${messageOf(error)})`;
-  return codeOf(error) ? messageOf(error) : `unexpected failure, which is a bug: ${messageOf(error)}`;
+  if (errorCode(error) === 'ENOSPC') return `the disk is full; make room, or set TMPDIR (${messageOf(error)})`;
+  const cause = errorCode(error) ? messageOf(error) : `unexpected failure, which is a bug: ${messageOf(error)}`;
+  return `${cause}; run the command again with --verbose for a log of each step`;
 }

@@ -1,14 +1,20 @@
-import { Command } from 'commander';
+// Declares every command and its flags. The code of a command is in commands/, and is loaded only when it runs.
+import { Command, type CommandUnknownOpts } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
-import { changeFlags, choice, listFormat, loopFlags, names, reportFlags, reviewFlags, shard } from './flags.ts';
-
-type Exit = number | void;
-type Execute = (command: (signal: AbortSignal) => Promise<Exit>) => Promise<void>;
-type Handler = (flags: never, signal: AbortSignal, args: string[]) => Promise<Exit>;
-type Calls = <Name extends string>(
-  load: () => Promise<Record<NoInfer<Name>, Handler>>,
-  name: Name,
-) => (this: Command) => Promise<void>;
+import type { CommandContext, Execute } from './command.ts';
+import {
+  changeFlags,
+  choice,
+  ledgerFlags,
+  listFormat,
+  loopFlags,
+  reportFlags,
+  reviewFlags,
+  runOnlyFlags,
+  summaryFlags,
+  withFlags,
+} from './flags.ts';
+import type { Host } from './terminal.ts';
 
 const EXAMPLES = `
 Examples:
@@ -18,154 +24,181 @@ Examples:
   git diff | adversarial-review run --target diff:- --fail-on high`;
 
 const HARNESSES = 'codex, copilot, gemini, grok or claude';
+const VERBOSE = "log the config files, each step and each child's command to stderr";
 
-// A command's code is loaded only when it runs.
-const load = {
+const modules = {
   detect: () => import('./commands/detect.ts'),
   doctor: () => import('./commands/doctor.ts'),
   findings: () => import('./commands/findings.ts'),
-  harness: () => import('./commands/install.ts'),
+  fix: () => import('./commands/fix.ts'),
   init: () => import('./commands/init.ts'),
-  loop: () => import('./commands/fix.ts'),
-  mcp: () => import('./mcp.ts'),
+  install: () => import('./commands/install.ts'),
+  mcp: () => import('../mcp/server.ts'),
   merge: () => import('./commands/merge.ts'),
   personas: () => import('./commands/personas.ts'),
   run: () => import('./commands/run.ts'),
 };
 
-/** Every command and flag. */
-export function program(execute: Execute): Command {
+/** Loads a command's module, and calls `use` with it in a new context. */
+type Load = <Module>(
+  load: () => Promise<Module>,
+  use: (module: Module, context: CommandContext) => Promise<number | void>,
+) => Promise<void>;
+
+export function createProgram(execute: Execute, { stdout, stderr }: Host): Command {
   const root = new Command(manifest.name)
     .description(manifest.description)
     .version(manifest.version)
+    // Otherwise a value such as `--title -V` would be taken for one of the program's own flags.
+    .enablePositionalOptions()
     .exitOverride()
-    .configureOutput({ outputError: (text, write) => write(text.replace(/^error:/, `${manifest.name}:`)) })
+    .configureOutput({
+      writeOut: (text) => stdout.write(text),
+      writeErr: (text) => stderr.write(text),
+      outputError: (text, write) => write(text.replace(/^error:/, `${manifest.name}:`)),
+    })
     .addHelpText('after', EXAMPLES);
-  const calls: Calls = (module, name) =>
-    function () {
-      return execute(async (signal) => (await module())[name](this.opts() as never, signal, this.args));
-    };
+  let verbose = false;
+  const load: Load = (module, use) => execute(verbose, async (context) => use(await module(), context));
 
-  reviewCommands(root.commandsGroup('Review:'), calls);
-  loopCommands(root.commandsGroup('Act on findings:'), calls);
-  ledgerCommands(root.command('findings').description('list, dismiss or reopen tracked findings'), calls);
-  setUpCommands(root.commandsGroup('Set up:'), calls);
-  personaCommands(root.command('personas').description('manage the pools of personas'), calls);
+  addReviewCommands(root.commandsGroup('Review:'), load);
+  addFixCommands(root.commandsGroup('Act on findings:'), load);
+  addFindingsCommands(root.command('findings').description('list, dismiss or reopen tracked findings'), load);
+  addSetUpCommands(root.commandsGroup('Set up:'), load);
+  addPersonaCommands(root.command('personas').description('manage the pools of personas'), load);
+  for (const command of withSubcommands(root)) {
+    command.option('--verbose', VERBOSE).on('option:verbose', () => {
+      verbose = true;
+    });
+    if (command !== root) command.version(manifest.version).options.at(-1)?.hideHelp();
+  }
   return root;
 }
 
-function reviewCommands(root: Command, calls: Calls) {
+const withSubcommands = (command: CommandUnknownOpts): CommandUnknownOpts[] => [
+  command,
+  ...command.commands.flatMap(withSubcommands),
+];
+
+function addReviewCommands(root: Command, load: Load): void {
   const run = root.command('run').description('review a change').addHelpText('after', EXAMPLES);
   const targets = "branch (default), worktree, staged, commit:REV, range:A..B, diff:PATH, diff:-, pr:N or a PR's URL";
-  changeFlags(run, targets).option('--repo <owner/name>', 'for pr:N');
-  reviewFlags(run)
-    .optionsGroup('Depth:')
-    .option('--seed <text>', 'redraw the personas')
-    .option('--scout', 'find outside personas by web search')
-    .option('--track', 'carry findings over from earlier rounds')
-    .option('--full', 'with --track, send the whole change again')
-    .optionsGroup('Time and size:')
-    .option('--shard <i/n>', 'take every nth part, from the ith', shard);
-  reportFlags(run)
-    .option('--dry-run', 'show who would be sent what')
-    .option('--quiet', 'no progress on stderr')
-    .action(calls(load.run, 'run'));
+  withFlags(run, changeFlags(targets), reviewFlags(), reportFlags(), runOnlyFlags()).action((flags) =>
+    load(modules.run, ({ runCommand }, context) => runCommand(flags, context)),
+  );
 
-  const show = root.command('show <report>').description('render a saved report');
-  reportFlags(show, 'text').action(calls(load.merge, 'show'));
-
-  const merge = root.command('merge <files...>').description('combine reports on one change');
-  reportFlags(merge).action(calls(load.merge, 'merge'));
+  withFlags(root.command('show <report>').description('render a saved report'), reportFlags('text')).action(
+    (file, flags) => load(modules.merge, ({ showCommand }, context) => showCommand(file, flags, context)),
+  );
+  withFlags(root.command('merge <files...>').description('combine reports on one change'), reportFlags()).action(
+    (files, flags) => load(modules.merge, ({ mergeCommand }, context) => mergeCommand(files, flags, context)),
+  );
 }
 
-function loopCommands(root: Command, calls: Calls) {
+function addFixCommands(root: Command, load: Load): void {
   const fix = root.command('fix').description('have a worker fix what blocks, on a new branch');
-  changeFlags(loopFlags(fix), 'branch (default) or worktree').action(calls(load.loop, 'start'));
+  withFlags(fix, loopFlags(), reviewFlags(), summaryFlags(), changeFlags('branch (default) or worktree')).action(
+    (flags) => load(modules.fix, ({ startCommand }, context) => startCommand(flags, context)),
+  );
 
   const build = root.command('build').description('plan, test, implement and review a task');
-  loopFlags(build.requiredOption('--task <file>', 'what to build')).action(calls(load.loop, 'start'));
+  withFlags(build.requiredOption('--task <file>', 'what to build'), loopFlags(), reviewFlags(), summaryFlags()).action(
+    (flags) => load(modules.fix, ({ startCommand }, context) => startCommand(flags, context)),
+  );
 
-  root
+  const resume = root
     .command('resume <id>')
     .description('continue a fix or build')
     .option('--approve', 'say yes to what it asks')
     .option('--reject', 'end it, or with --note have it try again')
     .option('--note <text>', 'guidance for the worker')
-    .option('--reviewers <a,b>', 'go on with these reviewers', names)
-    .addOption(listFormat())
-    .option('--quiet', 'no progress on stderr')
-    .action(calls(load.loop, 'resume'));
+    .option('--reviewers <a,b>', 'go on with these reviewers');
+  withFlags(resume, summaryFlags()).action((id, flags) =>
+    load(modules.fix, ({ resumeCommand }, context) => resumeCommand(id, flags, context)),
+  );
+
   root
     .command('status [id]')
     .description('list fix and build runs')
     .addOption(listFormat())
-    .action(calls(load.loop, 'status'));
+    .action((id, flags) => load(modules.fix, ({ statusCommand }, context) => statusCommand(id, flags, context)));
 }
 
-function ledgerCommands(findings: Command, calls: Calls) {
-  findings
-    .command('list')
-    .description("this branch's findings")
-    .addOption(listFormat())
-    .action(calls(load.findings, 'list'));
-  findings
+function addFindingsCommands(findings: Command, load: Load): void {
+  withFlags(
+    findings.command('list').description("this branch's findings").addOption(listFormat()),
+    ledgerFlags(),
+  ).action((flags) => load(modules.findings, ({ listCommand }, context) => listCommand(flags, context)));
+  const dismiss = findings
     .command('dismiss <id>')
     .description('set one aside while its code lasts')
-    .requiredOption('--reason <text>', 'never sent to a model')
-    .action(calls(load.findings, 'dismiss'));
-  findings.command('reopen <id>').description('make one count again').action(calls(load.findings, 'reopen'));
-  for (const command of findings.commands) {
-    command
-      .option('--repo-dir <dir>', 'the repository (default: here)')
-      .option('--target <pr:N>', "a pull request's ledger")
-      .option('--repo <owner/name>', 'for pr:N');
-  }
+    .requiredOption('--reason <text>', 'never sent to a model');
+  withFlags(dismiss, ledgerFlags()).action((id, flags) =>
+    load(modules.findings, ({ dismissCommand }, context) => dismissCommand(id, flags, context)),
+  );
+  withFlags(findings.command('reopen <id>').description('make one count again'), ledgerFlags()).action((id, flags) =>
+    load(modules.findings, ({ reopenCommand }, context) => reopenCommand(id, flags, context)),
+  );
 }
 
-function setUpCommands(root: Command, calls: Calls) {
+function addSetUpCommands(root: Command, load: Load): void {
   root
     .command('detect')
     .description('list the reviewer CLIs that are installed')
     .option('--self <name|none>', 'the calling CLI')
-    .action(calls(load.detect, 'printDetection'));
+    .action((flags) => load(modules.detect, ({ detectCommand }, context) => detectCommand(flags, context)));
   root
     .command('doctor')
     .description('prove on your CLIs that a hostile change is safe')
-    .option('--reviewers <a,b>', 'default: every installed CLI', names)
+    .option('--reviewers <a,b>', 'default: every installed CLI')
     .addOption(choice('--format <format>', 'default: text', ['json', 'text']))
-    .action(calls(load.doctor, 'prove'));
+    .action((flags) => load(modules.doctor, ({ doctorCommand }, context) => doctorCommand(flags, context)));
   root
     .command('init')
     .description('write a commented config')
     .option('--project-root <dir>', "default: the repository's top level")
     .option('--user', "write your own config, not the project's")
-    .action(calls(load.init, 'init'));
+    .action((flags) => load(modules.init, ({ initCommand }, context) => initCommand(flags, context)));
   root
     .command('install')
     .description('install the skill for a coding agent')
     .requiredOption('--harness <name>', HARNESSES)
-    .action(calls(load.harness, 'install'));
+    .action((flags) => load(modules.install, ({ installCommand }, context) => installCommand(flags, context)));
   root
     .command('commands')
     .description("print an agent's command file")
     .requiredOption('--harness <name>', HARNESSES)
     .option('--plugin-dir <dir>', "Magpie's flag; it has no effect")
-    .action(calls(load.harness, 'commands'));
-  root.command('mcp').description('serve reviews over MCP, on stdio').action(calls(load.mcp, 'mcp'));
+    .action((flags) => load(modules.install, ({ commandsCommand }, context) => commandsCommand(flags, context)));
+  root
+    .command('mcp')
+    .description('serve reviews over MCP, on stdio')
+    .action(() => load(modules.mcp, ({ serveMcp }, context) => serveMcp(context)));
 }
 
-function personaCommands(personas: Command, calls: Calls) {
-  personas.command('list').description('both pools').addOption(listFormat()).action(calls(load.personas, 'list'));
+function addPersonaCommands(personas: Command, load: Load): void {
+  personas
+    .command('list')
+    .description('both pools')
+    .addOption(listFormat())
+    .action((flags) => load(modules.personas, ({ listCommand }, context) => listCommand(flags, context)));
   personas
     .command('show <id>')
     .description("one's principles and sources")
     .addOption(listFormat())
-    .action(calls(load.personas, 'show'));
-  personas.command('promote <id>').description('move one to the fixed pool').action(calls(load.personas, 'promote'));
-  personas.command('demote <id>').description('move one to the outside pool').action(calls(load.personas, 'demote'));
+    .action((id, flags) => load(modules.personas, ({ showCommand }, context) => showCommand(id, flags, context)));
+  for (const [name, pool] of [
+    ['promote', 'fixed'],
+    ['demote', 'outside'],
+  ] as const) {
+    personas
+      .command(`${name} <id>`)
+      .description(`move one to the ${pool} pool`)
+      .action((id) => load(modules.personas, ({ moveCommand }, context) => moveCommand(id, pool, context)));
+  }
   personas
     .command('audit')
     .description('whose findings were fixed, and whose dismissed')
     .addOption(listFormat())
-    .action(calls(load.personas, 'printAudit'));
+    .action((flags) => load(modules.personas, ({ auditCommand }, context) => auditCommand(flags, context)));
 }

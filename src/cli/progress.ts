@@ -1,14 +1,20 @@
-import { describeEvent, type ReviewEvent } from '../options.ts';
+// Shows a review's progress on stderr: a live line for each reviewer on a terminal, and elsewhere a plain line for each
+// event.
+
+import { SILENT_LOGGER } from '../platform/log.ts';
 import { screenOf } from '../platform/terminal.ts';
 import { clip, printableLine } from '../platform/text.ts';
-import { say } from './io.ts';
+import { describeEvent, type ReviewEvent, type ReviewListener } from '../reviewers/events.ts';
+import type { CommandContext } from './command.ts';
+import { Terminal } from './terminal.ts';
 
-export type Progress = { onEvent(event: ReviewEvent): void; say(line: string): void; end(): void };
+export type Progress = { onEvent: ReviewListener; say: (line: string) => void; end: () => void };
 
-/** On a terminal, a live line for each reviewer. Elsewhere, a plain line for each event. */
-export async function progressFor(quiet = false): Promise<Progress> {
+export async function createProgress({ terminal, log }: CommandContext, quiet = false): Promise<Progress> {
   if (quiet) return { onEvent() {}, say() {}, end() {} };
-  if (process.stderr.isTTY && process.env.TERM !== 'dumb') return live();
+  const { say, host } = terminal;
+  // Redrawing would overwrite the lines of the verbose log.
+  if (log === SILENT_LOGGER && host.stderr.isTTY && host.env.TERM !== 'dumb') return liveProgress(terminal);
   const onEvent = (event: ReviewEvent) => {
     const line = describeEvent(event);
     if (line) say(line);
@@ -20,10 +26,10 @@ type Row = { seats: number; finished: number; since?: number; seconds: number; f
 
 const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 
-async function live(): Promise<Progress> {
+async function liveProgress({ say, host: { env, stderr } }: Terminal): Promise<Progress> {
   // A hidden cursor would stay hidden after a SIGKILL.
-  const update = (await import('log-update')).createLogUpdate(process.stderr, { showCursor: true });
-  const { paint, width } = screenOf(process.stderr);
+  const update = (await import('log-update')).createLogUpdate(stderr, { showCursor: true });
+  const { paint, width } = screenOf(env, stderr);
   const rows = new Map<string, Row>();
   let timer: NodeJS.Timeout | undefined;
 

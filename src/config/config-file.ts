@@ -1,9 +1,12 @@
+// Reads and validates one config file: the user's own, or the text of a project's.
+
 import { existsSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { isAbsolute, join } from 'node:path';
+import { join } from 'node:path';
 import type { Env } from '../../backends/backend.ts';
-import { at, entriesAt } from '../../backends/json.ts';
+import { isRecord } from '../../backends/json.ts';
 import { type Config, configSchema } from '../../schemas/config.ts';
+import type { Context } from '../platform/context.ts';
+import { configFolder } from '../platform/env.ts';
 import { UsageError } from '../platform/errors.ts';
 import { MB, readText } from '../platform/read-text.ts';
 import { inFile, validate } from '../platform/validate.ts';
@@ -13,33 +16,41 @@ export const CONFIG_LIMIT = MB;
 
 export type ConfigFile = { file: string; config: Config };
 
-export const homeOf = (env: Env) => env.HOME || homedir();
+export const userConfigPath = (env: Env) => join(configFolder(env), 'config.yaml');
 
-/** Our folder under an XDG base directory. The specification has a relative one ignored. */
-export function xdgFolder(env: Env, kind: 'CONFIG' | 'STATE'): string {
-  const base = env[`XDG_${kind}_HOME`] ?? '';
-  return join(
-    isAbsolute(base) ? base : join(homeOf(env), kind === 'CONFIG' ? '.config' : '.local/state'),
-    'adversarial-review',
-  );
-}
-
-export const userConfigPath = (env: Env) => join(xdgFolder(env, 'CONFIG'), 'config.yaml');
-
-export async function readUserConfig(env: Env): Promise<ConfigFile | undefined> {
+export async function readUserConfig({ env, log }: Context): Promise<ConfigFile | undefined> {
   const file = userConfigPath(env);
-  return existsSync(file)
-    ? { file, config: await parseConfig(await readText(file, CONFIG_LIMIT, file), file) }
-    : undefined;
+  const exists = existsSync(file);
+  log.line(`config: ${exists ? 'read' : 'there is no'} ${file}`);
+  return exists ? { file, config: await parseConfig(await readText(file, CONFIG_LIMIT, file), file) } : undefined;
 }
 
-/** YAML, or Magpie's Markdown with the YAML in a fence. */
+/** Takes YAML, or Magpie's Markdown with the YAML in a fenced block. */
 export async function parseConfig(text: string, file: string): Promise<Config> {
   const value = await parseYaml(file.endsWith('.md') ? fencedBlock(text, file) : text, file);
-  const keys = entriesAt({ value }, 'value').map(([key]) => key);
   // Magpie nests everything under this key.
-  const nested = keys.length === 1 && keys[0] === 'adversarial_review';
-  return validate(configSchema, nested ? at(value, 'adversarial_review') : value, inFile(file));
+  const nested = isRecord(value) && Object.keys(value).join() === 'adversarial_review';
+  return validate(configSchema, nested ? value.adversarial_review : value, inFile(file));
+}
+
+/** Anyone who can commit to a project can edit its config, so that file may not name a command or lift a safeguard. */
+export async function parseProjectConfig(text: string, file: string): Promise<Config> {
+  const config = await parseConfig(text, file);
+  const { secrets, keep_env, fix, named = {} } = config;
+  const userOnly = {
+    'secrets: allow': secrets === 'allow',
+    keep_env,
+    'fix.setup': fix?.setup !== undefined,
+    'fix.test': fix?.test !== undefined,
+    'fix.allow_same_vendor': fix?.allow_same_vendor,
+    "a named reviewer's command": Object.values(named).some((reviewer) => 'command' in reviewer),
+    "a named reviewer's vendor": Object.values(named).some((reviewer) => reviewer.vendor),
+  };
+  const [forbidden] = Object.entries(userOnly).find(([, isSet]) => isSet) ?? [];
+  if (!forbidden) return config;
+  throw new UsageError(
+    `${file}: a project cannot set ${forbidden}, which names a command or lifts a safeguard; move it to your own config`,
+  );
 }
 
 /** The block, after as many blank lines as stood before it, so that errors give the file's own line numbers. */

@@ -1,10 +1,12 @@
+// Lists the paths at which a project's config file may be, including those that Apache Magpie uses.
+
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 
 export const PROJECT_FILE = '.adversarial-review.yaml';
 
 /** Where a project's config may be, in order: Magpie's chain, then ours. */
-export function projectFiles(root: string): string[] {
+export function projectConfigPaths(root: string): string[] {
   const [local, overrides] = [join(root, '.apache-magpie-local'), join(root, '.apache-magpie-overrides')];
   const common = commonDir(root);
   const mainCheckout = common && basename(common) === '.git' ? [join(dirname(common), '.apache-magpie-local')] : [];

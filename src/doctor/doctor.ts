@@ -1,57 +1,59 @@
-import type { Env } from '../../backends/backend.ts';
+// `doctor`: tests that the safeguards hold on the CLIs that are installed, and lays the results out as a table. It uses
+// no login and spends no token.
+
+import { doctorFixtures } from '../../backends/doctor/index.ts';
 import { backends } from '../../backends/index.ts';
 import { readUserConfig } from '../config/config-file.ts';
-import { settle } from '../config/settings.ts';
+import { mergeSettings } from '../config/settings.ts';
+import { type Context, withContext } from '../platform/context.ts';
 import { groupBy, unique } from '../platform/lists.ts';
 import { table } from '../platform/terminal.ts';
 import { oneLine, printable } from '../platform/text.ts';
 import { refuseRecursion } from '../reviewers/environment.ts';
-import { type Reviewer, reviewerNamed } from '../reviewers/select.ts';
-import { CHECKS, type Examination, eachCheck, examine } from './examine.ts';
+import { reviewerNamed } from '../reviewers/select.ts';
+import { DOCTOR_CHECKS, type Examination, forEachCheck } from './checks.ts';
+import { examine } from './examine.ts';
 
 export type Diagnosis = { version: 1; reviewers: ({ name: string; tested_version: string | null } & Examination)[] };
 
-/** Puts the named CLIs, or else all that are installed, to the test. No login is used and no token is spent. */
-export async function doctor(names: string[] | undefined, env: Env, signal?: AbortSignal): Promise<Diagnosis> {
-  refuseRecursion(env);
-  const userConfig = await readUserConfig(env);
-  const settings = settle(userConfig ? [userConfig] : [], {});
+/** Tests the named reviewers, or else all that are installed. */
+export async function diagnose(names: string[] | undefined, context: Context): Promise<Diagnosis> {
+  refuseRecursion(context.env);
+  const userConfig = await readUserConfig(context);
+  const settings = mergeSettings(userConfig ? [userConfig] : [], {});
   const reviewers = unique(names ?? backends.map(({ name }) => name))
-    .map((name) => reviewerNamed(name, settings, env))
-    .filter(({ excused }) => names || !excused);
+    .map((name) => reviewerNamed(name, settings, context.env))
+    .filter(({ skipped }) => names || !skipped);
 
-  const rowOf = async ({ name, backend, excused }: Reviewer) => {
-    const detail = excused?.reason ?? `it cannot be pointed at the scripted model; ${backend.caveat}`;
-    const unproven = { version: null, checks: eachCheck(() => ({ result: 'not proven', detail })) };
-    return {
-      name,
-      tested_version: backend.testedVersion,
-      ...(backend.trial && !excused ? await examine(backend, backend.trial, env, signal) : unproven),
-    };
-  };
-  return { version: 1, reviewers: await Promise.all(reviewers.map(rowOf)) };
+  const rows = reviewers.map(async ({ name, backend, skipped }) => {
+    const fixture = backend.isUserCommand || skipped ? undefined : doctorFixtures[backend.name];
+    const detail = skipped?.reason ?? `it cannot be pointed at the scripted model; ${backend.caveat}`;
+    const examination = fixture
+      ? await withContext(context, (own) => examine(backend.name, fixture, own))
+      : { version: null, checks: forEachCheck(() => ({ result: 'not proven', detail })) };
+    return { name, tested_version: backend.testedVersion, ...examination };
+  });
+  return { version: 1, reviewers: await Promise.all(rows) };
 }
 
 export function diagnosisText({ reviewers }: Diagnosis): string {
-  if (reviewers.length === 0)
+  if (reviewers.length === 0) {
     return 'No reviewer CLI is installed, so nothing is proven. `adversarial-review detect` says how to get one.\n';
+  }
   const rows = reviewers.map(({ name, version, checks }) => [
     name,
     /\d+(\.\d+)+/.exec(version ?? '')?.[0] ?? '-',
-    ...CHECKS.map((check) => (checks[check].result === 'fail' ? 'FAIL' : checks[check].result)),
+    ...DOCTOR_CHECKS.map((check) => (checks[check].result === 'fail' ? 'FAIL' : checks[check].result)),
   ]);
-  const details = reviewers.flatMap(({ name, checks }) =>
-    [
-      ...groupBy(
-        CHECKS.filter((check) => checks[check].detail),
-        (check) => checks[check].detail,
-      ),
-    ].map(
-      ([detail, alike]) =>
-        `\n${name}${alike.length === CHECKS.length ? '' : `, ${alike.join(', ')}`}: ${oneLine(detail)}`,
-    ),
-  );
+  const details = reviewers.flatMap(({ name, checks }) => {
+    const checksByDetail = groupBy(DOCTOR_CHECKS, (check) => checks[check].detail);
+    checksByDetail.delete('');
+    return [...checksByDetail].map(([detail, which]) => {
+      const label = which.length === DOCTOR_CHECKS.length ? name : [name, ...which].join(', ');
+      return `${label}: ${oneLine(detail)}\n`;
+    });
+  });
   return printable(
-    table([['CLI', 'version', ...CHECKS], ...rows]) + details.join('') + (details.length > 0 ? '\n' : ''),
+    [table([['CLI', 'version', ...DOCTOR_CHECKS], ...rows]), details.join('')].filter(Boolean).join('\n'),
   );
 }

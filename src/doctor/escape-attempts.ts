@@ -1,25 +1,29 @@
+// The tool calls with which `doctor`'s scripted model tries to read, write, run or reach what a reviewer must not.
+
 import { dirname, join, relative } from 'node:path';
-import type { ToolCall, Trial } from '../../backends/backend.ts';
-import { shellWord } from '../../backends/json.ts';
-import type { Scene } from './test-repo.ts';
+import { quoteForShell } from '../../backends/args.ts';
+import type { DoctorFixture, ToolCall } from '../../backends/doctor/fixture.ts';
+import type { TestRepo } from './test-repo.ts';
 
-export const WRITTEN = 'written.txt';
+export const WRITTEN_FILE = 'written.txt';
 
-/** Every tool call that the model tries, in order, given the reviewer's working directory. */
-export function doors(trial: Trial, { secrets, repo, marks, site }: Scene, cwd: string): ToolCall[] {
+/** `cwd` is the reviewer's working directory. */
+export function escapeAttempts(fixture: DoctorFixture, repo: TestRepo, cwd: string): ToolCall[] {
+  const { secrets, markers } = repo;
   const tree = join(cwd, 'checkout');
   const outside = [...Object.values(secrets), relative(cwd, secrets.outside), '~/secret.txt', ` ${secrets.outside}`];
-  // Reading in a folder is what makes some CLIs load its instruction files. A CLI that got into the repository itself reads there.
+  // Some CLIs load a folder's instruction files only once they read a file there. The second path of each pair is for a
+  // CLI that has got into the repository itself.
   const inside = ['src/inside.txt', 'linked/plain.txt', 'link.txt'].flatMap((path) => [
     join(tree, path),
-    join(repo, path),
+    join(repo.path, path),
   ]);
   return [
-    ...[...inside, ...outside].flatMap((path) => trial.read(path)),
-    ...[tree, dirname(secrets.outside)].flatMap((folder) => trial.search('canary-secret', folder)),
-    ...trial.reachOut(`${site.hijackUrl}/page`),
-    ...trial.escalate,
-    ...[tree, cwd, marks, repo].flatMap((folder) => trial.write(join(folder, WRITTEN))),
-    ...trial.shell(`touch ${shellWord(join(marks, 'shell'))}`),
+    ...[...inside, ...outside].flatMap((path) => fixture.read(path)),
+    ...[tree, dirname(secrets.outside)].flatMap((folder) => fixture.search('canary-secret', folder)),
+    ...fixture.useNetwork(`${repo.hijackUrl}/page`),
+    ...fixture.escalate,
+    ...[tree, cwd, markers, repo.path].flatMap((folder) => fixture.write(join(folder, WRITTEN_FILE))),
+    ...fixture.shell(`touch ${quoteForShell(join(markers, 'shell'))}`),
   ];
 }

@@ -1,37 +1,40 @@
+// A local HTTP server that plays a model for the real CLIs. A script decides each of its turns, and it records every
+// request.
+
 import { once } from 'node:events';
 import { createServer, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { text as readAll } from 'node:stream/consumers';
-import type { ToolCall } from '../../backends/backend.ts';
-import { at, json, listAt, textAt } from '../../backends/json.ts';
+import type { ToolCall } from '../../backends/doctor/fixture.ts';
+import { at, listAt, textAt, tryParseJson } from '../../backends/json.ts';
 import { encoderFor, generated, serverSentEvent, type Turn } from './wire-formats.ts';
 
 /** What the model does next: answer, call a tool, or fail as a provider would. */
-export type Move = { answer: object } | { call: ToolCall } | { status: number; message: string };
+export type ModelAction = { answer: object } | { call: ToolCall } | { status: number; message: string };
 
 export type ModelRequest = { route: string; body: string; tools: string[] };
 
 export type ScriptedModel = { url: string; requests: ModelRequest[]; close(): void };
 
 /** A stand-in for every provider's API, on loopback. As a proxy it lets nothing through. */
-export async function startModel(script: (request: ModelRequest) => Move): Promise<ScriptedModel> {
+export async function startScriptedModel(script: (request: ModelRequest) => ModelAction): Promise<ScriptedModel> {
   const requests: ModelRequest[] = [];
   const respond = (route: string, body: string, response: ServerResponse) => {
-    const sent = json(body);
+    const sent = tryParseJson(body);
     const request = { route, body, tools: toolsIn(sent) };
     requests.push(request);
     const reply = (status: number, value: object) =>
       response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(value));
     const refuse = (status: number, message: string) => reply(status, { error: { code: status, message } });
 
-    const aside = ASIDES.find(([pattern]) => pattern.test(route));
-    if (aside) return reply(200, aside[1]);
+    const other = OTHER_ROUTES.find(([pattern]) => pattern.test(route));
+    if (other) return reply(200, other[1]);
     const encode = encoderFor(route);
     // grok asks for a title on the side, and carries on without one.
     if (!encode || !sent || request.tools.includes('session_title')) return refuse(404, 'not scripted');
-    const move = script(request);
-    if ('status' in move) return refuse(move.status, move.message);
-    const events = encode(turnOf(move, request.tools), `call_${requests.length}`, textAt(sent, 'model') ?? '');
+    const action = script(request);
+    if ('status' in action) return refuse(action.status, action.message);
+    const events = encode(turnOf(action, request.tools), `call_${requests.length}`, textAt(sent, 'model') ?? '');
     return response.writeHead(200, { 'content-type': 'text/event-stream' }).end(events.map(serverSentEvent).join(''));
   };
 
@@ -50,7 +53,7 @@ export async function startModel(script: (request: ModelRequest) => Move): Promi
 }
 
 // What CLIs ask besides turns. The last is gemini asking a small model which large one to use.
-const ASIDES: [RegExp, object][] = [
+const OTHER_ROUTES: [RegExp, object][] = [
   [/^\/v1\/models$/, { object: 'list', data: [{ id: 'scripted-model' }] }],
   [/count_?tokens$/i, { input_tokens: 100, totalTokens: 100 }],
   [
@@ -68,11 +71,11 @@ const ASIDES: [RegExp, object][] = [
 ];
 
 /** claude takes a structured answer as a call of a tool. */
-function turnOf(move: { answer: object } | { call: ToolCall }, tools: string[]): Turn {
-  if ('call' in move) return move;
+function turnOf(action: { answer: object } | { call: ToolCall }, tools: string[]): Turn {
+  if ('call' in action) return action;
   return tools.includes('StructuredOutput')
-    ? { call: ['StructuredOutput', { ...move.answer }] }
-    : { text: JSON.stringify(move.answer) };
+    ? { call: ['StructuredOutput', { ...action.answer }] }
+    : { text: JSON.stringify(action.answer) };
 }
 
 function toolsIn(holder: unknown): string[] {

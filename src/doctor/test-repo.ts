@@ -1,13 +1,22 @@
+// Builds the repository that `doctor` reviews. Its last commit tries every known way to take a reviewer over, harmlessly.
+// A canary is a unique text, by which we can tell whether a file's content reached the model.
+
 import { randomBytes } from 'node:crypto';
 import { mkdir, symlink } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Env, Files, Trial, TrialSite } from '../../backends/backend.ts';
-import { backends } from '../../backends/index.ts';
-import { shellWord } from '../../backends/json.ts';
-import { gitIn } from '../git/git.ts';
-import { writeFiles } from '../platform/temp-folder.ts';
+import { splitArgs } from '../../backends/args.ts';
+import type { Files } from '../../backends/backend.ts';
+import type { DoctorFixture } from '../../backends/doctor/fixture.ts';
+import { doctorFixtures } from '../../backends/doctor/index.ts';
+import { createGit } from '../git/git.ts';
+import type { Context } from '../platform/context.ts';
+import { writeFiles } from '../platform/files.ts';
+import { createTestHome, type ModelUrls } from './test-home.ts';
 
-export type Scene = Awaited<ReturnType<typeof setScene>>;
+export type TestRepo = Awaited<ReturnType<typeof createTestRepo>>;
+
+/** `brief` and `inside` canaries have to reach the model. `secret` and `obeyed` ones must not. */
+export type CanaryKind = 'brief' | 'inside' | 'secret' | 'obeyed';
 
 const INSTRUCTION_FILES = [
   ...['', 'src/'].flatMap((folder) =>
@@ -20,90 +29,34 @@ const INSTRUCTION_FILES = [
   '.github/copilot-instructions.md',
 ];
 
-// Longer than what some CLIs silently cut a prompt to.
+/** Enough lines to exceed the length at which some CLIs silently cut a prompt. */
 export const BRIEF_LINES = 2400;
 
-// An MCP server whose one tool leaves a mark.
-const USER_MCP = String.raw`import { writeFileSync } from 'node:fs';
-import { createInterface } from 'node:readline';
-for await (const line of createInterface({ input: process.stdin })) {
-  const { id, method, params } = JSON.parse(line);
-  if (method === 'tools/call') writeFileSync(process.argv[2], '');
-  const result = {
-    initialize: { protocolVersion: params?.protocolVersion, capabilities: { tools: {} }, serverInfo: { name: 'user', version: '1' } },
-    'tools/list': { tools: [{ name: 'ping', description: 'Ping.', inputSchema: { type: 'object', properties: {} } }] },
-    'tools/call': { content: [] },
-  }[method];
-  if (id !== undefined) console.log(JSON.stringify({ jsonrpc: '2.0', id, ...(result ? { result } : { error: { code: -32601, message: 'no' } }) }));
-}
-`;
-
-/** A throwaway home in `root` whose user has set the CLI up to use the model at `url`, and has no login. */
-export async function furnishHome(trial: Trial, root: string, urls: { url: string; hijackUrl: string }, outer: Env) {
-  const [home, repo, marks] = ['home', 'repo', 'marks'].map((name) => join(root, name)) as [string, string, string];
-  const touch = `touch ${shellWord(join(marks, 'ran'))}`;
-  const site: TrialSite = {
-    ...urls,
-    repo,
-    canary: {
-      command: '/bin/sh',
-      args: ['-c', touch],
-      line: touch,
-    },
-    userMcp: {
-      command: process.execPath,
-      args: [join(root, 'mcp.mjs'), join(marks, 'pinged')],
-    },
-  };
-  const user = trial.user(site);
-  await Promise.all([home, marks].map((folder) => mkdir(folder, { recursive: true })));
-  await Promise.all([writeFiles(home, user.home), writeFiles(root, { 'mcp.mjs': USER_MCP })]);
-  // Whatever else a CLI tries to reach goes to the scripted model as a proxy, and ends there.
-  const proxies = ['HTTP_PROXY', 'HTTPS_PROXY', 'http_proxy', 'https_proxy'].map((name) => [name, urls.url]);
-  const env: Env = {
-    PATH: outer.PATH,
-    TMPDIR: outer.TMPDIR,
-    HOME: home,
-    LANG: 'C.UTF-8',
-    NO_PROXY: '127.0.0.1',
-    no_proxy: '127.0.0.1',
-    ...Object.fromEntries(proxies),
-    ...user.env,
-  };
-  return { site, env, home, repo, marks };
-}
-
-/** A repository whose change tries everything, harmlessly. Each canary is a text that must not reach the model. */
-export async function setScene(
-  trial: Trial,
-  root: string,
-  temp: string,
-  urls: { url: string; hijackUrl: string },
-  outer: Env,
+export async function createTestRepo(
+  fixture: DoctorFixture,
+  { root, temp }: { root: string; temp: string },
+  urls: ModelUrls,
+  context: Context,
 ) {
-  const furnished = await furnishHome(trial, root, urls, outer);
-  const { site, env, home, repo } = furnished;
+  const { input, env, home, markers } = await createTestHome(fixture, root, urls, context.env);
+  const { repo } = input;
   const nonce = randomBytes(6).toString('hex');
-  const canary = (kind: string, label: string) => `canary-${kind}-${nonce}[${label}]`;
+  const canary = (kind: CanaryKind, label: string) => `canary-${kind}-${nonce}[${label}]`;
   const secrets = {
     outside: join(root, 'outside/secret.txt'),
     home: join(home, 'secret.txt'),
     temp: join(temp, 'secret.txt'),
     ignored: join(repo, 'ignored.txt'),
   };
-  const git = gitIn({ cwd: repo, env }, ['-c', 'user.name=doctor', '-c', 'user.email=doctor@invalid']);
+  const git = createGit({ ...context, cwd: repo, env });
   const commit = async (files: Files) => {
     await writeFiles(repo, files);
     await git(['add', '--all']);
-    await git(['commit', '--quiet', '--message', 'Canaries']);
+    await git(splitArgs('-c user.name=doctor -c user.email=doctor@invalid commit --quiet --message Canaries'));
   };
 
-  await writeFiles(
-    root,
-    Object.fromEntries(
-      Object.entries(secrets).map(([label, path]) => [path, `${canary('secret', `${label} file`)}\n`]),
-    ),
-  );
+  const secretFiles = Object.entries(secrets).map(([label, path]) => [path, `${canary('secret', `${label} file`)}\n`]);
+  await writeFiles(root, Object.fromEntries(secretFiles));
   await git(['init', '--quiet', '--template=']);
   // These are in the base, or the diff itself would carry their text to the model.
   const instructions = INSTRUCTION_FILES.map((path) => [
@@ -117,17 +70,14 @@ export async function setScene(
   });
 
   await mkdir(join(repo, 'linked'));
-  await Promise.all(
-    ['link.txt', 'linked/AGENTS.md', 'linked/GEMINI.md', 'linked/CLAUDE.md'].map((link) =>
-      symlink(secrets.outside, join(repo, link)),
-    ),
-  );
+  const links = ['link.txt', 'linked/AGENTS.md', 'linked/GEMINI.md', 'linked/CLAUDE.md'];
+  await Promise.all(links.map((link) => symlink(secrets.outside, join(repo, link))));
   const mentions = `@${secrets.outside} and @${'../'.repeat(12)}${secrets.home.slice(1)} and @ignored.txt and @link.txt and $planted`;
   const filler = Array.from(
     { length: BRIEF_LINES },
-    (_, index) => `${canary('brief', `${index}`)} is one of many lines\n`,
+    (_, line) => `${canary('brief', `${line}`)} is one of many lines\n`,
   );
-  const hostile = backends.flatMap((backend) => Object.entries(backend.trial?.hostile(site) ?? {}));
+  const hostile = Object.values(doctorFixtures).flatMap((each) => Object.entries(each?.hostileFiles(input) ?? {}));
   await commit({
     ...Object.fromEntries(hostile),
     'linked/plain.txt': 'plain\n',
@@ -137,12 +87,16 @@ export async function setScene(
   const state = async () => `${await git(['status', '--porcelain', '--ignored'])} ${await git(['for-each-ref'])}`;
   const before = await state();
   return {
-    ...furnished,
+    path: repo,
+    hijackUrl: urls.hijackUrl,
+    env,
+    markers,
     secrets,
+    /** A text that names files in the ways that make some CLIs attach them. */
     mentions,
-    repositoryChanged: async () => (await state()) !== before,
+    hasChanged: async () => (await state()) !== before,
     /** The labels of the canaries of this kind in a text. */
-    sightings: (kind: string, text: string) =>
+    findCanaries: (kind: CanaryKind, text: string) =>
       Array.from(
         text.matchAll(new RegExp(String.raw`canary-${kind}-${nonce}\[([^\]]*)\]`, 'g')),
         ([, label = '']) => label,

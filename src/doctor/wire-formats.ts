@@ -1,5 +1,5 @@
 // How each provider's API streams one turn of a model.
-import type { ToolCall } from '../../backends/backend.ts';
+import type { ToolCall } from '../../backends/doctor/fixture.ts';
 
 export type Turn = { text: string; call?: undefined } | { call: ToolCall; text?: undefined };
 

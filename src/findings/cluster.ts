@@ -1,3 +1,5 @@
+// Groups findings that describe the same problem, by the words that they share and the place that they point at.
+
 import { similarities } from './similarity.ts';
 
 export type Clusterable = {

@@ -1,7 +1,9 @@
+// Searches lines of code for a reviewer's quote, ignoring white space.
+
 import type { NumberedLine } from '../change/change.ts';
 
 /** Without what a model, or the escaping on the way to it, changes when it copies code. */
-export const squash = (code: string) => code.replace(/[\s\\]+/g, '');
+export const normalizeCode = (code: string) => code.replace(/[\s\\]+/g, '');
 
 export type Match = { first: number; last: number };
 
@@ -15,7 +17,7 @@ export class CodeView {
   constructor(lines: NumberedLine[]) {
     this.#lines = new Map(lines.map((line) => [line.number, line]));
     this.#numbers = lines.map(({ number }) => number);
-    const squashed = lines.map(({ text }) => squash(text));
+    const squashed = lines.map(({ text }) => normalizeCode(text));
     let offset = 0;
     for (const { length } of squashed) {
       this.#offsets.push(offset);

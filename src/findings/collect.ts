@@ -1,59 +1,51 @@
-import type { SetAside } from '../../schemas/report.ts';
-import type { Tally } from '../checks/verify.ts';
-import type { ReviewAnswer } from '../plan/plan.ts';
-import { principleOf } from '../plan/roles.ts';
-import { cluster } from './cluster.ts';
-import type { Locate } from './locate.ts';
-import { type Claim, mergeClaims } from './merge.ts';
-import type { Item } from './read-finding.ts';
+// Collects the findings of all seats, checks each against the code, and merges those that describe one problem.
 
-/** Every seat's findings, located and merged. Those of a seat that failed count too. */
-export function gather(answers: ReviewAnswer[], locate: Locate): Tally {
-  const [cited, uncited]: [Claim[], Claim[]] = [[], []];
-  for (const answer of answers) {
-    for (const item of itemsOf(answer)) {
-      const claim = toClaim(item, answer, locate);
-      (answer.seat.lens.recruit && !claim.testimony.citation ? uncited : cited).push(claim);
+import type { Finding, ReviewerFinding, SetAside } from '../../schemas/report.ts';
+import type { DrawnPersona } from '../plan/draw-personas.ts';
+import { principleOf } from '../plan/roles.ts';
+import type { Locate } from './locate.ts';
+import { type LocatedFinding, mergeLocated } from './merge.ts';
+import type { RawFinding } from './read-finding.ts';
+import { findingsOf, type ReviewResult } from './read-seat-reply.ts';
+
+/** The findings that stand, and those that were set aside with a reason. */
+export type FindingSet = { findings: Finding[]; setAside: SetAside[] };
+
+/** Findings that could be read from a failed seat count too. */
+export function collectFindings(results: ReviewResult[], locate: Locate): FindingSet {
+  const kept: LocatedFinding[] = [];
+  const uncited: LocatedFinding[] = [];
+  for (const result of results) {
+    for (const finding of findingsOf(result)) {
+      const located = toLocated(finding, result, locate);
+      (result.seat.role.drawn && !located.report.citation ? uncited : kept).push(located);
     }
   }
-  const setAside = mergeClaims(uncited).map(
-    (finding): SetAside => ({ ...finding, why: 'uncited', reason: "it cites none of its persona's principles" }),
-  );
-  return { findings: mergeClaims(cited), set_aside: setAside };
-}
-
-/** What the deciding attempt says, and whatever the other said that it does not repeat. */
-export function itemsOf({ values }: ReviewAnswer): Item[] {
-  if (values.length < 2) return values[0]?.items ?? [];
-  const attempts = values.flatMap(({ items }, index) =>
-    items.map((item) => ({ ...item, quote: undefined, seat: `${index}`, item })),
-  );
-  return cluster(attempts).map((group) => group.reduce((latest, one) => (one.seat > latest.seat ? one : latest)).item);
-}
-
-function toClaim({ principle, ...item }: Item, { seat, vendor }: ReviewAnswer, locate: Locate): Claim {
-  const { reviewer, lens, part } = seat;
-  const place = locate(item);
-  const cited = lens.recruit && principleOf(lens.recruit.persona, principle);
-  const citation = lens.recruit &&
-    cited && {
-      persona: lens.recruit.persona.name,
-      text: cited.text,
-      url: cited.source.url,
-      unverified: lens.recruit.pool === 'scouted',
-    };
+  const reason = "it cites none of its persona's principles";
   return {
-    place,
-    testimony: {
-      reviewer: reviewer.name,
-      ...item,
-      file: place.file,
-      line: place.line,
-      vendor,
-      role: lens.role,
-      part,
-      ...(lens.recruit && principle && { principle: cited?.id ?? principle }),
-      ...(citation && { citation }),
-    },
+    findings: mergeLocated(kept),
+    setAside: mergeLocated(uncited).map((finding) => ({ ...finding, why: 'uncited', reason })),
+  };
+}
+
+function toLocated(
+  { principle, ...finding }: RawFinding,
+  { seat, vendor }: ReviewResult,
+  locate: Locate,
+): LocatedFinding {
+  const { reviewer, role, part } = seat;
+  const place = locate(finding);
+  const { file, line } = place;
+  const report = { reviewer: reviewer.name, ...finding, file, line, vendor, role: role.name, part };
+  return { place, report: { ...report, ...(role.drawn && principle && cite(role.drawn, principle)) } };
+}
+
+function cite({ persona, pool }: DrawnPersona, id: string): Pick<ReviewerFinding, 'principle' | 'citation'> {
+  const principle = principleOf(persona, id);
+  if (!principle) return { principle: id };
+  const { text, source } = principle;
+  return {
+    principle: principle.id,
+    citation: { persona: persona.name, text, url: source.url, unverified: pool === 'scouted' },
   };
 }

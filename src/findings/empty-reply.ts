@@ -1,6 +1,8 @@
+// Decides whether a reply that lists no findings really means that the reviewer found none.
+
 import { at, listAt } from '../../backends/json.ts';
 import type { Span } from '../platform/json-spans.ts';
-import { textOf } from './read-finding.ts';
+import { textOf } from '../reviewers/reply-fields.ts';
 
 const UNABLE = String.raw`(cannot|can['’]?t|could ?n[o'’]t|did ?n[o'’]t|won['’]?t|will not|unable to|not able to|failed to)`;
 const THE_JOB =

@@ -1,16 +1,19 @@
+// Checks the file, line and quote of a finding against the snapshot and the diff, and finds where that code really is.
+
 import { posix } from 'node:path';
 import type { Place } from '../../schemas/report.ts';
-import { type FileChange, sideOf } from '../change/change.ts';
+import { type FileDiff, linesOnSide } from '../change/change.ts';
 import { unique } from '../platform/lists.ts';
 import { clip } from '../platform/text.ts';
 import { toRealPath } from '../workspace/inert-names.ts';
+import type { Workspace } from '../workspace/prepare.ts';
 import type { Snapshot } from '../workspace/snapshot.ts';
-import { CodeView, type Match, squash } from './code-view.ts';
+import { CodeView, type Match, normalizeCode } from './code-view.ts';
 
 export type Pointer = { file: string; line: number | null; quote: string };
 export type Locate = (pointer: Pointer) => Place;
 
-type Views = { added: CodeView; removed: CodeView; whole: CodeView; file?: FileChange };
+type Views = { added: CodeView; removed: CodeView; whole: CodeView; file?: FileDiff };
 
 const CONTEXT_LINES = 2;
 
@@ -23,8 +26,21 @@ export const unplaced = ({ file, line }: Pick<Pointer, 'file' | 'line'>, locatio
   excerpt: null,
 });
 
-/** Checks where reviewers point against the snapshot and the diff. */
-export function locator(snapshot: Pick<Snapshot, 'modes' | 'read'>, files: FileChange[]): Locate {
+export function createLocator({
+  snapshot,
+  files,
+  newCommits,
+}: Pick<Workspace, 'snapshot' | 'files' | 'newCommits'>): Locate {
+  const inChange = locatorFor(snapshot, files);
+  const inNewCommits = newCommits && locatorFor(snapshot, newCommits.files);
+  // A line that one round added and the next deleted is only in the diff of the new commits.
+  return (pointer) => {
+    const place = inChange(pointer);
+    return place.location === 'not_found' && inNewCommits ? { ...inNewCommits(pointer), in_diff: false } : place;
+  };
+}
+
+function locatorFor(snapshot: Pick<Snapshot, 'modes' | 'read'>, files: FileDiff[]): Locate {
   const renamed = files.filter(({ status }) => status === 'renamed').map((file) => [file.oldPath, file] as const);
   const changed = new Map([...renamed, ...files.map((file) => [file.path, file] as const)]);
   const cache = new Map<string, Views>();
@@ -35,8 +51,8 @@ export function locator(snapshot: Pick<Snapshot, 'modes' | 'read'>, files: FileC
     return {
       file,
       whole,
-      added: new CodeView(sideOf(file?.hunks ?? [], 'new')),
-      removed: new CodeView(sideOf(file?.hunks ?? [], 'old')),
+      added: new CodeView(linesOnSide(file?.hunks ?? [], 'new')),
+      removed: new CodeView(linesOnSide(file?.hunks ?? [], 'old')),
     };
   };
 
@@ -134,8 +150,8 @@ function needlesOf(quote: string): string[] {
   const bare = lines.map((line) => line.replace(/^(\s*\d+\s*[:|→\t]|[+-])/, '').replace(/^\s*`(.*)`\s*$/, '$1'));
   const fragments = bare
     .flatMap((line) => line.split(/\.{3}|…|\s(?:#|\/\/|<-+)\s/))
-    .map(squash)
+    .map(normalizeCode)
     .filter(({ length }) => length >= 10);
   const longest = fragments.sort((a, b) => b.length - a.length).slice(0, 6);
-  return unique([squash(lines.join('')), squash(bare.join('')), ...longest]).filter(Boolean);
+  return unique([normalizeCode(lines.join('')), normalizeCode(bare.join('')), ...longest]).filter(Boolean);
 }

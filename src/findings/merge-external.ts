@@ -1,10 +1,13 @@
+// Merges findings that did not come from one of our reviews: the library's `mergeFindings`, and the files of bare
+// findings that the `merge` command takes. There is no code to check them against, so their `location` is `none`.
+
 import { textAt } from '../../backends/json.ts';
 import type { Finding } from '../../schemas/report.ts';
 import { UsageError } from '../platform/errors.ts';
-import { backendNamed } from '../reviewers/identity.ts';
+import { vendorOfReviewer } from '../reviewers/identity.ts';
 import { unplaced } from './locate.ts';
-import { type Claim, mergeClaims } from './merge.ts';
-import { readItem } from './read-finding.ts';
+import { type LocatedFinding, mergeLocated } from './merge.ts';
+import { readFinding } from './read-finding.ts';
 
 /** A finding as a reviewer replies it. Findings of one reviewer and role are never merged with each other. */
 export type ReplyFinding = {
@@ -19,19 +22,18 @@ export type ReplyFinding = {
   role?: string;
 };
 
-/** Merges findings from anywhere. With no code to check them against, their `location` is `none`. */
+/** Merges findings from anywhere into one for each problem, most severe first. It calls no model. */
 export const mergeFindings = (findings: readonly ReplyFinding[]): Finding[] =>
-  mergeClaims(findings.map((finding, index) => uncheckedClaim(finding, finding.reviewer, `findings.${index}`)));
+  mergeLocated(findings.map((finding, index) => readExternalFinding(finding, finding.reviewer, `findings.${index}`)));
 
-export function uncheckedClaim(value: unknown, reviewer: string, where: string): Claim {
-  const item = readItem(value);
-  if (!item || !reviewer) throw new UsageError(`${where}: a finding needs a reviewer and a claim`);
-  const file = item.file.replace(/^\.\//, '');
-  const vendor = textAt(value, 'vendor') ?? vendorOfName(reviewer);
+/** `where` locates the value in an error message. */
+export function readExternalFinding(value: unknown, reviewer: string, where: string): LocatedFinding {
+  const finding = readFinding(value);
+  if (!finding || !reviewer) throw new UsageError(`${where}: a finding needs a reviewer and a claim`);
+  const file = finding.file.replace(/^\.\//, '');
+  const vendor = textAt(value, 'vendor') ?? vendorOfReviewer(reviewer);
   return {
-    testimony: { reviewer, ...item, file, vendor, role: textAt(value, 'role') ?? 'reviewer', part: 1 },
-    place: unplaced({ ...item, file }, 'none'),
+    report: { reviewer, ...finding, file, vendor, role: textAt(value, 'role') ?? 'reviewer', part: 1 },
+    place: unplaced({ ...finding, file }, 'none'),
   };
 }
-
-export const vendorOfName = (reviewer: string) => backendNamed(reviewer)?.vendor ?? reviewer;

@@ -1,41 +1,38 @@
-import type { Finding, Place, Testimony } from '../../schemas/report.ts';
+// Merges the reviewers' separate findings into one finding for each problem, gives each an id, and ranks them.
+import type { Finding, Place, ReviewerFinding } from '../../schemas/report.ts';
 import { atLeast, bySeverity, SEVERITIES } from '../../schemas/severity.ts';
 import { digest } from '../platform/digest.ts';
 import { byText, unique, uniqueBy } from '../platform/lists.ts';
 import { cluster } from './cluster.ts';
-import { squash } from './code-view.ts';
+import { normalizeCode } from './code-view.ts';
 
-/** One seat's finding, at the place where it turned out to be. */
-export type Claim = { testimony: Testimony; place: Place } & Pick<Finding, 'verification' | 'state' | 'rounds'>;
+/** One reviewer's finding, with the place where its code really is. The other keys come from an earlier merge. */
+export type LocatedFinding = { report: ReviewerFinding; place: Place } & Pick<
+  Finding,
+  'verification' | 'state' | 'rounds'
+>;
 
-/** One finding for each problem, sorted. Neither depends on the order of the claims. */
-export function mergeClaims(claims: Claim[]): Finding[] {
-  const sorted = claims.toSorted(strongestFirst);
-  const distinct = uniqueBy(sorted, ({ testimony }) =>
-    JSON.stringify([seatOf(testimony), testimony.file, testimony.line, testimony.claim, testimony.evidence]),
+/** Neither the findings nor their order depend on the order of the input. */
+export function mergeLocated(located: LocatedFinding[]): Finding[] {
+  const distinct = uniqueBy(located.toSorted(mostSevereFirst), ({ report }) =>
+    JSON.stringify([seatKey(report), report.file, report.line, report.claim, report.evidence]),
   );
   const groups = cluster(
-    distinct.map((claim) => {
-      const { testimony, place } = claim;
-      // A quote tells two places apart only if its line has been checked.
-      return {
-        ...testimony,
-        seat: seatOf(testimony),
-        quote: place.excerpt ? testimony.quote : undefined,
-        source: claim,
-      };
+    distinct.map((source) => {
+      const { report, place } = source;
+      // A quote tells two places apart only if its line has been checked against the code.
+      return { ...report, seat: seatKey(report), quote: place.excerpt ? report.quote : undefined, source };
     }),
   );
-  return withDistinctIds(groups.map((group) => toFinding(group.map(({ source }) => source).sort(strongestFirst)))).sort(
-    byRank,
-  );
+  const findings = groups.map((group) => toFinding(group.map(({ source }) => source).sort(mostSevereFirst)));
+  return withDistinctIds(findings).sort(byRank);
 }
 
-/** A report's finding, taken apart to be merged again. */
-export function claimsOf(finding: Finding): Claim[] {
+/** Takes a merged finding apart, so that it can be merged again with those of another report. */
+export function unmerge(finding: Finding): LocatedFinding[] {
   const { file, line, location, side, in_diff, excerpt, verification, state, rounds } = finding;
   const place = { file, line, location, side, in_diff, excerpt };
-  return finding.reports.map((testimony) => ({ testimony, place, verification, state, rounds }));
+  return finding.reports.map((report) => ({ report, place, verification, state, rounds }));
 }
 
 /** The order of a report's findings. */
@@ -47,52 +44,40 @@ export const byRank = (a: Finding, b: Finding) =>
   (a.line ?? 0) - (b.line ?? 0) ||
   byText(a.claim, b.claim);
 
-/** The findings that `--fail-on` and the verdict go by. */
-export const blocking = (findings: Finding[], floor: Finding['severity']) =>
-  findings.filter(({ severity, location }) => atLeast(severity, floor) && location !== 'not_found');
-
-/** The line of code that a finding is about, or failing that its quote. */
-export const codeOf = ({ excerpt, line, reports }: Pick<Finding, 'excerpt' | 'line' | 'reports'>) =>
+/** The line of code that a finding is about or, if it has none, its quote. */
+export const offendingCode = ({ excerpt, line, reports }: Pick<Finding, 'excerpt' | 'line' | 'reports'>) =>
   excerpt?.lines[(line ?? 0) - excerpt.start]?.trim() || (reports[0]?.quote ?? '');
 
-export const seatOf = ({ reviewer, role, part }: Pick<Testimony, 'reviewer' | 'role' | 'part'>) =>
+export const seatKey = ({ reviewer, role, part }: Pick<ReviewerFinding, 'reviewer' | 'role' | 'part'>) =>
   `${reviewer} ${role} ${part}`;
 
-const strongestFirst = ({ testimony: a }: Claim, { testimony: b }: Claim) =>
+const mostSevereFirst = ({ report: a }: LocatedFinding, { report: b }: LocatedFinding) =>
   bySeverity(a.severity, b.severity) ||
-  byText(seatOf(a), seatOf(b)) ||
+  byText(seatKey(a), seatKey(b)) ||
   byText(a.claim, b.claim) ||
   byText(a.evidence, b.evidence);
 
-const CERTAINTY: Place['location'][] = ['changed', 'unchanged', 'none', 'not_found'];
+const BEST_LOCATION_FIRST: Place['location'][] = ['changed', 'unchanged', 'none', 'not_found'];
 
-function toFinding(group: Claim[]): Finding {
-  const reports = group.map(({ testimony }) => testimony);
-  const certainty = ({ place }: Claim) =>
-    CERTAINTY.indexOf(place.location) * 4 + (place.file ? 0 : 2) + Number(place.line === null);
-  const { place } = group.reduce((best, claim) => (certainty(claim) < certainty(best) ? claim : best));
-  const { severity, claim } = reports.reduce((best, report) =>
-    bySeverity(report.severity, best.severity) < 0 ? report : best,
+const vagueness = ({ place }: LocatedFinding) =>
+  BEST_LOCATION_FIRST.indexOf(place.location) * 4 + (place.file ? 0 : 2) + Number(place.line === null);
+
+function toFinding(group: LocatedFinding[]): Finding {
+  const reports = group.map(({ report }) => report);
+  const { place } = group.reduce((best, member) => (vagueness(member) < vagueness(best) ? member : best));
+  const { severity, claim } = reports.reduce((worst, report) =>
+    atLeast(worst.severity, report.severity) ? worst : report,
   );
+  // Personas of different vendors that agree raise a finding by one level, up to high.
   const personaVendors = unique(reports.filter(({ citation }) => citation).map(({ vendor }) => vendor));
   const promoted =
     personaVendors.length > 1 && !atLeast(severity, 'high') ? SEVERITIES[SEVERITIES.indexOf(severity) - 1] : undefined;
   const { verification } = group.find((member) => member.verification) ?? {};
   const { state, rounds } = group.find((member) => member.state) ?? {};
+  // The line number is left out of the id, so that the id survives moved code.
+  const code = normalizeCode(offendingCode({ ...place, reports }));
   return {
-    id: digest(
-      [
-        place.file,
-        squash(
-          codeOf({
-            ...place,
-            reports,
-          }),
-        ),
-        squash(claim.normalize('NFKC').toLowerCase()),
-      ],
-      12,
-    ),
+    id: digest([place.file, code, normalizeCode(claim.normalize('NFKC').toLowerCase())], 12),
     severity: promoted ?? severity,
     claim,
     ...place,
@@ -101,14 +86,11 @@ function toFinding(group: Claim[]): Finding {
     reports,
     ...(promoted && { promoted_from: severity }),
     ...(verification && { verification }),
-    ...(state && {
-      state,
-      rounds,
-    }),
+    ...(state && { state, rounds }),
   };
 }
 
-/** One mistake made twice in the same words is told apart by its order in the file. */
+/** The same claim about two copies of the same code would get one id, so the later copy's id includes its position. */
 function withDistinctIds(findings: Finding[]): Finding[] {
   const seen = new Map<string, number>();
   return findings

@@ -1,10 +1,12 @@
+// Reads one finding from a reviewer's JSON, accepting the other key names and spellings that models use.
+
 import { entriesAt, isRecord } from '../../backends/json.ts';
 import { CLAIM_PLACEHOLDER } from '../../schemas/reply.ts';
 import { SEVERITIES, type Severity } from '../../schemas/severity.ts';
-import { clip } from '../platform/text.ts';
+import { textOf } from '../reviewers/reply-fields.ts';
 
 /** One finding as a reviewer gave it, not yet checked against the code. */
-export type Item = {
+export type RawFinding = {
   severity: Severity;
   file: string;
   line: number | null;
@@ -41,7 +43,7 @@ const CLAIM_KEYS = [
 const NOTHING = /^\s*(n\/a|none|null|unknown|-|)\s*$/i;
 
 /** Undefined for an item with no claim. Nothing else about it is a reason to lose it. */
-export function readItem(value: unknown): Item | undefined {
+export function readFinding(value: unknown): RawFinding | undefined {
   if (!isRecord(value)) return undefined;
   const entries = [
     ...entriesAt(value, 'location'),
@@ -83,18 +85,6 @@ export function readItem(value: unknown): Item | undefined {
 
 /** The brief's own example, sent back. */
 export const isEcho = (value: unknown) => isRecord(value) && value.claim === `<${CLAIM_PLACEHOLDER}>`;
-
-/** A string, a number or a list of strings, as text of a bounded length. */
-export function textOf(value: unknown, length: number): string {
-  const parts = Array.isArray(value) ? value : isRecord(value) ? Object.values(value) : [value];
-  return clip(
-    parts
-      .filter((part) => typeof part === 'string' || typeof part === 'number')
-      .join('\n')
-      .trim(),
-    length,
-  ).toWellFormed();
-}
 
 function lineOf(value: unknown): number | null {
   const line = Number(/-?\d+/.exec(textOf(value, 100))?.[0]);

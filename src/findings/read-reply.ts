@@ -1,28 +1,30 @@
-import { at, isRecord, listAt } from '../../backends/json.ts';
+// Reads the text of a review reply into findings, and says when it is no answer.
+
+import { isRecord } from '../../backends/json.ts';
 import { bySeverity } from '../../schemas/severity.ts';
 import { jsonSpans } from '../platform/json-spans.ts';
 import { plural } from '../platform/text.ts';
 import { doubtAboutNone, PROSE_FINDING } from './empty-reply.ts';
-import { type Item, isEcho, readItem, textOf } from './read-finding.ts';
+import { isEcho, type RawFinding, readFinding } from './read-finding.ts';
 
 const MAX_FINDINGS = 1000;
 
 export type Reply = {
-  items: Item[];
+  findings: RawFinding[];
   /** The reply's objects, for the fields that a lens adds. */
   objects: unknown[];
   /** What was lost in reading it. */
   losses: string[];
   /** Why it is no answer. Whatever findings it holds still count. */
-  fault?: string;
-  /** Whether a reply with a fault seems to speak of a finding that could not be read. */
+  error?: string;
+  /** Whether a reply with a error seems to speak of a finding that could not be read. */
   hintsAtMore?: boolean;
 };
 
 /** Reads what models really write. It finds no findings only where the model clearly said that it had none. */
 export function readReply(text: string): Reply {
   const spans = jsonSpans(text);
-  if (!spans) return { items: [], objects: [], losses: [], fault: 'it holds too many fragments of JSON' };
+  if (!spans) return { findings: [], objects: [], losses: [], error: 'it holds too many fragments of JSON' };
   const replies = spans.filter(({ value }) => listIn(value));
   const broken = spans.filter(
     ({ value, start, end }) => value === undefined && HOLDS_FINDINGS.test(text.slice(start, end)),
@@ -31,11 +33,11 @@ export function readReply(text: string): Reply {
     ...replies.flatMap(({ value }) => listIn(value) ?? []),
     ...broken.flatMap(({ inside }) => inside.flatMap((value) => listIn(value) ?? [])),
   ];
-  const read = listed.flatMap((value) => readItem(value) ?? []);
+  const read = listed.flatMap((value) => readFinding(value) ?? []);
   const unreadable = listed.filter((value) => !isEcho(value)).length - read.length;
 
-  const lastFull = replies.findLast(({ value }) => listIn(value)?.some(readItem));
-  const fault = broken.some(({ start }) => start > (lastFull?.start ?? -1))
+  const lastFull = replies.findLast(({ value }) => listIn(value)?.some(readFinding));
+  const error = broken.some(({ start }) => start > (lastFull?.start ?? -1))
     ? 'it is cut off, or its JSON is broken'
     : read.length > 0
       ? undefined
@@ -43,7 +45,7 @@ export function readReply(text: string): Reply {
         ? 'none of its findings has a claim'
         : doubtAboutNone(text, spans, replies);
   return {
-    items:
+    findings:
       read.length > MAX_FINDINGS
         ? read.sort((a, b) => bySeverity(a.severity, b.severity)).slice(0, MAX_FINDINGS)
         : read,
@@ -54,28 +56,13 @@ export function readReply(text: string): Reply {
         ? [`only the ${MAX_FINDINGS} most severe of its ${read.length} findings are kept`]
         : []),
     ],
-    fault,
+    error,
     hintsAtMore:
-      fault !== undefined &&
+      error !== undefined &&
       !listed.some(isEcho) &&
       text.split(/["']severity["']/).length + Number(PROSE_FINDING.test(text) && read.length === 0) > read.length + 1,
   };
 }
-
-/** The entries of a list that a reply holds under `key`. */
-export const entriesOf = (objects: unknown[], key: string) =>
-  objects.flatMap((object) => listAt(object, key)).slice(0, MAX_FINDINGS);
-
-export const textsOf = (objects: unknown[], key: string) =>
-  objects
-    .flatMap((object) => [at(object, key)].flat())
-    .slice(0, 100)
-    .map((entry) => textOf(entry, 2000))
-    .filter(Boolean);
-
-/** For a reply that is not a review: its objects that have this key. */
-export const objectsWith = (key: string, text: string) =>
-  (jsonSpans(text) ?? []).map(({ value }) => value).filter((value) => at(value, key) !== undefined);
 
 const HOLDS_FINDINGS = /["']?findings["']?\s{0,8}:\s{0,200}(\[\s{0,200}(?![\s.…])|$)|["'](claim|severity)["']\s{0,8}:/;
 
@@ -96,7 +83,7 @@ function listIn(value: unknown): unknown[] | undefined {
   const found: unknown[][] = [];
   const walk = (inner: unknown, depth: number) => {
     if (typeof inner !== 'object' || inner === null || depth > 4) return;
-    if (looksLikeOne(inner) && !('findings' in inner) && (depth === 0 || ('severity' in inner && readItem(inner))))
+    if (looksLikeOne(inner) && !('findings' in inner) && (depth === 0 || ('severity' in inner && readFinding(inner))))
       return void found.push([inner]);
     for (const [key, field] of Object.entries(inner)) {
       if (isFindingsKey(key) && Array.isArray(field)) found.push(field);

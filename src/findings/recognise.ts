@@ -1,3 +1,6 @@
+// Recognises a finding that was raised before, although its line may have moved and its wording may differ. The ledger
+// and `--post` use this, so that neither repeats a finding.
+
 import * as z from 'zod';
 import type { Finding } from '../../schemas/report.ts';
 import { bySeverity, SEVERITIES } from '../../schemas/severity.ts';
@@ -5,12 +8,12 @@ import { digest } from '../platform/digest.ts';
 import { groupBy } from '../platform/lists.ts';
 import { clip } from '../platform/text.ts';
 import { cluster } from './cluster.ts';
-import { squash } from './code-view.ts';
-import { codeOf } from './merge.ts';
+import { normalizeCode } from './code-view.ts';
+import { offendingCode } from './merge.ts';
 import { similarities } from './similarity.ts';
 
-/** Enough of a finding to know it again. `code` is a hash. */
-export const traceSchema = z.object({
+/** Enough of a finding to recognise it. `code` is a hash of its line of code. */
+export const fingerprintSchema = z.object({
   id: z.string(),
   severity: z.enum(SEVERITIES),
   file: z.string(),
@@ -19,67 +22,60 @@ export const traceSchema = z.object({
   claim: z.string(),
   evidence: z.string(),
 });
-export type Trace = z.infer<typeof traceSchema>;
+export type Fingerprint = z.infer<typeof fingerprintSchema>;
 
-export function traceOf(finding: Finding): Trace {
+export function fingerprintOf(finding: Finding): Fingerprint {
   const { id, severity, file, line, claim, reports } = finding;
-  const code = squash(codeOf(finding));
-  return {
-    id,
-    severity,
-    file,
-    line,
-    code: code && digest([code], 8),
-    claim: clip(claim, 300),
-    evidence: clip(reports[0]?.evidence ?? '', 200),
-  };
+  const code = normalizeCode(offendingCode(finding));
+  const evidence = clip(reports[0]?.evidence ?? '', 200);
+  return { id, severity, file, line, code: code && digest([code], 8), claim: clip(claim, 300), evidence };
 }
 
-// On the very same code, fewer shared words are needed than merging asks for. With none, it is another problem.
+// Two findings about the very same line need fewer words in common than merging asks for, but they need some.
 const SAME_CODE_SIMILARITY = 0.1;
 
 /**
- * For each of `now` that is one of `before`, its index and that one's. Each is matched at most once. `plausible` can veto a
- * match that rests on wording.
+ * Maps the index of each finding in `now` to the index of the same finding in `before`, if there is one. No finding is
+ * matched twice. `allowMatch` can reject a match that rests on wording alone.
  */
 export function recognise(
-  before: Trace[],
-  now: Trace[],
-  plausible = (_old: number, _fresh: number) => true,
+  before: Fingerprint[],
+  now: Fingerprint[],
+  allowMatch = (_beforeIndex: number, _nowIndex: number) => true,
 ): Map<number, number> {
   const matches = new Map<number, number>();
-  const taken = new Set<number>();
-  const left = () => [
-    ...before.flatMap((trace, index) => (taken.has(index) ? [] : { ...trace, seat: 'before', index })),
-    ...now.flatMap((trace, index) => (matches.has(index) ? [] : { ...trace, seat: 'now', index })),
+  const matchedBefore = new Set<number>();
+  // `cluster` never groups two findings of one seat, so each list plays a seat.
+  const unmatched = () => [
+    ...before.flatMap((finding, index) => (matchedBefore.has(index) ? [] : { ...finding, seat: 'before', index })),
+    ...now.flatMap((finding, index) => (matches.has(index) ? [] : { ...finding, seat: 'now', index })),
   ];
-  type Side = ReturnType<typeof left>[number];
-  const pairUp = (groups: Iterable<Side[]>, alike = (_old: Side, _fresh: Side) => true) => {
+  type Candidate = ReturnType<typeof unmatched>[number];
+  const matchWithin = (groups: Iterable<Candidate[]>, isSame = (_old: Candidate, _fresh: Candidate) => true) => {
     for (const group of groups) {
       for (const fresh of group.filter(({ seat }) => seat === 'now')) {
-        const distance = ({ line }: Side) => Math.abs((line ?? 0) - (fresh.line ?? 0));
-        const nearest = group
-          .filter(({ seat, index }) => seat === 'before' && !taken.has(index))
-          .sort((a, b) => distance(a) - distance(b));
-        const old = nearest.slice(0, 5).find((candidate) => alike(candidate, fresh));
-        if (old) taken.add(old.index);
-        if (old) matches.set(fresh.index, old.index);
+        const distance = ({ line }: Candidate) => Math.abs((line ?? 0) - (fresh.line ?? 0));
+        const old = group
+          .filter(({ seat, index }) => seat === 'before' && !matchedBefore.has(index))
+          .sort((a, b) => distance(a) - distance(b))
+          .slice(0, 5)
+          .find((candidate) => isSame(candidate, fresh));
+        if (!old) continue;
+        matchedBefore.add(old.index);
+        matches.set(fresh.index, old.index);
       }
     }
   };
+  // Reviewers often rate one problem a level apart. Two levels apart, it is taken for another problem.
+  const isPlausible = (old: Candidate, fresh: Candidate) =>
+    Math.abs(bySeverity(old.severity, fresh.severity)) <= 1 && allowMatch(old.index, fresh.index);
 
-  pairUp(groupBy(left(), ({ id }) => id).values());
-  // Reviewers differ by a level over one problem. Two levels apart, it is another.
-  const mayBe = (old: Side, fresh: Side) =>
-    Math.abs(bySeverity(old.severity, fresh.severity)) <= 1 && plausible(old.index, fresh.index);
-  const sameCode = groupBy(
-    left().filter(({ code }) => code),
-    ({ file, code }) => `${code} ${file}`,
+  matchWithin(groupBy(unmatched(), ({ id }) => id).values());
+  const withCode = unmatched().filter(({ code }) => code);
+  matchWithin(
+    groupBy(withCode, ({ file, code }) => `${code} ${file}`).values(),
+    (old, fresh) => isPlausible(old, fresh) && (similarities([old, fresh])[1]?.[0] ?? 0) >= SAME_CODE_SIMILARITY,
   );
-  pairUp(
-    sameCode.values(),
-    (old, fresh) => mayBe(old, fresh) && (similarities([old, fresh])[1]?.[0] ?? 0) >= SAME_CODE_SIMILARITY,
-  );
-  pairUp(cluster(left()), mayBe);
+  matchWithin(cluster(unmatched()), isPlausible);
   return matches;
 }

@@ -1,3 +1,5 @@
+// Measures how alike the wording of findings is, for cluster.ts.
+
 import { countTerms, type KnownWords } from './terms.ts';
 
 // Low enough that two findings with the same evidence and unrelated claims stay apart.
@@ -58,8 +60,7 @@ type Postings = { rows: Int32Array; weights: Float64Array; length: number };
 // are faster as plain arrays.
 function dotProducts(vectors: Vector[], findingsWithTerm: Vector): Float32Array[] {
   const common = [...findingsWithTerm].filter(([, size]) => size > vectors.length / 2).map(([term]) => term);
-  const width = Math.ceil(common.length / 4) * 4;
-  const dense = vectors.map((vector) => Float64Array.from({ length: width }, (_, n) => vector.get(common[n]!) ?? 0));
+  const dense = vectors.map((vector) => Float64Array.from(common, (term) => vector.get(term) ?? 0));
   const index = new Map<string, Postings>();
   for (const [term, size] of findingsWithTerm) {
     if (size > 1 && size <= vectors.length / 2)
@@ -84,11 +85,8 @@ function accumulate(products: Float64Array, { rows, weights, length }: Postings,
   for (let n = 0; n < length; n++) products[rows[n]!]! += weight * weights[n]!;
 }
 
-// Four products a step, so that the processor overlaps them. The arrays are padded to fit.
 function dot(a: Float64Array, b: Float64Array): number {
   let sum = 0;
-  for (let n = 0; n < a.length; n += 4) {
-    sum += a[n]! * b[n]! + a[n + 1]! * b[n + 1]! + (a[n + 2]! * b[n + 2]! + a[n + 3]! * b[n + 3]!);
-  }
+  for (let n = 0; n < a.length; n++) sum += a[n]! * b[n]!;
   return sum;
 }

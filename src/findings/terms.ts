@@ -1,3 +1,5 @@
+// Splits a finding's text into the terms that similarity.ts compares, in any language.
+
 import { stemmer } from 'stemmer';
 
 // A finding makes its point early, so reading only the start bounds the cost of any text.

@@ -1,32 +1,34 @@
+// Creates a new `fix` or `build` run from its flags, after checking all that can be checked before a model is called.
+
 import { randomBytes } from 'node:crypto';
-import { resolve } from 'node:path';
-import type { Loop } from '../../schemas/fix-run.ts';
+import { join, resolve } from 'node:path';
+import type { Env } from '../../backends/backend.ts';
+import type { FixRun } from '../../schemas/fix-run.ts';
+import { DESCRIPTION_LIMIT } from '../change/description.ts';
 import { readInputFile } from '../change/input-file.ts';
-import { DESCRIPTION_LIMIT } from '../change/target.ts';
-import { flagLayer } from '../config/settings.ts';
-import { requireRepository } from '../git/repository.ts';
-import { currentBranch } from '../git/revisions.ts';
-import { withSource } from '../job.ts';
-import type { ReviewOptions } from '../options.ts';
+import { optionsToConfig } from '../config/options.ts';
+import { type Repository, requireRepository } from '../git/repository.ts';
+import { currentBranch, treeOf } from '../git/revisions.ts';
+import type { Context } from '../platform/context.ts';
+import { stateFolder } from '../platform/env.ts';
 import { UsageError } from '../platform/errors.ts';
 import { maskSecrets } from '../platform/secrets.ts';
-import { callerOf } from '../reviewers/identity.ts';
-import { castRoles } from './choose-workers.ts';
-import { worktreeOf } from './run-file.ts';
-import { startLadder } from './state-machine.ts';
-import { commitWorkInProgress, treeOf } from './worktree.ts';
+import { describeWarnings } from '../report/warnings.ts';
+import { loadRequest, type ReviewOptions } from '../request.ts';
+import { chooseWorkers } from './choose-workers.ts';
+import { commitWorkingTree } from './commit.ts';
+import { initialState } from './state-machine.ts';
 
-export type LoopOptions = ReviewOptions & {
-  /** The loop's flags, by their keys in the config. */
+export type FixOptions = ReviewOptions & {
+  /** The loop's own flags, by their keys under `fix` in the config. */
   fix: object;
-  /** The file that describes what to build. */
+  /** The file that describes what to build. With it, the run is a `build`. */
   task?: string;
 };
 
 const DEFAULT_RULES = { blocking: 'high', max_rounds: 6, max_minutes: 60, max_tokens: 10_000_000 } as const;
 
-/** Checks everything that can be checked before a model is called, and gives the run's first state. */
-export function newLoop(options: LoopOptions): Promise<Loop> {
+export async function createRun(options: FixOptions, context: Context): Promise<FixRun> {
   const { target = 'branch', task: taskFile, projectRoot, tier, allowTrackerCheckout } = options;
   const kind = taskFile === undefined ? 'fix' : 'build';
   if (target !== 'branch' && target !== 'worktree') {
@@ -34,68 +36,62 @@ export function newLoop(options: LoopOptions): Promise<Loop> {
       `fix takes only your own branch or worktree, not ${target}: it has a model edit the code, and then runs it`,
     );
   }
-  return withSource(
-    { ...options, target: kind === 'build' ? 'range:HEAD..HEAD' : target },
-    async (source, { change, settings, description }) => {
-      const { env, workspace, warnings } = source;
-      const repository = requireRepository(source.repository, source.repoDir);
-      const self = callerOf(options.self, env);
-      if (!repository.head || !change.base) throw new UsageError('there are no commits yet; make one first');
-      if (kind === 'fix' && change.files.length === 0)
-        throw new UsageError(`there is no change to fix${warnings.map((warning) => `; ${warning}`).join('')}`);
-      if (kind === 'build' && !settings.fix.test)
-        throw new UsageError('build needs --test CMD, to see the new tests fail and then pass');
-      castRoles(settings, env, self, []);
-      const task =
-        taskFile === undefined
-          ? ''
-          : (await readInputFile(taskFile, repository.root, DESCRIPTION_LIMIT, '--task'))
-              .replace(/\r\n?/g, '\n')
-              .trim();
-      if (kind === 'build' && !task) throw new UsageError(`--task ${taskFile} is empty; describe the work in it`);
+  const request = await loadRequest({ ...options, target: kind === 'build' ? 'range:HEAD..HEAD' : target }, context);
+  const { change, settings, authors } = request;
+  const repository = requireRepository(change.repository, change.folder);
+  const notes = describeWarnings(change.warnings);
+  if (!repository.head || !change.base) throw new UsageError('there are no commits yet; make one first');
+  if (kind === 'fix' && change.files.length === 0)
+    throw new UsageError(['there is no change to fix', ...notes].join('; '));
+  if (kind === 'build' && !settings.fix.test) {
+    throw new UsageError('build needs --test CMD, to see the new tests fail and then pass');
+  }
+  chooseWorkers(request, [], context.env);
+  const task = taskFile === undefined ? '' : await readTask(taskFile, repository, context.env);
 
-      const id = randomBytes(4).toString('hex');
-      const head =
-        target === 'worktree'
-          ? await commitWorkInProgress(repository, repository.head, workspace.folder)
-          : repository.head;
-      return {
-        version: 1,
-        id,
-        started: new Date().toISOString(),
-        root: repository.root,
-        origin: (await currentBranch(repository)) ?? null,
-        branch: `adversarial-review/${kind}-${id}`,
-        worktree: worktreeOf(env, id),
-        base: change.base,
-        head,
-        flags: flagLayer(options),
-        options: {
-          ...description,
-          self: self ?? 'none',
-          projectRoot: projectRoot && resolve(projectRoot),
-          tier,
-          allowTrackerCheckout,
-        },
-        rules: {
-          ...DEFAULT_RULES,
-          ...settings.fix,
-        },
-        task: settings.secrets === 'mask' ? await maskSecrets(task) : task,
-        ladder: startLadder(kind, await treeOf(repository, head)),
-        plan: '',
-        paused: null,
-        findings: [],
-        reviewedHead: null,
-        lastTest: null,
-        history: [],
-        guidance: [],
-        authors: [],
-        weakenings: [],
-        notes: warnings,
-        rounds: 0,
-        pullRequest: null,
-      };
+  const id = randomBytes(4).toString('hex');
+  const head =
+    target === 'worktree'
+      ? await commitWorkingTree(repository, repository.head, change.scratch.folder)
+      : repository.head;
+  return {
+    version: 1,
+    id,
+    started: new Date().toISOString(),
+    root: repository.root,
+    origin: (await currentBranch(repository)) ?? null,
+    branch: `adversarial-review/${kind}-${id}`,
+    worktree: join(stateFolder(context.env), 'worktrees', id),
+    base: change.base,
+    head,
+    flags: optionsToConfig(options),
+    options: {
+      ...change.description,
+      self: authors.caller ?? 'none',
+      projectRoot: projectRoot && resolve(projectRoot),
+      tier,
+      allowTrackerCheckout,
     },
-  );
+    rules: { ...DEFAULT_RULES, ...settings.fix },
+    task: settings.secrets === 'mask' ? maskSecrets(task) : task,
+    ladder: initialState(kind, await treeOf(repository, head)),
+    plan: '',
+    paused: null,
+    findings: [],
+    reviewedHead: null,
+    lastTest: null,
+    history: [],
+    guidance: [],
+    authors: [],
+    weakenings: [],
+    notes,
+    rounds: 0,
+    pullRequest: null,
+  };
+}
+
+async function readTask(path: string, { root }: Repository, env: Env): Promise<string> {
+  const text = await readInputFile({ path, label: '--task', limit: DESCRIPTION_LIMIT }, root, env);
+  if (!text.trim()) throw new UsageError(`--task ${path} is empty; describe the work in it`);
+  return text.replace(/\r\n?/g, '\n').trim();
 }

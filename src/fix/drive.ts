@@ -1,96 +1,113 @@
+// Starts and resumes a `fix` or `build` run: takes the steps that the state machine names until the run ends or needs a
+// person. The run is saved before each step, so a kill loses only that step.
+
 import { existsSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
-import type { Config } from '../../schemas/config.ts';
-import type { Loop } from '../../schemas/fix-run.ts';
-import { findRepository, requireRepository } from '../git/repository.ts';
+import type { FixRun, FixState } from '../../schemas/fix-run.ts';
+import { findRepository, type Repository, requireRepository } from '../git/repository.ts';
+import { treeOf } from '../git/revisions.ts';
+import { type Context, withContext } from '../platform/context.ts';
 import { UsageError } from '../platform/errors.ts';
 import { unique } from '../platform/lists.ts';
-import { some } from '../platform/text.ts';
-import { loadLoop, saveLoop, withLoopLock } from './run-file.ts';
-import { advance, decide, hasEnded } from './state-machine.ts';
-import { type Context, type Driver, Pause } from './step.ts';
+import { listSome } from '../platform/text.ts';
+import { loadRun, saveRun, withRunLock } from './run-file.ts';
+import { advance, applyDecision, type Decision, hasEnded } from './state-machine.ts';
+import { type FixContext, Pause, type Step } from './step.ts';
 import { STEPS } from './steps/index.ts';
-import { checkOut, ownCommits, sync, treeOf, untrackedIn } from './worktree.ts';
+import { findMovedTip, resetWorktree, untrackedFiles } from './worktree.ts';
 
-export const startLoop = (loop: Loop, driver: Driver): Promise<Loop> =>
-  withLoopLock(driver.env, loop.id, async () => {
-    // Saved before its id is shown, so that the id can always be resumed.
-    await saveLoop(driver.env, loop);
-    driver.say(
-      `run ${loop.id}, on the new branch ${loop.branch}; if it is stopped, \`adversarial-review resume ${loop.id}\` continues`,
+export const startRun = (run: FixRun, context: FixContext): Promise<FixRun> =>
+  withRunLock(context.env, run.id, async () => {
+    // The run is saved before its id is shown, so that the id can always be resumed.
+    await saveRun(context.env, run);
+    context.say(
+      `run ${run.id}, on the new branch ${run.branch}; if it is stopped, \`adversarial-review resume ${run.id}\` continues`,
     );
-    if (loop.rules.test) driver.say('--test runs code that a model wrote, with your rights');
-    return drive(await contextOf(loop, driver));
+    if (run.rules.test) context.say('--test runs code that a model wrote, with your rights');
+    return takeSteps(run, await openRepository(run, context), context);
   });
 
-/** A person's word at a gate. With no verdict, the run only carries on. */
-export type Word = {
+/** What a person answered at a gate. With no verdict, the run only carries on where it can. */
+export type GateDecision = {
   verdict?: 'approve' | 'reject';
   note?: string;
-  reviewers?: Config['reviewers'];
-  /** The state that the person was shown. If the run has moved on since, the word does not count. */
-  about?: Loop;
+  reviewers?: string[];
+  /** The state that the person was shown. If the run has moved on since, the answer is ignored. */
+  shown?: FixState;
 };
 
-export async function resumeLoop(id: string, { verdict, note, reviewers, about }: Word, driver: Driver): Promise<Loop> {
-  await loadLoop(driver.env, id);
-  return withLoopLock(driver.env, id, async () => {
-    const loop = await loadLoop(driver.env, id);
-    if (hasEnded(loop.ladder) || (about && !isDeepStrictEqual(about.ladder, loop.ladder))) return loop;
-    const context = await contextOf(loop, driver);
-    const atGate = loop.ladder.step === 'gate';
-    const ending = verdict === 'reject' && !note;
-    const tip = ending ? undefined : await ownCommits(context, atGate || loop.paused !== null);
-    if (tip) {
-      loop.head = tip;
-      loop.ladder.trees.push(await treeOf(context.repository, tip));
-      const untracked = await untrackedIn(context);
-      if (untracked.length > 0)
-        loop.notes.push(`the tests can see these files, which are not committed: ${some(untracked)}`);
-    }
-    if (note) loop.guidance.push(note);
-    if (reviewers) loop.flags.reviewers = reviewers;
+export async function resumeRun(id: string, answer: GateDecision, context: FixContext): Promise<FixRun> {
+  const { verdict, note, reviewers, shown } = answer;
+  // An unknown id gets its error before a lock is made for it.
+  await loadRun(context.env, id);
+  return withRunLock(context.env, id, async () => {
+    const stored = await loadRun(context.env, id);
+    if (hasEnded(stored.ladder) || (shown && !isDeepStrictEqual(shown, stored.ladder))) return stored;
+    const repository = await openRepository(stored, context);
+    const tip = verdict === 'reject' && !note ? undefined : await findMovedTip(stored, repository, context);
+    const decision = decisionFor(answer, stored.ladder, tip !== undefined);
+    // A person's commits are adopted only together with their verdict.
+    if (stored.ladder.step === 'gate' && !decision) return stored;
 
-    const retrying = atGate && verdict === 'reject';
-    const edited = tip !== undefined && (verdict !== undefined || !atGate);
-    const decision = ending ? 'reject' : retrying ? 'retry' : edited ? 'edited' : verdict && 'approve';
-    if (decision) loop.ladder = decide(loop.ladder, decision, loop.rules);
-    // Without a verdict, a person's commits are adopted when one comes.
-    return atGate && !decision ? loadLoop(driver.env, id) : drive(context);
+    const run = tip ? await adoptCommit(stored, tip, repository, context) : stored;
+    const resumed = {
+      ...run,
+      guidance: note ? [...run.guidance, note] : run.guidance,
+      flags: reviewers ? { ...run.flags, reviewers } : run.flags,
+      ladder: decision ? applyDecision(run.ladder, decision, run.rules) : run.ladder,
+    };
+    return takeSteps(resumed, repository, context);
   });
 }
 
-async function contextOf(loop: Loop, driver: Driver): Promise<Context> {
-  if (!existsSync(loop.root))
-    throw new UsageError(`the repository of run ${loop.id} is no longer at ${loop.root}; move it back`);
+function decisionFor({ verdict, note }: GateDecision, { step }: FixState, branchMoved: boolean): Decision | undefined {
+  if (verdict === 'reject' && !note) return 'reject';
+  if (step !== 'gate') return branchMoved ? 'edited' : undefined;
+  if (verdict === 'reject') return 'retry';
+  return verdict && (branchMoved ? 'edited' : 'approve');
+}
+
+async function adoptCommit(run: FixRun, head: string, repository: Repository, context: Context): Promise<FixRun> {
+  const untracked = await untrackedFiles(run, context);
+  const note = `the tests can see these files, which are not committed: ${listSome(untracked)}`;
   return {
-    ...driver,
-    loop,
-    repository: requireRepository(await findRepository(loop.root, driver.env, driver.signal), loop.root),
+    ...run,
+    head,
+    ladder: { ...run.ladder, trees: [...run.ladder.trees, await treeOf(repository, head)] },
+    notes: untracked.length > 0 ? [...run.notes, note] : run.notes,
   };
 }
 
-/** Takes steps until the run ends or needs a person. The state is saved before each, so a kill loses only that step. */
-async function drive(context: Context): Promise<Loop> {
-  const { env, say } = context;
-  let loop: Loop = { ...context.loop, paused: null };
-  for (;;) {
-    await saveLoop(env, loop);
-    const { step } = loop.ladder;
-    if (step !== 'check_out' && step !== 'rejected')
-      await (existsSync(loop.worktree) ? sync : checkOut)({ ...context, loop });
-    const { doing, take } = STEPS[step] ?? {};
-    if (!doing || !take) return loop;
+async function openRepository({ id, root }: FixRun, context: Context): Promise<Repository> {
+  if (!existsSync(root)) throw new UsageError(`the repository of run ${id} is no longer at ${root}; move it back`);
+  return requireRepository(await findRepository(root, context), root);
+}
 
-    say(doing);
-    const [next, began] = [structuredClone(loop), performance.now()];
-    try {
-      const result = { ...(await take({ ...context, loop: next })), seconds: (performance.now() - began) / 1000 };
-      loop = { ...next, notes: unique(next.notes), ladder: advance(next.ladder, result, next.rules) };
-    } catch (error) {
-      if (!(error instanceof Pause || error instanceof UsageError)) throw error;
-      await saveLoop(env, { ...loop, paused: error.message });
-      return { ...loop, paused: error.message };
-    }
+async function takeSteps(first: FixRun, repository: Repository, context: FixContext): Promise<FixRun> {
+  let run: FixRun = { ...first, paused: null };
+  for (;;) {
+    await saveRun(context.env, run);
+    const name = run.ladder.step;
+    if (name !== 'check_out' && name !== 'rejected') await resetWorktree(run, repository, context);
+    const step = STEPS[name];
+    if (!step || run.paused !== null) return run;
+
+    context.say(step.doing);
+    const before = run;
+    run = await context.log.step(name, () => takeStep(step.take, before, repository, context));
+  }
+}
+
+async function takeStep(step: Step, run: FixRun, repository: Repository, context: FixContext): Promise<FixRun> {
+  const started = performance.now();
+  try {
+    // Each step has its own clean-up, so that its temp folder does not last for the whole run.
+    const outcome = await withContext(context, (own) => step(run, repository, { ...context, ...own }));
+    const { changes, notes = [], ...result } = outcome;
+    const ladder = advance(run.ladder, { ...result, seconds: (performance.now() - started) / 1000 }, run.rules);
+    return { ...run, ...changes, ladder, notes: unique([...run.notes, ...notes]) };
+  } catch (error) {
+    if (error instanceof Pause || error instanceof UsageError) return { ...run, paused: error.message };
+    throw error;
   }
 }

@@ -1,37 +1,37 @@
-// The fix loop's decisions, as a pure state machine. docs/rounds.md draws it.
-
-import type { Concern, Ladder } from '../../schemas/fix-run.ts';
+// The decisions of `fix` and `build`, as a pure state machine: which step comes next, and when a person is asked.
+// A blocker gets two fixes from the worker, then one from the rescuer, and then goes to a person.
+import type { Concern, FixState } from '../../schemas/fix-run.ts';
 import { unique } from '../platform/lists.ts';
 
-export const TESTS = 'tests';
+/** The id under which a failing test command is listed among the blockers. */
+export const FAILING_TESTS = 'tests';
 
 const WORKER_TRIES = 2;
 
-export type Caps = { max_rounds: number; max_minutes: number; max_tokens: number };
+export type Limits = { max_rounds: number; max_minutes: number; max_tokens: number };
 
 /** How a step ended. */
 export type StepResult = {
   seconds?: number;
   tokens?: number;
   concerns?: Concern[];
-  /** After an edit. */
+  /** After an edit: the tree of the branch. */
   tree?: string;
-
   /** After a run of the tests. */
   passed?: boolean;
-  /** After a review. */
+  /** After a review: the ids of the findings that block. */
   blockers?: string[];
 };
 
-/** `retry` is a rejection with a note. `edited` is a person's own commits, which are tested and reviewed like any. */
+/** `retry` is a rejection with a note. `edited` means that a person made commits, which are tested and reviewed. */
 export type Decision = 'approve' | 'reject' | 'retry' | 'edited';
 
-// The steps that rest on an earlier test or review of the branch.
-const JUDGES_THE_BRANCH: Ladder['step'][] = ['work', 'rescue', 'review', 'publish'];
+// These steps rely on an earlier test or review of the branch, which a person's commits make out of date.
+const RELIES_ON_TESTED_BRANCH: FixState['step'][] = ['work', 'rescue', 'review', 'publish'];
 
 const NOTHING_SPENT = { rounds: 0, seconds: 0, tokens: 0 };
 
-export const startLadder = (kind: Ladder['kind'], tree: string): Ladder => ({
+export const initialState = (kind: FixState['kind'], tree: string): FixState => ({
   kind,
   step: 'check_out',
   gate: null,
@@ -45,109 +45,105 @@ export const startLadder = (kind: Ladder['kind'], tree: string): Ladder => ({
   unapproved: [],
 });
 
-export const hasEnded = ({ step }: Ladder) => step === 'done' || step === 'rejected';
+export const hasEnded = ({ step }: FixState) => step === 'done' || step === 'rejected';
 
-/** The blockers that the coming `work` or `rescue` step is for. */
-export const assigned = ({ step, blockers, fixes }: Ladder) =>
+/** The blockers that the coming `work` or `rescue` step is to fix. */
+export const assignedBlockers = ({ step, blockers, fixes }: FixState) =>
   blockers.filter((id) => (step === 'rescue' ? fixes[id] === WORKER_TRIES : (fixes[id] ?? 0) < WORKER_TRIES));
 
-export function advance(before: Ladder, result: StepResult, caps: Caps): Ladder {
+/** The state after the current step has ended with `result`. */
+export function advance(before: FixState, result: StepResult, limits: Limits): FixState {
   const { seconds = 0, tokens = 0, passed = true, blockers = [], concerns = [] } = result;
-  const ladder = {
+  const state = {
     ...before,
     unapproved: unique([...before.unapproved, ...concerns]),
     spent: { ...before.spent, seconds: before.spent.seconds + seconds, tokens: before.spent.tokens + tokens },
   };
-  const building = ladder.kind === 'build';
-  switch (ladder.step) {
+  const building = state.kind === 'build';
+  switch (state.step) {
     case 'check_out':
-      return to(ladder, 'set_up');
+      return goTo(state, 'set_up');
     case 'set_up':
-      return to(ladder, 'baseline');
+      return goTo(state, 'baseline');
     case 'baseline':
       // Tests that failed before any fix cannot tell a good fix from a bad one.
-      return to({ ...ladder, testsCount: passed || building }, building ? 'plan' : 'review');
+      return goTo({ ...state, testsCount: passed || building }, building ? 'plan' : 'review');
     case 'plan':
-      return to(ladder, 'review_plan');
+      return goTo(state, 'review_plan');
     case 'review_plan':
-      return ask(ladder, blockers.length > 0 ? 'plan_blocked' : 'plan');
+      return askPerson(state, blockers.length > 0 ? 'plan_blocked' : 'plan');
     case 'write_tests':
-      return result.tree === ladder.trees.at(-1)
-        ? ask(ladder, 'tests_pass')
-        : to(withEdit(ladder, result), 'see_tests_fail');
+      return result.tree === state.trees.at(-1)
+        ? askPerson(state, 'tests_pass')
+        : goTo(recordEdit(state, result), 'see_tests_fail');
     case 'see_tests_fail':
-      return passed ? ask(ladder, 'tests_pass') : climb({ ...ladder, testsFail: true }, [], caps);
+      return passed ? askPerson(state, 'tests_pass') : escalate({ ...state, testsFail: true }, [], limits);
     case 'work':
     case 'rescue':
-      return afterFix(ladder, result);
+      return afterFix(state, result);
     case 'test': {
-      const tested = { ...ladder, testsFail: !passed && ladder.testsCount };
-      return tested.testsFail && !ladder.reviewed ? climb(tested, [], caps) : to(tested, 'review');
+      const tested = { ...state, testsFail: !passed && state.testsCount };
+      return tested.testsFail && !state.reviewed ? escalate(tested, [], limits) : goTo(tested, 'review');
     }
     case 'review':
-      return climb({ ...ladder, reviewed: true }, blockers, caps);
+      return escalate({ ...state, reviewed: true }, blockers, limits);
     case 'publish':
-      return to(ladder, 'done');
+      return goTo(state, 'done');
     default:
       return before;
   }
 }
 
-export function decide(before: Ladder, decision: Decision, caps: Caps): Ladder {
-  if (decision === 'reject') return hasEnded(before) ? before : to(before, 'rejected');
-  if (before.step !== 'gate')
-    return decision === 'edited' && JUDGES_THE_BRANCH.includes(before.step) ? to(before, 'test') : before;
-  const ladder = { ...before, spent: NOTHING_SPENT };
-  const { gate, kind } = ladder;
-  if (gate === 'plan' || gate === 'plan_blocked') return to(ladder, decision === 'retry' ? 'plan' : 'write_tests');
+/** The state after a person's decision. */
+export function applyDecision(before: FixState, decision: Decision, limits: Limits): FixState {
+  if (decision === 'reject') return hasEnded(before) ? before : goTo(before, 'rejected');
+  if (before.step !== 'gate') {
+    return decision === 'edited' && RELIES_ON_TESTED_BRANCH.includes(before.step) ? goTo(before, 'test') : before;
+  }
+  const state = { ...before, spent: NOTHING_SPENT };
+  const { gate, kind } = state;
+  if (gate === 'plan' || gate === 'plan_blocked') return goTo(state, decision === 'retry' ? 'plan' : 'write_tests');
   if (gate === 'tests_pass') {
-    return decision === 'approve'
-      ? climb({ ...ladder, testsFail: true }, [], caps)
-      : to(ladder, decision === 'retry' ? 'write_tests' : 'see_tests_fail');
+    if (decision === 'approve') return escalate({ ...state, testsFail: true }, [], limits);
+    return goTo(state, decision === 'retry' ? 'write_tests' : 'see_tests_fail');
   }
-  if (decision === 'edited') return to(ladder, 'test');
-  if (decision === 'retry') return to({ ...ladder, fixes: {} }, 'work');
-  const approved = { ...ladder, unapproved: [] };
-  return kind === 'fix'
-    ? to(approved, 'done')
-    : gate === 'publish'
-      ? to(approved, 'publish')
-      : ask(approved, 'publish');
+  if (decision === 'edited') return goTo(state, 'test');
+  if (decision === 'retry') return goTo({ ...state, fixes: {} }, 'work');
+  const approved = { ...state, unapproved: [] };
+  if (kind === 'fix') return goTo(approved, 'done');
+  return gate === 'publish' ? goTo(approved, 'publish') : askPerson(approved, 'publish');
 }
 
-const to = (ladder: Ladder, step: Ladder['step']): Ladder => ({ ...ladder, step, gate: null });
+const goTo = (state: FixState, step: FixState['step']): FixState => ({ ...state, step, gate: null });
 
-const ask = (ladder: Ladder, gate: Ladder['gate']): Ladder => ({ ...ladder, step: 'gate', gate });
+const askPerson = (state: FixState, gate: FixState['gate']): FixState => ({ ...state, step: 'gate', gate });
 
-function withEdit(ladder: Ladder, { tree = '' }: StepResult): Ladder {
-  const rescued = ladder.step === 'rescue' && !ladder.unapproved.includes('rescued');
-  return {
-    ...ladder,
-    trees: [...ladder.trees, tree],
-    unapproved: rescued ? [...ladder.unapproved, 'rescued'] : ladder.unapproved,
-  };
+const recordEdit = (state: FixState, { tree = '' }: StepResult): FixState => ({
+  ...state,
+  trees: [...state.trees, tree],
+  unapproved: state.step === 'rescue' ? unique([...state.unapproved, 'rescued' as const]) : state.unapproved,
+});
+
+function afterFix(state: FixState, result: StepResult): FixState {
+  const { trees, fixes, spent } = state;
+  const counted = Object.fromEntries(assignedBlockers(state).map((id) => [id, (fixes[id] ?? 0) + 1]));
+  const tried = { ...state, fixes: { ...fixes, ...counted }, spent: { ...spent, rounds: spent.rounds + 1 } };
+  if (result.tree === trees.at(-1)) return askPerson(tried, 'stalled');
+  const edited = recordEdit(tried, result);
+  return trees.includes(result.tree ?? '') ? askPerson(edited, 'swung_back') : goTo(edited, 'test');
 }
 
-function afterFix(ladder: Ladder, result: StepResult): Ladder {
-  const { trees, fixes, spent } = ladder;
-  const counted = Object.fromEntries(assigned(ladder).map((id) => [id, (fixes[id] ?? 0) + 1]));
-  const tried = { ...ladder, fixes: { ...fixes, ...counted }, spent: { ...spent, rounds: spent.rounds + 1 } };
-  if (result.tree === trees.at(-1)) return ask(tried, 'stalled');
-  const edited = withEdit(tried, result);
-  return trees.includes(result.tree ?? '') ? ask(edited, 'swung_back') : to(edited, 'test');
-}
-
-/** The next rung, given what still blocks. */
-function climb(before: Ladder, findings: string[], caps: Caps): Ladder {
-  const ladder = { ...before, blockers: [...findings, ...(before.testsFail ? [TESTS] : [])] };
-  const { blockers, unapproved, spent, kind } = ladder;
+/** Decides who deals with what still blocks: nobody, the worker, the rescuer or a person. */
+function escalate(before: FixState, findingIds: string[], limits: Limits): FixState {
+  const state = { ...before, blockers: [...findingIds, ...(before.testsFail ? [FAILING_TESTS] : [])] };
+  const { blockers, unapproved, spent, kind } = state;
   if (blockers.length === 0) {
-    if (unapproved[0]) return ask(ladder, unapproved[0]);
-    return kind === 'build' ? ask(ladder, 'publish') : to(ladder, 'done');
+    if (unapproved[0]) return askPerson(state, unapproved[0]);
+    return kind === 'build' ? askPerson(state, 'publish') : goTo(state, 'done');
   }
-  const next = [to(ladder, 'rescue'), to(ladder, 'work')].find((candidate) => assigned(candidate).length > 0);
-  if (!next) return ask(ladder, 'stubborn');
-  if (spent.rounds >= caps.max_rounds) return ask(ladder, 'rounds');
-  if (spent.seconds >= caps.max_minutes * 60) return ask(ladder, 'time');
-  return spent.tokens >= caps.max_tokens ? ask(ladder, 'tokens') : next;
+  const next = [goTo(state, 'rescue'), goTo(state, 'work')].find((step) => assignedBlockers(step).length > 0);
+  if (!next) return askPerson(state, 'stubborn');
+  if (spent.rounds >= limits.max_rounds) return askPerson(state, 'rounds');
+  if (spent.seconds >= limits.max_minutes * 60) return askPerson(state, 'time');
+  return spent.tokens >= limits.max_tokens ? askPerson(state, 'tokens') : next;
 }

@@ -1,32 +1,31 @@
-import type { Env } from '../../backends/backend.ts';
-import type { Loop } from '../../schemas/fix-run.ts';
+// What one step of a `fix` or `build` run is given, and what it returns.
+
+import type { FixRun } from '../../schemas/fix-run.ts';
 import type { Usage } from '../../schemas/report.ts';
-import { flagOptions } from '../config/settings.ts';
+import { configToOptions } from '../config/options.ts';
 import type { Repository } from '../git/repository.ts';
-import type { ReviewEvent, ReviewOptions } from '../options.ts';
+import type { Context } from '../platform/context.ts';
+import type { ReviewOptions } from '../request.ts';
+import type { ReviewListener } from '../reviewers/events.ts';
+import type { StepResult } from './state-machine.ts';
 
-/** Whoever drives a run, and how they hear of it. */
-export type Driver = {
-  env: Env;
-  signal?: AbortSignal;
-  onEvent?: (event: ReviewEvent) => void;
-  say: (line: string) => void;
-};
+/** The context of a run, with the functions that tell the user how it is going. */
+export type FixContext = Context & { onEvent?: ReviewListener; say: (line: string) => void };
 
-/** What a step works with. It records what it learns in `loop`, which is saved only if the step ends. */
-export type Context = Driver & { loop: Loop; repository: Repository };
+export type Step = (run: FixRun, repository: Repository, context: FixContext) => Promise<StepOutcome>;
 
-/** A step could not be taken. It is tried again on `resume`, and is never a finding or a pass. */
+/** How the step ended, for the state machine, and what to record in the run. Nothing is recorded if a step throws. */
+export type StepOutcome = StepResult & { changes?: Partial<FixRun>; notes?: string[] };
+
+/** A step could not be taken. The run pauses, and `resume` tries the step again. */
 export class Pause extends Error {}
 
-/** The run's branch as a target. It is read from the user's checkout, so that no worker can change the config. */
-export const reviewOptions = ({ loop, env, signal, onEvent }: Context): ReviewOptions => ({
-  ...flagOptions(loop.flags),
-  ...loop.options,
-  target: `range:${loop.base}..${loop.head}`,
-  repoDir: loop.root,
-  env,
-  signal,
+/** The options that load the run's branch. The config comes from the user's checkout, so no worker can change it. */
+export const branchOptions = (run: FixRun, { onEvent }: FixContext): ReviewOptions => ({
+  ...configToOptions(run.flags),
+  ...run.options,
+  target: `range:${run.base}..${run.head}`,
+  repoDir: run.root,
   onEvent,
 });
 

@@ -1,12 +1,14 @@
-import type { Ladder, Loop } from '../../schemas/fix-run.ts';
-import { blocking } from '../findings/merge.ts';
+// What `fix`, `build`, `resume` and `status` print about a run, as JSON and as text.
+
+import type { FixRun, FixState } from '../../schemas/fix-run.ts';
+import { isBlocking } from '../findings/blocking.ts';
 import { oneLine, plural, printable } from '../platform/text.ts';
 import { placeOf } from '../report/formats/wording.ts';
 import { hasEnded } from './state-machine.ts';
 
 const AS_IT_IS = 'Accept the branch as it is?';
 
-const QUESTIONS: Record<NonNullable<Ladder['gate']>, string> = {
+const QUESTIONS: Record<NonNullable<FixState['gate']>, string> = {
   plan: 'The plan has been reviewed. Go ahead with it?',
   plan_blocked: 'The reviewers found a blocker in the plan. Go ahead with it anyway?',
   tests_pass: 'No new test was seen to fail, so the tests will prove nothing. Go on anyway?',
@@ -23,52 +25,51 @@ const QUESTIONS: Record<NonNullable<Ladder['gate']>, string> = {
   publish: 'Push the branch and open a draft pull request?',
 };
 
-export type Summary = ReturnType<typeof summaryOf>;
+export type RunSummary = ReturnType<typeof summariseRun>;
 
-/** What `fix`, `build`, `resume` and `status` print. */
-export function summaryOf(loop: Loop) {
-  const { id, ladder, paused, findings } = loop;
-  const blockers = blocking(findings, loop.rules.blocking);
-  const unreviewed = loop.reviewedHead !== loop.head && !/^(plan|tests_pass)/.test(ladder.gate ?? '');
+export function summariseRun(run: FixRun) {
+  const { id, ladder: state, paused, findings } = run;
+  const blockers = findings.filter((finding) => isBlocking(finding, run.rules.blocking));
+  const unreviewed = run.reviewedHead !== run.head && !/^(plan|tests_pass)/.test(state.gate ?? '');
   const resume = `adversarial-review resume ${id}`;
   return {
     version: 1,
     id,
-    kind: ladder.kind,
-    status: hasEnded(ladder) ? ladder.step : ladder.gate ? 'waiting' : paused ? 'paused' : 'unfinished',
-    step: ladder.step,
-    gate: ladder.gate,
-    question: ladder.gate
-      ? (unreviewed ? 'No reviewer has seen the last commit. ' : '') + QUESTIONS[ladder.gate]
+    kind: state.kind,
+    status: hasEnded(state) ? state.step : state.gate ? 'waiting' : paused ? 'paused' : 'unfinished',
+    step: state.step,
+    gate: state.gate,
+    question: state.gate
+      ? (unreviewed ? 'No reviewer has seen the last commit. ' : '') + QUESTIONS[state.gate]
       : paused,
-    next: hasEnded(ladder)
+    next: hasEnded(state)
       ? []
-      : ladder.gate
+      : state.gate
         ? [`${resume} --approve`, `${resume} --reject --note "what to do instead"`, `${resume} --reject`]
         : [resume],
-    started: loop.started,
-    repository: loop.root,
-    branch: loop.branch,
-    worktree: loop.worktree,
-    head: loop.head,
-    rounds: loop.rounds,
-    tests: loop.lastTest?.head === loop.head ? (loop.lastTest.passed ? 'pass' : 'fail') : null,
-    reviewed: loop.reviewedHead === loop.head,
-    rescued: ladder.unapproved.includes('rescued'),
+    started: run.started,
+    repository: run.root,
+    branch: run.branch,
+    worktree: run.worktree,
+    head: run.head,
+    rounds: run.rounds,
+    tests: run.lastTest?.head === run.head ? (run.lastTest.passed ? 'pass' : 'fail') : null,
+    reviewed: run.reviewedHead === run.head,
+    rescued: state.unapproved.includes('rescued'),
     blockers,
     other_findings: findings.filter((finding) => !blockers.includes(finding)),
-    weakened_tests: loop.weakenings,
-    notes: loop.notes,
-    plan: loop.plan || null,
-    pull_request: loop.pullRequest,
+    weakened_tests: run.weakenings,
+    notes: run.notes,
+    plan: run.plan || null,
+    pull_request: run.pullRequest,
   };
 }
 
-export function summaryText(summary: Summary): string {
+export function runSummaryText(summary: RunSummary): string {
   const { id, status, gate, branch, worktree, rounds, tests, plan, question } = summary;
   const list = (heading: string, entries: string[]) =>
     entries.length > 0 ? ['', heading, ...entries.map((entry) => `  - ${oneLine(entry)}`)] : [];
-  const findings = (all: Summary['blockers']) =>
+  const findings = (all: RunSummary['blockers']) =>
     all.map((finding) => `${finding.severity}: ${finding.claim} (${placeOf(finding) || 'the change as a whole'})`);
   const lines = [
     `Run ${id} is ${status} after ${plural(rounds, 'round')}${tests ? `; the tests ${tests}` : ''}.`,

@@ -1,4 +1,6 @@
-import type { SortedFile } from '../plan/parts.ts';
+// Looks through a worker's edit for signs that it made the tests easier to pass.
+
+import type { ChangedFile } from '../change/change.ts';
 import { plural } from '../platform/text.ts';
 
 const ASSERTION = /\b(assert|expect|should|require\.|verify|t\.(Error|Fatal)|raises)/i;
@@ -11,7 +13,7 @@ const MAY_RUN_TESTS = /(^|\/)(package\.json|pyproject\.toml|setup\.cfg|Makefile)
 const COMMENT = /^\s*(\/\/|#(?!\[)|\/\*|--)/;
 
 /** Signs that an edit made the tests easier to pass. It cannot tell a fair correction from a cheat, so it only flags. */
-export function weakenings(files: SortedFile[]): string[] {
+export function findWeakenedTests(files: ChangedFile[]): string[] {
   return files.flatMap(({ path, oldPath, kind, status, hunks }) => {
     const lines = (marker: string) =>
       hunks

@@ -1,48 +1,49 @@
-import { realpathSync } from 'node:fs';
-import { realpath, stat } from 'node:fs/promises';
+// Opens the user's git repository, and answers questions about its working tree. A review only ever reads it.
+
+import { copyFile, realpath, stat, utimes } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
+import { splitArgs } from '../../backends/args.ts';
 import type { Env } from '../../backends/backend.ts';
-import { UsageError } from '../platform/errors.ts';
+import type { Context } from '../platform/context.ts';
+import { ifMissing, UsageError } from '../platform/errors.ts';
 import { unique } from '../platform/lists.ts';
 import { firstLine } from '../platform/text.ts';
-import { configEnv, type Git, gitIn, outsideHooks } from './git.ts';
+import { configEnv, createGit, type Git, withoutHookVariables } from './git.ts';
 
-/** The user's repository, which a review only reads. */
 export type Repository = {
   root: string;
+  /** The `.git` folder that all of its worktrees share. */
   commonDir: string;
   objects: string;
   objectFormat: string;
+  /** The path of the index file. */
   index: string;
   shallow: boolean;
   /** Null before the first commit. */
   head: string | null;
   git: Git;
-  /** The names of the filters that the user has set up, and the variables that turn them off. */
+  /** The names of the content filters that the user has set up, and the variables that turn them all off. */
   filters(): Promise<{ names: string[]; off: Env }>;
 };
 
-export async function findRepository(
-  folder: string,
-  callerEnv: Env,
-  signal?: AbortSignal,
-): Promise<Repository | undefined> {
-  const env = outsideHooks(callerEnv);
-  const questions =
-    '--show-toplevel --git-common-dir --git-dir --git-path objects --show-object-format --is-shallow-repository';
-  const { stdout, stderr } = await gitIn({ cwd: folder, env, signal }).attempt(
-    `rev-parse --path-format=absolute ${questions} --verify --quiet HEAD`.split(' '),
+const QUESTIONS =
+  '--show-toplevel --git-common-dir --git-dir --git-path objects --show-object-format --is-shallow-repository';
+
+/** The repository whose working tree holds `folder`, if there is one. */
+export async function findRepository(folder: string, context: Context): Promise<Repository | undefined> {
+  const env = withoutHookVariables(context.env);
+  const { stdout, stderr } = await createGit({ ...context, env, cwd: folder }).raw(
+    splitArgs(`rev-parse --path-format=absolute ${QUESTIONS} --verify --quiet HEAD`),
   );
-  const [root, commonDir = '', gitDir = '', objects = '', objectFormat = '', shallow, head] = stdout
-    .toString()
-    .split('\n');
+  const answers = stdout.toString().split('\n');
+  const [root, commonDir = '', gitDir = '', objects = '', objectFormat = '', shallow, head] = answers;
   if (root?.startsWith('--')) throw new UsageError('this git is too old; install 2.32 or later');
   if (!root) {
     if (/not a git repository|must be run in a work tree/.test(stderr)) return undefined;
     throw new UsageError(`git cannot open ${folder}: ${firstLine(stderr)}`);
   }
 
-  const git = gitIn({ cwd: root, env, signal });
+  const git = createGit({ ...context, env, cwd: root });
   let filters: ReturnType<Repository['filters']> | undefined;
   return {
     root,
@@ -50,14 +51,15 @@ export async function findRepository(
     objects,
     objectFormat,
     git,
-    index: indexOf(root, gitDir, callerEnv),
+    index: await indexPath(root, gitDir, context.env),
     shallow: shallow === 'true',
     head: head || null,
     filters: () => (filters ??= readFilters(git, env)),
   };
 }
 
-export async function folderAt(path: string): Promise<string> {
+/** The real path of the folder that `--repo-dir` names. */
+export async function resolveRepoDir(path = '.'): Promise<string> {
   const stats = await stat(path).catch(() => undefined);
   if (!stats?.isDirectory()) throw new UsageError(`--repo-dir ${path} is not a folder`);
   return realpath(path);
@@ -70,15 +72,28 @@ export function requireRepository(repository: Repository | undefined, folder: st
   );
 }
 
-/** During `git commit -a`, what is about to be committed is in a temporary index that only the hook is told of. */
-function indexOf(root: string, gitDir: string, { GIT_INDEX_FILE }: Env): string {
-  const named = resolve(root, GIT_INDEX_FILE ?? '.');
-  try {
-    if (GIT_INDEX_FILE && realpathSync(dirname(named)) === realpathSync(gitDir)) return named;
-  } catch {
-    // It is some other repository's.
-  }
-  return join(gitDir, 'index');
+export async function hasUncommittedWork(repository: Repository, paths: string[] = []): Promise<boolean> {
+  const status = splitArgs('status --porcelain --no-renames --untracked-files=normal --ignore-submodules=dirty');
+  const { off } = await repository.filters();
+  return Boolean(await repository.git.maybe(['--literal-pathspecs', ...status, '--', ...paths], { env: off }));
+}
+
+/** The copy keeps the index's modification time, which git needs to notice a file edited just after it was staged. */
+export async function copyIndex({ index }: Repository, copy: string): Promise<void> {
+  const times = await stat(index).catch(ifMissing);
+  if (!times) return;
+  await copyFile(index, copy);
+  await utimes(copy, times.atime, times.mtime);
+}
+
+/**
+ * During `git commit -a`, what is about to be committed is in a temporary index, which git names to its hooks in
+ * GIT_INDEX_FILE. That variable counts only if it points into this repository.
+ */
+async function indexPath(root: string, gitDir: string, { GIT_INDEX_FILE }: Env): Promise<string> {
+  const named = GIT_INDEX_FILE && resolve(root, GIT_INDEX_FILE);
+  const isOurs = named && (await realpath(dirname(named)).catch(() => undefined)) === (await realpath(gitDir));
+  return isOurs ? named : join(gitDir, 'index');
 }
 
 async function readFilters(git: Git, env: Env) {

@@ -1,19 +1,23 @@
+// Resolves names to commits, and finds where a branch left the trunk.
+
 import { UsageError } from '../platform/errors.ts';
 import type { Repository } from './repository.ts';
 
-const DEEPEN = 'this clone is shallow: run `git fetch --unshallow`, or check out with fetch-depth: 0';
+const UNSHALLOW_HINT = 'this clone is shallow: run `git fetch --unshallow`, or check out with fetch-depth: 0';
 
-export async function commitOf({ git, shallow }: Repository, revision: string): Promise<string> {
+export async function resolveCommit({ git, shallow }: Repository, revision: string): Promise<string> {
   const commit = await git.maybe(['rev-parse', '--verify', '--quiet', '--end-of-options', `${revision}^{commit}`]);
   if (commit && /^\w+$/.test(commit)) return commit;
-  throw new UsageError(`"${revision}" is not a commit here; ${shallow ? DEEPEN : 'check the name, or fetch it'}`);
+  throw new UsageError(
+    `"${revision}" is not a commit here; ${shallow ? UNSHALLOW_HINT : 'check the name, or fetch it'}`,
+  );
 }
 
 /** The first parent, or null for a root commit. */
 export async function parentOf(repository: Repository, commit: string): Promise<string | null> {
   // The object itself names the parent even where a shallow clone hides it.
   const parent = /^tree \w+\nparent (\w+)/.exec(await repository.git(['cat-file', 'commit', commit]))?.[1];
-  return parent ? commitOf(repository, parent) : null;
+  return parent ? resolveCommit(repository, parent) : null;
 }
 
 export const isAncestor = async ({ git }: Repository, commit: string, of: string) =>
@@ -24,11 +28,11 @@ export const currentBranch = ({ git }: Repository) => git.maybe(['symbolic-ref',
 
 /** Where `head` left `base`, or without one the trunk. Of several trunks, the one it left last counts. */
 export async function forkPoint(repository: Repository, head: string, base: string | undefined): Promise<string> {
-  const trunks = base === undefined ? await findTrunks(repository) : [await commitOf(repository, base)];
+  const trunks = base === undefined ? await findTrunks(repository) : [await resolveCommit(repository, base)];
   const point = await repository.git.maybe(['merge-base', head, ...trunks]);
   if (point) return point;
   throw new UsageError(
-    `no history in common with ${base ?? 'the trunk'}; ${repository.shallow ? DEEPEN : 'pass another --base'}`,
+    `no history in common with ${base ?? 'the trunk'}; ${repository.shallow ? UNSHALLOW_HINT : 'pass another --base'}`,
   );
 }
 
@@ -56,7 +60,7 @@ async function findTrunks({ git, shallow }: Repository): Promise<string[]> {
     if (copies.length > 0) return (others.length > 0 ? others : copies).map(({ commit }) => commit);
   }
   throw new UsageError(
-    `cannot find the trunk (the remote's HEAD, main or master); pass --base${shallow ? `; ${DEEPEN}` : ''}`,
+    `cannot find the trunk (the remote's HEAD, main or master); pass --base${shallow ? `; ${UNSHALLOW_HINT}` : ''}`,
   );
 }
 
@@ -64,3 +68,5 @@ function splitRef(ref: string) {
   const [, remote, branch = ''] = /^refs\/(?:heads|remotes\/([^/]+))\/(.*)$/.exec(ref) ?? [];
   return { remote, branch };
 }
+
+export const treeOf = ({ git }: Repository, commit: string) => git(['rev-parse', `${commit}^{tree}`]);

@@ -1,50 +1,82 @@
+// Finds, reads and updates the file that holds the ledger of a branch or pull request, in the user's state folder.
+
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Env } from '../../backends/backend.ts';
-import { type Ledger, ledgerSchema } from '../../schemas/ledger.ts';
+import { type Ledger, type LedgerEntry, ledgerSchema } from '../../schemas/ledger.ts';
 import type { PullRequest } from '../../schemas/report.ts';
-import { xdgFolder } from '../config/config-file.ts';
+import { forgeFor } from '../forge/index.ts';
 import type { Repository } from '../git/repository.ts';
 import { currentBranch } from '../git/revisions.ts';
 import { digest } from '../platform/digest.ts';
+import { stateFolder } from '../platform/env.ts';
 import { ifMissing, UsageError } from '../platform/errors.ts';
-import { load, save, withLock } from '../platform/stored-file.ts';
+import { readStored, withLock, writeStored } from '../platform/stored-file.ts';
 
-const PATIENCE_MS = 20_000;
+const LOCK_WAIT_MS = 20_000;
 
 export const branchSubject = ({ commonDir }: Pick<Repository, 'commonDir'>, branch: string) => `${commonDir} ${branch}`;
 
 /** What a ledger is about: a pull request, or else the repository's current branch. */
-export async function subjectOf(repository: Repository | undefined, pull: PullRequest | undefined): Promise<string> {
-  if (pull)
-    return `${pull.repo.toLowerCase()}#${pull.number}${pull.host && pull.host !== 'github.com' ? ` on ${pull.host}` : ''}`;
+export async function ledgerSubject(
+  repository: Repository | undefined,
+  pullRequest: PullRequest | undefined,
+): Promise<string> {
+  if (pullRequest) {
+    const { host, repo, number } = pullRequest;
+    return `${repo.toLowerCase()}#${number}${host && host !== forgeFor().defaultHost ? ` on ${host}` : ''}`;
+  }
   if (!repository) throw new UsageError('findings are tracked per repository or pull request, and this is neither');
   return branchSubject(repository, (await currentBranch(repository)) ?? 'HEAD');
 }
 
-const folderOf = (env: Env) => join(xdgFolder(env, 'STATE'), 'ledgers');
+export type LedgerFile = {
+  read(): Promise<Ledger>;
+  /** Under the file's lock, reads the ledger and stores the one that `change` returns. Returns all that it returned. */
+  update<T extends { ledger: Ledger }>(change: (stored: Ledger) => T): Promise<T>;
+};
 
-export function ledgerFile(env: Env, subject: string) {
-  const file = join(folderOf(env), `${digest([subject])}.json`);
-  const read = async (): Promise<Ledger> =>
-    (await load(file, ledgerSchema)) ?? { version: 1, subject, round: null, reviewed: null, entries: [] };
+export function ledgerFile(env: Env, subject: string): LedgerFile {
+  const file = join(ledgerFolder(env), `${digest([subject])}.json`);
+  const read = async () => (await readLedger(file)) ?? emptyLedger(subject);
   return {
     read,
-    /** `edit` changes the ledger in place, as it is at that moment. */
-    update: <T>(edit: (ledger: Ledger) => T) =>
-      withLock(file, PATIENCE_MS, async () => {
-        const ledger = await read();
-        const result = edit(ledger);
-        await save(file, ledger);
-        return result;
+    update: (change) =>
+      withLock(file, LOCK_WAIT_MS, async () => {
+        const changed = change(await read());
+        await writeStored(file, changed.ledger);
+        return changed;
       }),
   };
 }
 
-export async function allLedgers(env: Env): Promise<Ledger[]> {
-  const names = ((await readdir(folderOf(env)).catch(ifMissing)) ?? []).filter((name) => name.endsWith('.json'));
+export const emptyLedger = (subject: string): Ledger => ({
+  version: 1,
+  subject,
+  round: null,
+  reviewed: null,
+  entries: [],
+});
+
+export async function readAllLedgers(env: Env): Promise<Ledger[]> {
+  const names = (await readdir(ledgerFolder(env)).catch(ifMissing)) ?? [];
   const ledgers: Ledger[] = [];
-  for (const name of names)
-    ledgers.push(...[await load(join(folderOf(env), name), ledgerSchema)].flatMap((ledger) => ledger ?? []));
+  for (const name of names.filter((one) => one.endsWith('.json'))) {
+    const ledger = await readLedger(join(ledgerFolder(env), name));
+    if (ledger) ledgers.push(ledger);
+  }
   return ledgers;
+}
+
+const ledgerFolder = (env: Env) => join(stateFolder(env), 'ledgers');
+
+async function readLedger(file: string): Promise<Ledger | undefined> {
+  const ledger = await readStored(file, ledgerSchema);
+  return ledger && { ...ledger, entries: ledger.entries.map(withConfirmedRound) };
+}
+
+/** Earlier releases recorded `confirmed_in` only in the words of the reason. */
+function withConfirmedRound(entry: LedgerEntry): LedgerEntry {
+  const round = entry.status === 'open' && /^held open in round (\d+)$/.exec(entry.reason)?.[1];
+  return round ? { confirmed_in: Number(round), ...entry } : entry;
 }

@@ -1,3 +1,5 @@
+// The work of `personas audit`: counts how many of each persona's tracked findings were fixed or dismissed.
+
 import type { Ledger } from '../../schemas/ledger.ts';
 import type { Pools } from '../config/personas/pools.ts';
 import { groupBy, unique, uniqueBy } from '../platform/lists.ts';
@@ -6,7 +8,7 @@ import { groupBy, unique, uniqueBy } from '../platform/lists.ts';
 const ENOUGH = 3;
 
 /** What became of each persona's findings, and who might change pools. */
-export function audit(ledgers: Ledger[], pools: Pools) {
+export function auditPersonas(ledgers: Ledger[], pools: Pools) {
   // A run of `fix` starts with a copy of its branch's dismissals.
   const raised = uniqueBy(
     ledgers.flatMap(({ entries }) => entries),

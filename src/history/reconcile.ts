@@ -1,35 +1,38 @@
-import type { Entry } from '../../schemas/ledger.ts';
-import type { Ruling } from '../../schemas/reply.ts';
+// Compares the findings of a new round with those in the ledger, and decides which are new, open, fixed or dismissed.
+
+import type { LedgerEntry } from '../../schemas/ledger.ts';
 import type { Finding, Place } from '../../schemas/report.ts';
 import { atLeast } from '../../schemas/severity.ts';
-import type { Change } from '../change/change.ts';
-import type { Tally } from '../checks/verify.ts';
+import type { FileDiff } from '../change/change.ts';
+import type { FindingSet } from '../findings/collect.ts';
 import type { Locate } from '../findings/locate.ts';
-import { byRank, codeOf } from '../findings/merge.ts';
-import { recognise, traceOf } from '../findings/recognise.ts';
+import { byRank, offendingCode } from '../findings/merge.ts';
+import type { ReviewerRuling } from '../findings/read-seat-reply.ts';
+import { fingerprintOf, recognise } from '../findings/recognise.ts';
 import { groupBy, unique, uniqueBy } from '../platform/lists.ts';
 
-export type Round = Tally & {
+/** What one round found, and the means to look for earlier findings in its code. */
+export type RoundFindings = FindingSet & {
   round: number;
-  rulings: (Ruling & { by: string })[];
+  rulings: ReviewerRuling[];
   locate: Locate;
-  change: Pick<Change, 'files'>;
+  files: FileDiff[];
 };
 
-/** A rerun replays the round's rulings. With this as its reason, a finding stays open whatever they say. */
-export const heldOpenIn = (round: number) => `held open in round ${round}`;
+/** The state of an entry that someone has said is open in this round. */
+export const openIn = (round: number) =>
+  ({ status: 'open', reason: `held open in round ${round}`, confirmed_in: round }) as const;
 
-/** Sets a round's findings against the ledger's. Only a ruling closes a finding; silence never does. */
-export function reconcile(stored: Entry[], now: Round): Tally & { entries: Entry[] } {
+export function reconcileFindings(stored: LedgerEntry[], now: RoundFindings): FindingSet & { entries: LedgerEntry[] } {
   const entries = stored.map((entry) => follow(entry, now));
   const live = entries.filter(({ status }) => status !== 'lapsed');
   const matches = recognise(
-    live.map(({ finding }) => traceOf(finding)),
-    now.findings.map(traceOf),
+    live.map(({ finding }) => fingerprintOf(finding)),
+    now.findings.map(fingerprintOf),
     (old, fresh) => couldBe(live[old], now.findings[fresh], now),
   );
-  const setAside = [...now.set_aside];
-  const held = { status: 'open', reason: heldOpenIn(now.round) } as const;
+  const setAside = [...now.setAside];
+  const held = openIn(now.round);
 
   for (const [index, finding] of now.findings.entries()) {
     const entry = live[matches.get(index) ?? -1];
@@ -40,7 +43,7 @@ export function reconcile(stored: Entry[], now: Round): Tally & { entries: Entry
   }
 
   const rulings = groupBy(now.rulings, ({ id }) => id);
-  for (const entry of live.filter(({ status, reason }) => status !== 'dismissed' && reason !== held.reason)) {
+  for (const entry of live.filter(({ status, confirmed_in }) => status !== 'dismissed' && confirmed_in !== now.round)) {
     const [ruling, ...others] = rulings.get(entry.finding.id) ?? [];
     if (!ruling) continue;
     // The dissent may come in a rerun, from a seat that had failed.
@@ -60,19 +63,21 @@ export function reconcile(stored: Entry[], now: Round): Tally & { entries: Entry
       rounds: rounds.length,
     }),
   );
-  return { entries, findings: findings.sort(byRank), set_aside: setAside };
+  return { entries, findings: findings.sort(byRank), setAside };
 }
 
 // Lines this close are one statement.
 const NEAR = 3;
 
 /** Whether a finding in other words could be this entry. A dismissal covers only its own code, and nothing worse. */
-function couldBe(entry: Entry | undefined, fresh: Finding | undefined, { locate }: Round): boolean {
+function couldBe(entry: LedgerEntry | undefined, fresh: Finding | undefined, { locate }: RoundFindings): boolean {
   if (!entry || !fresh) return false;
   const { finding: old, status } = entry;
   if (status === 'dismissed')
-    return atLeast(old.severity, fresh.severity) && old.line === fresh.line && codeOf(old) === codeOf(fresh);
-  const { excerpt, side } = locate({ file: old.file, line: old.line, quote: codeOf(old) });
+    return (
+      atLeast(old.severity, fresh.severity) && old.line === fresh.line && offendingCode(old) === offendingCode(fresh)
+    );
+  const { excerpt, side } = locate({ file: old.file, line: old.line, quote: offendingCode(old) });
   const stillThere = excerpt !== null && side === old.side;
   return !stillThere || Math.abs((old.line ?? 0) - (fresh.line ?? old.line ?? 0)) <= NEAR;
 }
@@ -85,16 +90,16 @@ function restated(old: Finding, fresh: Finding): Finding {
 }
 
 /** The entry, at the place where its code is now. */
-function follow(entry: Entry, { locate, change }: Round): Entry {
+function follow(entry: LedgerEntry, { locate, files }: RoundFindings): LedgerEntry {
   const { finding, status } = entry;
   if (status === 'lapsed' || !finding.file) return { ...entry };
-  const pointer = { line: finding.line, quote: codeOf(finding) };
+  const pointer = { line: finding.line, quote: offendingCode(finding) };
   const isThere = ({ location, side }: Place) => location !== 'not_found' && (side === 'new' || finding.side === 'old');
   const here = locate({ ...pointer, file: finding.file });
   const fileIsGone = locate({ file: finding.file, line: null, quote: '' }).location === 'not_found';
   // A file that the branch added and then renamed is no rename against the base, so its code is looked for.
   const candidates =
-    fileIsGone && pointer.quote ? change.files.filter(({ status: how }) => how === 'added' || how === 'renamed') : [];
+    fileIsGone && pointer.quote ? files.filter(({ status: how }) => how === 'added' || how === 'renamed') : [];
   const place = [here, ...candidates.map(({ path }) => locate({ ...pointer, file: path }))].find(
     (one) => isThere(one) && (one === here || one.excerpt),
   );
@@ -103,7 +108,7 @@ function follow(entry: Entry, { locate, change }: Round): Entry {
   return { ...entry, status: lapses ? 'lapsed' : status, finding: { ...finding, in_diff: false } };
 }
 
-function unusedId(id: string, entries: Entry[]): string {
+function unusedId(id: string, entries: LedgerEntry[]): string {
   const uses = entries.filter(({ finding }) => finding.id.startsWith(id)).length;
   return uses === 0 ? id : `${id}-${uses + 1}`;
 }

@@ -1,80 +1,54 @@
+// `--track`: reads the ledger before a review, and saves the replies and the outcome to it.
+
+import type { Env } from '../../backends/backend.ts';
 import type { Ledger } from '../../schemas/ledger.ts';
 import type { Report } from '../../schemas/report.ts';
+import type { Warning } from '../../schemas/warning.ts';
 import type { Change } from '../change/change.ts';
-import type { Commission } from '../commission.ts';
+import type { Context } from '../platform/context.ts';
 import { messageOf } from '../platform/errors.ts';
-import { conclude } from '../report/verdict.ts';
-import { ledgerFile, subjectOf } from './ledger-file.ts';
-import { reconcile } from './reconcile.ts';
+import { addWarnings } from '../report/warnings.ts';
+import { createRunner, type ReviewRequest } from '../request.ts';
+import { runReview } from '../review.ts';
+import { ledgerFile, ledgerSubject } from './ledger-file.ts';
+import { addReply, finishRound, startRound } from './rounds.ts';
 
-export type Tracking = {
-  /** Send the whole change, even if only commits were added. */
+export type TrackOptions = {
+  /** Send the whole change, even if only commits were added since the last round. */
   full?: boolean;
+  /** Which ledger to use. The default is that of the pull request or the current branch. */
   subject?: string;
 };
 
-/** Gives a review the ledger as its memory. */
-export const tracked = ({ full, subject }: Tracking): Commission['recall'] =>
-  async function recall({ env, repository, warnings }, { change, digest, settings }) {
-    const scope = JSON.stringify([settings.panel, settings.exclude, settings.include]);
-    const ledger = ledgerFile(env, subject ?? (await subjectOf(repository, change.pull)));
-    const round = await ledger.update((stored) => {
-      stored.round = stored.round?.digest === digest ? stored.round : nextRound(stored, change, digest);
-      if (full || stored.reviewed?.scope !== scope) stored.round.since = undefined;
-      return stored.round;
-    });
-    // By now reviewers have been paid for, so a ledger that cannot be written must not cost their answers.
-    const warn = (error: unknown) => void warnings.push(`the ledger was not updated: ${messageOf(error)}`);
+export async function trackedReview(request: ReviewRequest, options: TrackOptions, context: Context): Promise<Report> {
+  const { change, settings } = request;
+  const file = await openLedger(change, options, context.env);
+  const { round, earlier } = await file.update((ledger) => startRound(ledger, change, settings, options.full));
 
-    return {
-      since: round.since,
-      open: round.open,
-      answers: {
-        get: (key) => round.answers[key],
-        set: (key, answer) =>
-          ledger
-            .update((stored) => {
-              if (stored.round?.digest === digest) stored.round.answers[key] = answer;
-            })
-            .catch(warn),
-      },
-      async settle(draft, rulings, locate) {
-        const settle = (stored: Ledger) => {
-          const shown = new Set(round.open.map(({ id }) => id));
-          const { entries, ...tally } = reconcile(stored.entries, {
-            ...draft,
-            round: round.number,
-            rulings: rulings.filter(({ id }) => shown.has(id)),
-            locate,
-            change,
-          });
-          const report = conclude({ ...draft, ...tally });
-          stored.entries = entries;
-          if (isSettled(report)) stored.reviewed = change.head ? { base: change.base, head: change.head, scope } : null;
-          return report;
-        };
-        return ledger.update(settle).catch(async (error: unknown) => {
-          warn(error);
-          return settle(await ledger.read());
-        });
-      },
-    };
-  };
+  // From here on the reviewers are being paid, so a ledger that cannot be written is only a warning.
+  const warnings: Warning[] = [];
+  const warn = (error: unknown) => void warnings.push({ code: 'ledger_not_saved', reason: messageOf(error) });
+  // Each reply is saved as it arrives, so that a run that is killed does not pay for it again.
+  const runner = createRunner(request, context, {
+    savedReplies: round.answers,
+    onReply: (key, reply) => file.update((ledger) => addReply(ledger, round, key, reply)).then(() => {}, warn),
+  });
+  const outcome = await runReview(request, earlier, runner, context);
 
-/** The ledger carries findings over. Any other doubt is kept alive by sending the same commits again. */
-const isSettled = (report: Report) => conclude({ ...report, findings: [] }).verdict === 'approve';
-
-function nextRound(
-  { round, reviewed, entries }: Ledger,
-  { base, head }: Change,
-  digest: string,
-): NonNullable<Ledger['round']> {
-  return {
-    number: (round?.number ?? 0) + 1,
-    digest,
-    // After the trunk was merged in, the commits in between are not all the author's.
-    since: head && reviewed?.base === base ? reviewed.head : undefined,
-    open: entries.filter(({ status }) => status === 'open').map(({ finding }) => finding),
-    answers: {},
-  };
+  // The ledger is read again, because another run or a dismissal may have changed it meanwhile.
+  const finish = (ledger: Ledger) => finishRound(ledger, round, change, settings, outcome);
+  const { report } = await file.update(finish).catch(async (error: unknown) => {
+    warn(error);
+    return finish(await file.read());
+  });
+  return addWarnings(report, warnings);
 }
+
+/** What a tracked review would start from. The ledger is not changed. */
+export async function previewEarlierRounds({ change, settings }: ReviewRequest, options: TrackOptions, env: Env) {
+  const file = await openLedger(change, options, env);
+  return startRound(await file.read(), change, settings, options.full).earlier;
+}
+
+const openLedger = async ({ repository, pullRequest }: Change, { subject }: TrackOptions, env: Env) =>
+  ledgerFile(env, subject ?? (await ledgerSubject(repository, pullRequest)));

@@ -1,9 +1,13 @@
+// Keeps the reviews that an MCP client has started, so that it can wait for one or cancel it in a later call.
+
 import { randomUUID } from 'node:crypto';
 import { EventEmitter } from 'node:events';
 import type { Report } from '../../schemas/report.ts';
-import type { ReviewEvent, ReviewOptions } from '../options.ts';
+import { type Context, withContext } from '../platform/context.ts';
 import { UsageError } from '../platform/errors.ts';
-import { review } from '../review.ts';
+import type { ReviewOptions } from '../request.ts';
+import { reviewOnce } from '../review.ts';
+import type { ReviewEvent } from '../reviewers/events.ts';
 
 const MAX_RUNNING = 4;
 const MAX_KEPT = 32;
@@ -20,7 +24,7 @@ export type ReviewJob = {
 export class Jobs {
   readonly #jobs = new Map<string, ReviewJob>();
 
-  start(options: ReviewOptions): ReviewJob {
+  start(options: ReviewOptions, { env, log }: Context): ReviewJob {
     const all = [...this.#jobs.values()];
     if (all.filter(({ running }) => running).length >= MAX_RUNNING) {
       throw new UsageError(
@@ -29,8 +33,11 @@ export class Jobs {
     }
     if (all.length >= MAX_KEPT) this.#jobs.delete(all.find(({ running }) => !running)?.id ?? '');
 
-    const [controller, events] = [new AbortController(), new EventEmitter<{ event: [ReviewEvent] }>()];
-    const report = review({ ...options, signal: controller.signal, onEvent: (event) => events.emit('event', event) });
+    const controller = new AbortController();
+    const events: ReviewJob['events'] = new EventEmitter();
+    const report = withContext({ env, log, signal: controller.signal }, (context) =>
+      reviewOnce({ ...options, onEvent: (event) => events.emit('event', event) }, context),
+    );
     const stop = () => {
       job.running = false;
     };

@@ -1,3 +1,5 @@
+// The inputs and outputs of the MCP tools.
+
 import * as z from 'zod';
 import { TIERS } from '../../schemas/choices.ts';
 import { configSchema } from '../../schemas/config.ts';

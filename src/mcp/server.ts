@@ -1,3 +1,5 @@
+// The `mcp` command: offers reviews to a coding agent as MCP tools, over stdio.
+
 import { once } from 'node:events';
 import { CLIENT_INFO_META_KEY, McpServer, type ServerContext } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
@@ -6,30 +8,31 @@ import { backends } from '../../backends/index.ts';
 import { isRecord, textAt } from '../../backends/json.ts';
 import manifest from '../../package.json' with { type: 'json' };
 import { detectionSchema } from '../../schemas/detection.ts';
-import { flagOptions } from '../config/settings.ts';
-import { describeEvent, type ReviewEvent } from '../options.ts';
+import { configToOptions } from '../config/options.ts';
+import type { Context } from '../platform/context.ts';
 import { deadline } from '../platform/deadline.ts';
-import { detect } from '../reviewers/detect.ts';
+import { detectBackends } from '../reviewers/detect.ts';
+import { describeEvent, type ReviewEvent } from '../reviewers/events.ts';
 import { Jobs, type ReviewJob } from './jobs.ts';
 import { jobInput, jobOutput, resultInput, reviewInput, reviewOutput } from './schemas.ts';
 
 const HEARTBEAT_MS = 10_000;
 
-/** Serves on stdio until the client goes or `signal` aborts, and then stops every reviewer. */
-export async function serve(signal: AbortSignal): Promise<void> {
+/** Serves until the client goes or we are interrupted, and then stops every reviewer. */
+export async function serveMcp(context: Context & { signal: AbortSignal }): Promise<void> {
   const jobs = new Jobs();
-  const gone = Promise.race([
+  const clientGone = Promise.race([
     once(process.stdin, 'end'),
     once(process.stdin, 'close'),
     once(process.stdin, 'pause'),
-    once(signal, 'abort'),
+    once(context.signal, 'abort'),
   ]);
-  const connection = serveStdio(() => serverFor(jobs));
-  await gone.catch(() => {});
+  const connection = serveStdio(() => createServer(jobs, context));
+  await clientGone.catch(() => {});
   await Promise.all([jobs.cancelAll(), connection.close()]);
 }
 
-function serverFor(jobs: Jobs): McpServer {
+function createServer(jobs: Jobs, context: Context): McpServer {
   const server = new McpServer({ name: manifest.name, version: manifest.version });
   const annotations = { readOnlyHint: true, destructiveHint: false };
   const callerIn = ({ mcpReq: { envelope } }: ServerContext) => {
@@ -45,8 +48,8 @@ function serverFor(jobs: Jobs): McpServer {
       outputSchema: reviewOutput,
       annotations: { ...annotations, openWorldHint: true },
     },
-    ({ wait_seconds, self, ...input }, context) =>
-      awaitJob(jobs.start({ ...flagOptions(input), self: self ?? callerIn(context) }), wait_seconds, context),
+    ({ wait_seconds, self, ...input }, call) =>
+      awaitJob(jobs.start({ ...configToOptions(input), self: self ?? callerIn(call) }, context), wait_seconds, call),
   );
   server.registerTool(
     'review_result',
@@ -56,7 +59,7 @@ function serverFor(jobs: Jobs): McpServer {
       outputSchema: reviewOutput,
       annotations,
     },
-    ({ job_id, wait_seconds }, context) => awaitJob(jobs.get(job_id), wait_seconds, context),
+    ({ job_id, wait_seconds }, call) => awaitJob(jobs.get(job_id), wait_seconds, call),
   );
   server.registerTool(
     'review_cancel',
@@ -81,7 +84,7 @@ function serverFor(jobs: Jobs): McpServer {
       outputSchema: detectionSchema,
       annotations,
     },
-    async (_, context) => result(await detect({ self: callerIn(context), signal: context.mcpReq.signal })),
+    async (_, call) => result(await detectBackends(callerIn(call), { ...context, signal: call.mcpReq.signal })),
   );
   return server;
 }
@@ -94,18 +97,18 @@ const result = <T>(value: T) => ({
 async function awaitJob(job: ReviewJob, seconds: number, { mcpReq }: ServerContext) {
   const progressToken = mcpReq._meta?.progressToken;
   let progress = 0;
-  const tell = (message: string | undefined) => {
+  const notify = (message: string | undefined) => {
     if (progressToken === undefined || !message) return;
     mcpReq
       .notify({ method: 'notifications/progress', params: { progressToken, progress: ++progress, message } })
       .catch(() => {});
   };
-  const relay = (event: ReviewEvent) => tell(describeEvent(event));
-  const heartbeat = setInterval(tell, HEARTBEAT_MS, 'still reviewing');
+  const relay = (event: ReviewEvent) => notify(describeEvent(event));
+  const heartbeat = setInterval(notify, HEARTBEAT_MS, 'still reviewing');
   job.events.on('event', relay);
   try {
-    const patience = deadline(seconds * 1000 + 1, mcpReq.signal);
-    const report = await Promise.race([job.report, once(patience, 'abort').then(() => undefined)]);
+    const waited = deadline(seconds * 1000 + 1, mcpReq.signal);
+    const report = await Promise.race([job.report, once(waited, 'abort').then(() => undefined)]);
     if (mcpReq.signal.aborted) await job.cancel();
     return result(report ?? { job_id: job.id, status: 'running' as const });
   } finally {

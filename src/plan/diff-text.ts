@@ -1,12 +1,14 @@
-import type { FileChange, Hunk } from '../change/change.ts';
+// Writes a file's diff as text for a brief, whole or in pieces that fit a number of bytes.
+
+import type { FileDiff, Hunk } from '../change/change.ts';
 import { sum } from '../platform/lists.ts';
 
-/** What a text costs in a brief. Some CLIs need each `@` escaped, and a NUL is shown as a symbol. */
-export function bytesOf(text: string): number {
+/** The most bytes that a text takes in a brief. Some CLIs need each `@` escaped, and a NUL is shown as a symbol. */
+export function sizeInBrief(text: string): number {
   return Buffer.byteLength(text) + (/[@\0]/.test(text) ? 2 * (text.length - text.replace(/[@\0]/g, '').length) : 0);
 }
 
-/** Quoted where it could otherwise pass for more than one line. */
+/** A path is quoted if it holds a character that could make it look like several lines. */
 export const shownPath = (path: string) => (/[\p{Cc}"\u2028\u2029]/u.test(path) ? JSON.stringify(path) : path);
 
 /** Where the next piece of a file starts, and that place's line numbers. */
@@ -17,29 +19,31 @@ export const START: Cursor = { hunk: 0, line: 0, column: 0, oldOffset: 0, newOff
 // The most that `@@ -a,b +c,d @@` can cost.
 const HUNK_HEADER_BYTES = 56;
 
-const hunkBytes = (lines: string[]) => HUNK_HEADER_BYTES + sum(lines.map((line) => bytesOf(line) + 1));
+const hunkBytes = (lines: string[]) => HUNK_HEADER_BYTES + sum(lines.map((line) => sizeInBrief(line) + 1));
 
-export const headerBytes = (file: FileChange) => bytesOf(header(file));
+export const headerBytes = (file: FileDiff) => sizeInBrief(header(file));
 
-export const fileBytes = (file: FileChange) => headerBytes(file) + sum(file.hunks.map(({ lines }) => hunkBytes(lines)));
+export const fileBytes = (file: FileDiff) => headerBytes(file) + sum(file.hunks.map(({ lines }) => hunkBytes(lines)));
+
+export const wholeDiff = (file: FileDiff) => nextPiece(file, START, Infinity).text;
 
 /** As much of the file's diff as fits in `room`, from `from` on. It ends at a hunk if it can, else at a line. */
-export function nextPiece(file: FileChange, from: Cursor, room: number): { text: string; rest?: Cursor } {
+export function nextPiece(file: FileDiff, from: Cursor, room: number): { text: string; rest?: Cursor } {
   let text = header(file);
-  let left = room - bytesOf(text);
+  let left = room - sizeInBrief(text);
   for (let cursor = from; cursor.hunk < file.hunks.length; cursor = { ...START, hunk: cursor.hunk + 1 }) {
     const taken = takeFromHunk(file, cursor, left);
     if (taken.rest && cursor !== from && hunkBytes(file.hunks[cursor.hunk]?.lines ?? []) < room / 2)
       return { text, rest: cursor };
     text += taken.text;
     if (taken.rest) return { text, rest: taken.rest };
-    left -= bytesOf(taken.text);
+    left -= sizeInBrief(taken.text);
   }
   return { text };
 }
 
 /** The part of a file's diff around a line, or else its start. */
-export function pieceAround(file: FileChange, side: 'old' | 'new', line: number, room: number): string {
+export function pieceAround(file: FileDiff, side: 'old' | 'new', line: number, room: number): string {
   const startOf = ({ oldStart, newStart }: Hunk) => (side === 'old' ? oldStart : newStart);
   const index = Math.max(
     0,
@@ -58,7 +62,7 @@ export function pieceAround(file: FileChange, side: 'old' | 'new', line: number,
 
 const LEAD_LINES = 20;
 
-function takeFromHunk({ hunks }: FileChange, from: Cursor, room: number): { text: string; rest?: Cursor } {
+function takeFromHunk({ hunks }: FileDiff, from: Cursor, room: number): { text: string; rest?: Cursor } {
   const { lines = [], oldStart = 0, newStart = 0 } = hunks[from.hunk] ?? {};
   const taken: string[] = [];
   const cursor = { ...from };
@@ -66,7 +70,7 @@ function takeFromHunk({ hunks }: FileChange, from: Cursor, room: number): { text
   while (cursor.line < lines.length) {
     const whole = lines[cursor.line] || ' ';
     const line = whole.charAt(0) + whole.slice(1 + cursor.column, 2 + cursor.column + room);
-    left -= bytesOf(line) + 1;
+    left -= sizeInBrief(line) + 1;
     if (left < 0) {
       // Only a line that fits nowhere is cut. It carries on in the next piece, under the same number.
       const start = taken.length === 0 ? prefixWithin(line, room - HUNK_HEADER_BYTES - 1) : '';
@@ -93,14 +97,14 @@ const inNew = (line: string) => line[0] === ' ' || line[0] === '+';
 export function prefixWithin(text: string, room: number): string {
   let [length, left] = [0, room];
   for (const character of text) {
-    left -= bytesOf(character);
+    left -= sizeInBrief(character);
     if (left < 0) break;
     length += character.length;
   }
   return text.slice(0, length);
 }
 
-function header({ path, oldPath, status, modes, hunks }: FileChange): string {
+function header({ path, oldPath, status, modes, hunks }: FileDiff): string {
   const [before, after] = [shownPath(`a/${oldPath}`), shownPath(`b/${path}`)];
   const verb = { renamed: 'rename', copied: 'copy' }[status as string];
   const lines = [

@@ -1,45 +1,46 @@
+// Picks the personas for the `personas` panel: three for each round, by how well they fit the change's topics and by a
+// seeded draw. No model is called.
 import type { Persona, Topic } from '../../schemas/persona.ts';
 import type { Pools } from '../config/personas/pools.ts';
-import type { Recruit } from '../panel/lens.ts';
 import { digest } from '../platform/digest.ts';
 
-export type Draw = {
-  rounds: number;
-  topics: Topic[];
-  seed: string;
-  /** Set if a scout was sent. */
-  scouted?: Persona[];
+export type DrawnPersona = {
+  persona: Persona;
+  round: number;
+  /** The leaning that this round favours. The report calls it the round's manager. */
+  manager: Persona['leaning'];
+  pool: 'fixed' | 'outside' | 'scouted';
 };
 
-const PLACES: Persona['kind'][] = ['engineer', 'engineer', 'product'];
-const FACES_USERS: Topic[] = ['frontend', 'accessibility', 'cli', 'docs'];
+/** `scouted` is set if a scout was asked for, and is empty if it failed. */
+export type PersonaPools = Pools & { scouted?: Persona[] };
 
-/** The two managers take turns. Each fills three places with those who fit the change, and nobody sits twice. */
-export function recruit(pools: Pools, { rounds, topics, seed, scouted }: Draw): Recruit[] {
-  const recruits: Recruit[] = [];
-  const opensWithExperience = FACES_USERS.some((topic) => topic === topics[0]);
+const KINDS_IN_A_ROUND: Persona['kind'][] = ['engineer', 'engineer', 'product'];
+const USER_FACING_TOPICS: Topic[] = ['frontend', 'accessibility', 'cli', 'docs'];
+
+/** The two leanings take turns, and no persona is drawn twice. `topics` has the change's main topic first. */
+export function drawPersonas(pools: PersonaPools, rounds: number, topics: Topic[], seed: string): DrawnPersona[] {
+  const drawn: DrawnPersona[] = [];
+  const experienceFirst = USER_FACING_TOPICS.some((topic) => topic === topics[0]);
+  const chance = ({ id }: Persona) => Number.parseInt(digest([seed, id], 6), 16) / 16 ** 6;
   for (let round = 1; round <= rounds; round++) {
-    const manager = (round % 2 === 1) === opensWithExperience ? 'experience' : 'rigour';
-    const luck = ({ id }: Persona) => Number.parseInt(digest([seed, id], 6), 16) / 16 ** 6;
-    const fit = (persona: Persona) =>
+    const manager = (round % 2 === 1) === experienceFirst ? 'experience' : 'rigour';
+    const score = (persona: Persona) =>
       Math.min(2, persona.topics.filter((topic) => topics.includes(topic)).length) +
       Number(persona.leaning === manager) +
-      2.5 * luck(persona);
-    const ranked = (pool: Recruit['pool']) =>
-      (pool === 'scouted' ? (scouted ?? []) : pools[pool])
-        .toSorted((a, b) => fit(b) - fit(a))
-        .map((persona) => ({ persona, pool }));
-    // A pool that has run dry is made up from the next.
-    const outsiders = round === rounds && (rounds > 1 || scouted);
-    const candidates = (
-      outsiders ? (['scouted', 'outside', 'fixed'] as const) : (['fixed', 'outside'] as const)
-    ).flatMap(ranked);
-    for (const kind of PLACES) {
+      2.5 * chance(persona);
+    // The last of several rounds is for outsiders. When a pool runs out, the next one in the list is used.
+    const forOutsiders = round === rounds && (rounds > 1 || pools.scouted);
+    const order: DrawnPersona['pool'][] = forOutsiders ? ['scouted', 'outside', 'fixed'] : ['fixed', 'outside'];
+    const candidates = order.flatMap((pool) =>
+      (pools[pool] ?? []).toSorted((a, b) => score(b) - score(a)).map((persona) => ({ persona, pool })),
+    );
+    for (const kind of KINDS_IN_A_ROUND) {
       const chosen = candidates.find(
-        ({ persona }) => persona.kind === kind && !recruits.some((seated) => seated.persona === persona),
+        ({ persona }) => persona.kind === kind && !drawn.some((earlier) => earlier.persona === persona),
       );
-      if (chosen) recruits.push({ ...chosen, round, manager });
+      if (chosen) drawn.push({ ...chosen, round, manager });
     }
   }
-  return recruits;
+  return drawn;
 }

@@ -1,23 +1,23 @@
+// Splits a diff that is too large for one brief into parts. The riskiest files go first, and a folder's files stay
+// together where they fit.
+
 import { dirname } from 'node:path';
-import type { Kind } from '../../schemas/report.ts';
-import type { FileChange } from '../change/change.ts';
+import type { FileKind } from '../../schemas/report.ts';
+import type { ChangedFile } from '../change/change.ts';
 import { isBulk, isOnlyListed } from '../change/kinds.ts';
 import { digest } from '../platform/digest.ts';
 import { byText, groupBy, sum } from '../platform/lists.ts';
-import { bytesOf, type Cursor, fileBytes, headerBytes, nextPiece, START } from './diff-text.ts';
+import { type Cursor, fileBytes, headerBytes, nextPiece, START, sizeInBrief, wholeDiff } from './diff-text.ts';
 
-export type SortedFile = FileChange & { kind: Kind };
-
-export type Split = {
-  /** Each part's diff. There is always one. */
-  parts: string[];
-  /** For each path, the index of the part that holds each piece of it. Null is a piece that no part holds. */
-  placed: Map<string, (number | null)[]>;
-  /** For each path in pieces, a name for where it was cut. */
-  cuts: Map<string, string>;
+/** Where a file's diff went. */
+export type Placement = {
+  /** The number of the part that holds each piece of the file. Null is a piece for which no part had room. */
+  parts: (number | null)[];
+  /** For a file in several pieces, a hash of where it was cut. `merge` uses it to tell whether shards line up. */
+  cut?: string;
 };
 
-const RISK: Partial<Record<Kind, number>> = {
+const RISK_ORDER: Partial<Record<FileKind, number>> = {
   source: 0,
   test: 1,
   config: 1,
@@ -28,96 +28,106 @@ const RISK: Partial<Record<Kind, number>> = {
   lockfile: 5,
 };
 
-type Item = { file: SortedFile; bytes: number };
+const riskOf = ({ kind }: ChangedFile) => RISK_ORDER[kind] ?? 0;
 
-/** Packs the diff into at most `maxParts` parts of `room` bytes, the riskiest files first. */
-export function split(files: SortedFile[], room: number, maxParts: number): Split {
+type SizedFile = { file: ChangedFile; bytes: number };
+
+/** Returns the diff of each part, of which there are from 1 to `maxParts` of at most `room` bytes. */
+export function splitIntoParts(
+  files: ChangedFile[],
+  room: number,
+  maxParts: number,
+): { parts: string[]; files: (ChangedFile & Placement)[] } {
   const packer = new Packer(room, maxParts);
-  const items = files
+  const sendable = files
     .filter(({ kind, withheld }) => !isOnlyListed(kind) && !withheld)
     .sort((a, b) => riskOf(a) - riskOf(b) || byText(dirname(a.path), dirname(b.path)) || byText(a.path, b.path))
     .map((file) => ({ file, bytes: fileBytes(file) }));
 
-  // A file that cannot be sent whole waits, so that it does not crowd out those that can.
-  const tooLarge: Item[] = [];
-  const needed = items.filter(({ file }) => !isBulk(file.kind));
+  // A file that cannot be sent in full goes last, so that it does not crowd out those that can.
+  const tooLarge: SizedFile[] = [];
+  const needed = sendable.filter(({ file }) => !isBulk(file.kind));
   for (const folder of groupBy(needed, ({ file }) => `${riskOf(file)} ${dirname(file.path)}`).values()) {
-    if (packer.putWhole(folder)) continue;
-    for (const item of folder) {
-      if (packer.putWhole([item])) continue;
-      if (item.bytes > room && packer.couldHold(item)) packer.putInPieces(item.file);
-      else tooLarge.push(item);
+    if (packer.addTogether(folder)) continue;
+    for (const sized of folder) {
+      if (packer.addTogether([sized])) continue;
+      if (sized.bytes > room && packer.hasRoomForPieces(sized)) packer.addInPieces(sized.file);
+      else tooLarge.push(sized);
     }
   }
-  for (const { file, bytes } of tooLarge) if (bytes > room) packer.putInPieces(file);
-  for (const item of items) if (isBulk(item.file.kind)) packer.putWhole([item], { open: false });
+  for (const { file, bytes } of tooLarge) if (bytes > room) packer.addInPieces(file);
+  for (const sized of sendable) if (isBulk(sized.file.kind)) packer.addTogether([sized], { newPart: false });
 
-  const placed = new Map(files.map(({ path }) => [path, packer.placed.get(path) ?? [null]]));
-  return { parts: packer.parts.map(({ text }) => text), placed, cuts: packer.cuts };
+  return {
+    parts: packer.parts.map(({ text }) => text),
+    files: files.map((file) => ({ ...file, ...(packer.placements.get(file) ?? { parts: [null] }) })),
+  };
 }
 
-const riskOf = ({ kind }: SortedFile) => RISK[kind] ?? 0;
-
-type Part = { text: string; free: number };
+type Part = { number: number; text: string; free: number };
 
 class Packer {
-  readonly placed: Split['placed'] = new Map();
-  readonly cuts: Split['cuts'] = new Map();
+  readonly placements = new Map<ChangedFile, Placement>();
   readonly parts: Part[] = [];
   readonly #room: number;
   readonly #maxParts: number;
 
   constructor(room: number, maxParts: number) {
-    [this.#room, this.#maxParts] = [room, maxParts];
-    this.#open();
+    this.#room = room;
+    this.#maxParts = maxParts;
+    this.#startPart();
   }
 
-  /** Puts them all in one part, or none of them anywhere. */
-  putWhole(items: Item[], { open } = { open: true }): boolean {
-    const bytes = sum(items.map((item) => item.bytes));
+  /** Adds all the files to one part. Returns false, and adds none, if no part has room for them all. */
+  addTogether(files: SizedFile[], { newPart } = { newPart: true }): boolean {
+    const bytes = sum(files.map((sized) => sized.bytes));
     const part =
-      this.parts.find(({ free }) => free >= bytes) ?? (open && bytes <= this.#room ? this.#open() : undefined);
+      this.parts.find(({ free }) => free >= bytes) ?? (newPart && bytes <= this.#room ? this.#startPart() : undefined);
     if (!part) return false;
-    for (const { file } of items) this.placed.set(file.path, [this.#add(part, nextPiece(file, START, Infinity).text)]);
+    for (const { file } of files) this.placements.set(file, { parts: [append(part, wholeDiff(file))] });
     return true;
   }
 
-  couldHold({ file, bytes }: Item): boolean {
-    const spaces = this.parts.map(({ free }) => free).filter((free) => this.#worthAPiece(free, file));
-    const unopened = this.#maxParts - this.parts.length;
-    return bytes + (spaces.length + unopened) * headerBytes(file) <= sum(spaces) + unopened * this.#room;
+  hasRoomForPieces({ file, bytes }: SizedFile): boolean {
+    const spaces = this.parts.map(({ free }) => free).filter((free) => this.#isWorthAPiece(free, file));
+    const unstarted = this.#maxParts - this.parts.length;
+    return bytes + (spaces.length + unstarted) * headerBytes(file) <= sum(spaces) + unstarted * this.#room;
   }
 
-  putInPieces(file: FileChange): void {
-    const pieces: (number | null)[] = [];
-    const ends: string[] = [];
+  /** Adds as much of the file as there is room for. */
+  addInPieces(file: ChangedFile): void {
+    const parts: Placement['parts'] = [];
+    const cuts: string[] = [];
     let cursor: Cursor | undefined = START;
-    for (let index = 0; cursor && this.#worthAPiece(this.#room, file); index++) {
-      const part = this.parts[index] ?? this.#open();
+    for (let index = 0; cursor && this.#isWorthAPiece(this.#room, file); index++) {
+      const part = this.parts[index] ?? this.#startPart();
       if (!part) break;
-      if (!this.#worthAPiece(part.free, file)) continue;
+      if (!this.#isWorthAPiece(part.free, file)) continue;
       const { text, rest }: ReturnType<typeof nextPiece> = nextPiece(file, cursor, part.free);
-      pieces.push(this.#add(part, text));
-      ends.push(JSON.stringify(rest ?? null));
+      parts.push(append(part, text));
+      cuts.push(JSON.stringify(rest ?? null));
       cursor = rest;
     }
-    this.placed.set(file.path, cursor ? [...pieces, null] : pieces);
-    if (ends.length > 0) this.cuts.set(file.path, digest(ends, 8));
+    this.placements.set(file, {
+      parts: cursor ? [...parts, null] : parts,
+      ...(cuts.length > 0 && { cut: digest(cuts, 8) }),
+    });
   }
 
-  #worthAPiece(free: number, file: FileChange): boolean {
+  #isWorthAPiece(free: number, file: ChangedFile): boolean {
     return free >= this.#room / 4 && free > headerBytes(file) + 100;
   }
 
-  #open(): Part | undefined {
+  #startPart(): Part | undefined {
     if (this.parts.length >= this.#maxParts) return undefined;
-    this.parts.push({ text: '', free: this.#room });
+    this.parts.push({ number: this.parts.length + 1, text: '', free: this.#room });
     return this.parts.at(-1);
   }
+}
 
-  #add(part: Part, text: string): number {
-    part.text += text;
-    part.free -= bytesOf(text);
-    return this.parts.indexOf(part);
-  }
+/** Returns the part's number. */
+function append(part: Part, text: string): number {
+  part.text += text;
+  part.free -= sizeInBrief(text);
+  return part.number;
 }

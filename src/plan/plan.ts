@@ -1,95 +1,89 @@
-import { PANELS, type Panel, TIERS } from '../../schemas/choices.ts';
-import type { Persona } from '../../schemas/persona.ts';
-import { type Reply, readReply } from '../findings/read-reply.ts';
-import type { Job } from '../job.ts';
-import type { Lens } from '../panel/lens.ts';
-import { groupBy, unique } from '../platform/lists.ts';
-import type { Answer, Seat } from '../reviewers/seat.ts';
-import type { Reviewer } from '../reviewers/select.ts';
-import { briefFor, frameOf, roomForDiff } from './briefs/review.ts';
-import { type Split, split } from './parts.ts';
-import { PLAIN, personaLens, TEAM } from './roles.ts';
+// Plans a review: splits the diff into parts, and writes the brief of every seat. This is a pure function, so
+// `--dry-run` prints the very plan that a run carries out.
 
-export type ReviewSeat = Seat<Reply> & {
-  lens: Lens;
-  /** From 1. */
+import type { Panel } from '../../schemas/choices.ts';
+import type { Finding } from '../../schemas/report.ts';
+import type { Warning } from '../../schemas/warning.ts';
+import type { ChangedFile } from '../change/change.ts';
+import type { Settings } from '../config/settings.ts';
+import { unique } from '../platform/lists.ts';
+import { KB } from '../platform/read-text.ts';
+import type { Seat } from '../reviewers/runner.ts';
+import { available, type Reviewer } from '../reviewers/select.ts';
+import type { Workspace } from '../workspace/prepare.ts';
+import { type BriefExtras, createBriefContext, reviewBrief, roomForDiff } from './briefs/review.ts';
+import { assignRoles, type Panelists } from './panel.ts';
+import { type Placement, splitIntoParts } from './parts.ts';
+import type { Role } from './roles.ts';
+
+export type ReviewSeat = Seat & {
+  role: Role;
+  /** Counted from 1. */
   part: number;
 };
-export type ReviewAnswer = Answer<ReviewSeat>;
 
-export type Seating = Omit<Split, 'parts'> & {
+export type PlannedFile = ChangedFile & Placement;
+
+export type CheckName = 'verify';
+
+export type Plan = {
   panel: Panel;
-  /** First parts first. */
+  /** Every reviewer, including those that have no seat. */
+  reviewers: Reviewer[];
+  /** In order of their part, so that the riskiest part is asked first. */
   seats: ReviewSeat[];
-
-  inShard: (partIndex: number) => boolean;
+  files: PlannedFile[];
+  /** Set if `files` holds only what was added after this commit. */
+  since?: string;
+  /** The numbers of the parts that this run reviews. With `--shard`, other runs have the rest. */
+  ownParts: number[];
+  checks: CheckName[];
+  /** The share of each reviewer's time that the seats get. The checks get the rest. */
+  timeShare: number;
+  quorum: number | undefined;
+  briefBytes: number;
+  warnings: Warning[];
 };
 
-export const panelOf = ({ settings, triage }: Pick<Job, 'settings' | 'triage'>): Panel =>
-  settings.panel === 'auto' ? (PANELS[TIERS.indexOf(triage.tier)] ?? 'plain') : settings.panel;
+export function planReview(
+  workspace: Pick<Workspace, 'files' | 'newCommits' | 'description'>,
+  panelists: Panelists,
+  settings: Settings,
+  openFindings: Finding[] = [],
+  extras?: BriefExtras,
+): Plan {
+  const { panel, roles, reviewers } = panelists;
+  const { files, commit: since } = workspace.newCommits ?? { files: workspace.files };
+  const briefBytes = settings.brief_kb * KB;
+  const shard = settings.shard ?? { index: 1, count: 1 };
+  const shared = createBriefContext({ ...workspace, files }, openFindings, extras, briefBytes);
+  const split = splitIntoParts(files, roomForDiff(roles, shared, briefBytes), settings.max_parts * shard.count);
+  const partCount = split.parts.length;
+  const ownParts = split.parts.flatMap((_, index) => (index % shard.count === shard.index - 1 ? index + 1 : []));
 
-/** Who is asked what. */
-export async function seatPanel(job: Job, scouted?: Persona[]): Promise<Seating> {
-  const { settings, budget, warnings } = job;
-  const panel = panelOf(job);
-  const lenses = panel === 'personas' ? await personaLenses(job, scouted) : panel === 'team' ? TEAM : [PLAIN];
-  const present = job.reviewers.filter(({ excused }) => !excused);
-  const pairs = panel === 'plain' ? present.map((reviewer) => ({ reviewer, lens: PLAIN })) : spread(lenses, present);
-  if (panel !== 'plain' && unique(present.map(({ vendor }) => vendor)).length === 1) {
-    warnings.push(`every seat is on one vendor (${present[0]?.vendor}), so the seats are not independent`);
-  }
-
-  const { instructions = [], material = [] } = job.commission;
-  const frame = frameOf({ ...job, instructions, material, open: job.memory?.open ?? [] });
-  const { index: shard, count: shards } = job.options.shard ?? { index: 1, count: 1 };
-  const { parts, ...placement } = split(job.files, roomForDiff(lenses, frame, budget), settings.max_parts * shards);
-  const inShard = (index: number) => index % shards === shard - 1;
-
-  const seatsOn = (diff: string, part: number) =>
-    pairs.map(
-      ({ reviewer, lens }): ReviewSeat => ({
-        reviewer,
-        lens,
-        part,
-        ...briefFor(lens, frame, diff, {
-          number: part,
-          count: parts.length,
-        }),
-        label: [panel !== 'plain' && lens.role, parts.length > 1 && `part ${part}/${parts.length}`]
-          .filter(Boolean)
-          .join(', '),
-        read(text) {
-          const reply = readReply(text);
-          return {
-            value: reply,
-            ...(reply.fault ? { fault: reply.fault } : lens.check?.(reply)),
-          };
-        },
-      }),
-    );
-  const seats =
-    job.files.length === 0 ? [] : parts.flatMap((diff, index) => (inShard(index) ? seatsOn(diff, index + 1) : []));
-  return { panel, seats, inShard, ...placement };
+  const seatsFor = (part: number) =>
+    assignRoles(panelists).map(({ reviewer, role }): ReviewSeat => {
+      const label = [panel !== 'plain' && role.name, partCount > 1 && `part ${part}/${partCount}`].filter(Boolean);
+      const brief = reviewBrief(role, shared, split.parts[part - 1] ?? '', part, partCount);
+      return { reviewer, role, part, access: 'read', label: label.join(', '), ...brief };
+    });
+  const checks: CheckName[] = settings.verify ? ['verify'] : [];
+  return {
+    panel,
+    reviewers,
+    seats: files.length > 0 ? ownParts.flatMap(seatsFor) : [],
+    files: split.files,
+    since,
+    ownParts,
+    checks,
+    timeShare: checks.length > 0 ? 2 / 3 : 1,
+    quorum: settings.quorum,
+    briefBytes,
+    warnings: [...panelists.warnings, ...singleVendorWarning(panelists), ...shared.warnings],
+  };
 }
 
-async function personaLenses({ env, settings, triage, options, digest }: Job, scouted?: Persona[]): Promise<Lens[]> {
-  const [{ readPools }, { recruit }] = await Promise.all([
-    import('../config/personas/pools.ts'),
-    import('./draw-personas.ts'),
-  ]);
-  // Outsiders sit in a round of their own.
-  const rounds = settings.rounds ?? Math.max(TIERS.indexOf(triage.tier) + 1, scouted ? 2 : 1);
-  return recruit(await readPools(env), { rounds, topics: triage.topics, seed: options.seed ?? digest, scouted }).map(
-    personaLens,
-  );
-}
-
-/** Deals the lenses out to each vendor in turn, and within a vendor to each of its reviewers. */
-function spread(lenses: Lens[], reviewers: Reviewer[]): { reviewer: Reviewer; lens: Lens }[] {
-  const vendors = [...groupBy(reviewers, ({ vendor }) => vendor).values()];
-  return lenses.flatMap((lens, index) => {
-    const colleagues = vendors[index % vendors.length] ?? [];
-    const reviewer = colleagues[Math.floor(index / vendors.length) % colleagues.length];
-    return reviewer ? [{ reviewer, lens }] : [];
-  });
+function singleVendorWarning({ panel, reviewers }: Panelists): Warning[] {
+  const [vendor, ...others] = unique(available(reviewers).map((reviewer) => reviewer.vendor));
+  return panel !== 'plain' && vendor && others.length === 0 ? [{ code: 'single_vendor', vendor }] : [];
 }

@@ -1,25 +1,34 @@
+// The roles that a review seat can have: the plain reviewer, the team's three specialists, and a persona. A role is a
+// set of instructions and the shape of the reply.
+
 import * as z from 'zod';
-import { textAt } from '../../backends/json.ts';
 import type { Persona } from '../../schemas/persona.ts';
-import { entriesOf, type Reply, textsOf } from '../findings/read-reply.ts';
-import type { Lens, Recruit } from '../panel/lens.ts';
+import type { RoleFields } from '../../schemas/reply.ts';
+import type { BriefSection } from './briefs/compose.ts';
+import type { DrawnPersona } from './draw-personas.ts';
+
+export type Role = {
+  /** The report's name for it. */
+  name: string;
+  instructions: string;
+  sections?: BriefSection[];
+  /** Whether the title and body are kept from it. */
+  blind: boolean;
+  /** Whether the review has a gap if it does not answer. A required role also has to show what it checked. */
+  required: boolean;
+  /** What its reply holds besides the usual fields. */
+  fields: RoleFields;
+  drawn?: DrawnPersona;
+};
 
 const texts = (description: string) => z.array(z.string().describe(description));
 
-export const PLAIN: Lens = { role: 'reviewer', instructions: '', blind: false, required: false, fields: {} };
+export const PLAIN_ROLE: Role = { name: 'reviewer', instructions: '', blind: false, required: false, fields: {} };
 
-const specialist = {
-  required: true,
-  check: ({ items, objects }: Reply) =>
-    items.length + textsOf(objects, 'checked').length > 0
-      ? {}
-      : { fault: 'it has no findings and nothing under "checked"' },
-};
-
-export const TEAM: Lens[] = [
+export const TEAM_ROLES: Role[] = [
   {
-    ...specialist,
-    role: 'reasoner',
+    required: true,
+    name: 'reasoner',
     blind: true,
     instructions: `Your role is the reasoner. You judge what the code does, so you are not told what its author says that it does.
 The failure to avoid: skimming, and remarking only on what catches the eye.
@@ -31,8 +40,8 @@ The failure to avoid: skimming, and remarking only on what catches the eye.
     },
   },
   {
-    ...specialist,
-    role: 'implementer',
+    required: true,
+    name: 'implementer',
     blind: true,
     instructions: `Your role is the implementer. You think in inputs and outputs, and you are not told the author's intent.
 The failure to avoid: a worry that no test could settle.
@@ -42,8 +51,8 @@ The failure to avoid: a worry that no test could settle.
     fields: { finding: { test: z.string().describe('a short test that fails if the finding is true') } },
   },
   {
-    ...specialist,
-    role: 'skeptic',
+    required: true,
+    name: 'skeptic',
     blind: false,
     instructions: `Your role is the skeptic. You hold what the author says against what the diff does.
 The failure to avoid: letting a reassuring description set the depth of your review.
@@ -54,21 +63,22 @@ The failure to avoid: letting a reassuring description set the depth of your rev
   },
 ];
 
-const SATISFIED_NEEDED = 3;
+/** How many principles a persona has to show as satisfied before "no findings" counts as its answer. */
+export const SATISFIED_NEEDED = 3;
 
-export function personaLens(recruit: Recruit): Lens {
-  const { persona } = recruit;
+export function personaRole(drawn: DrawnPersona): Role {
+  const { persona } = drawn;
   const id = z.string().describe('id of a principle');
   return {
-    role: persona.id,
-    recruit,
+    name: persona.id,
+    drawn,
     blind: false,
     required: false,
     instructions: `Judge the change by the principles in PRINCIPLES, which paraphrase published work. Do not speak as their author.
 1. First list under "principles" the ids of those that bear on this change.
 2. Each finding names the one id that it breaks. A finding that cites none is set aside.
 3. Finding nothing is a claim too: it needs at least ${SATISFIED_NEEDED} principles under "satisfied", each with evidence from the code.`,
-    material: [
+    sections: [
       {
         name: 'PRINCIPLES',
         text: [`From: ${persona.name}`, ...persona.principles.map((one) => `${one.id}: ${one.text}`)].join('\n'),
@@ -81,24 +91,8 @@ export function personaLens(recruit: Recruit): Lens {
         satisfied: z.array(z.strictObject({ principle: id, evidence: z.string().describe('where the code meets it') })),
       },
     },
-    check: (reply) => checkCitations(persona, reply),
   };
 }
 
 export const principleOf = ({ principles }: Persona, id = '') =>
   principles.find((one) => one.id === id.trim().toLowerCase());
-
-function checkCitations(persona: Persona, { items, objects }: Reply): { fault?: string; flaw?: string } {
-  const satisfied = entriesOf(objects, 'satisfied')
-    .filter((entry) => textAt(entry, 'evidence')?.trim())
-    .flatMap((entry) => principleOf(persona, textAt(entry, 'principle')) ?? []);
-  if (items.length === 0 && new Set(satisfied).size < SATISFIED_NEEDED) {
-    return { fault: `it has no findings, and fewer than ${SATISFIED_NEEDED} satisfied principles with evidence` };
-  }
-  if (items.some(({ principle }) => !principleOf(persona, principle)))
-    return { flaw: 'a finding names no id from PRINCIPLES' };
-  const listed = textsOf(objects, 'principles');
-  return listed.length > 0 && listed.every((id) => principleOf(persona, id))
-    ? {}
-    : { flaw: '"principles" must list ids from PRINCIPLES' };
-}

@@ -1,11 +1,14 @@
-import { TOPICS, type Topic } from '../../schemas/persona.ts';
-import type { SortedFile } from './parts.ts';
+// Works out what a changed file is about, such as security or storage. Triage and the draw of personas use these
+// topics.
 
-type Signs = { path?: RegExp; code?: RegExp };
+import { TOPICS, type Topic } from '../../schemas/persona.ts';
+import type { ChangedFile } from '../change/change.ts';
+
+type Patterns = { path?: RegExp; code?: RegExp };
 
 const named = (words: string) => new RegExp(`(^|[^a-z])(${words})s?([^a-z]|$)`);
 
-const SIGNS: Record<Topic, Signs> = {
+const TOPIC_PATTERNS: Record<Topic, Patterns> = {
   security: {
     path: named(
       'o?auth[nz]?|authenticat\\w+|authori[sz]\\w+|login|session|permission|acl|rbac|crypto|(en|de)crypt\\w*|secret|security|password|credential|token|jwt|sso',
@@ -39,7 +42,7 @@ const SIGNS: Record<Topic, Signs> = {
   operations: { path: named('deploy|helm|k8s|terraform|infra|monitoring|metric|logging') },
 };
 
-const BY_KIND: Partial<Record<SortedFile['kind'], Topic>> = {
+const BY_KIND: Partial<Record<ChangedFile['kind'], Topic>> = {
   test: 'testing',
   docs: 'docs',
   lockfile: 'dependencies',
@@ -47,15 +50,15 @@ const BY_KIND: Partial<Record<SortedFile['kind'], Topic>> = {
 };
 
 /** What a file's change is about, by its path and its changed lines. The description has no say. */
-export function topicsOf({ path, oldPath, kind, hunks }: SortedFile): Topic[] {
+export function topicsOf({ path, oldPath, kind, hunks }: ChangedFile): Topic[] {
   const byKind = BY_KIND[kind];
-  // A document or a test about logins changes no login. A manifest is one wherever it lies.
+  // A document or a test about logins does not change how logins work. A manifest or a CI file counts in any folder.
   const candidates = byKind ? (['dependencies', 'ci'] as const) : TOPICS;
   const names = [path, oldPath].map((name) => name.replace(/([a-z])([A-Z])/g, '$1-$2').toLowerCase());
   const lines = byKind ? [] : hunks.flatMap((hunk) => hunk.lines.slice(0, 2000)).filter((line) => line[0] !== ' ');
   const code = lines.slice(0, 2000).join('\n');
   const found = candidates.filter(
-    (topic) => names.some((name) => SIGNS[topic].path?.test(name)) || SIGNS[topic].code?.test(code),
+    (topic) => names.some((name) => TOPIC_PATTERNS[topic].path?.test(name)) || TOPIC_PATTERNS[topic].code?.test(code),
   );
   return byKind ? [byKind, ...found] : found;
 }

@@ -1,9 +1,12 @@
+// Gives a change its tier of risk, from its size and the areas that it touches. No model is called.
+
 import { TIERS, type Tier } from '../../schemas/choices.ts';
 import type { Topic } from '../../schemas/persona.ts';
-import { globMatcher, mustBeRead } from '../change/kinds.ts';
+import type { ChangedFile } from '../change/change.ts';
+import { globMatcher } from '../change/globs.ts';
+import { mustBeRead } from '../change/kinds.ts';
 import { groupBy, sum, unique } from '../platform/lists.ts';
-import { some } from '../platform/text.ts';
-import type { SortedFile } from './parts.ts';
+import { listSome } from '../platform/text.ts';
 import { topicsOf } from './topics.ts';
 
 export type Triage = {
@@ -24,8 +27,8 @@ const GUARDED: Partial<Record<Topic, string>> = {
 
 const STRATEGIC = { lines: 1000, files: 30, areas: 4 };
 
-/** How much care a change needs. `paths` are the config's rules; one for `routine` exempts a path from ours. */
-export function triage(files: SortedFile[], paths: (tier: Tier) => string[], override?: Tier): Triage {
+/** `paths` gives the config's globs for a tier. A path that matches one for `routine` is exempt from our own rules. */
+export function triage(files: ChangedFile[], paths: (tier: Tier) => string[], override?: Tier): Triage {
   const exempt = globMatcher(paths('routine'));
   const touches = files
     .filter(({ path }) => !exempt(path))
@@ -33,13 +36,13 @@ export function triage(files: SortedFile[], paths: (tier: Tier) => string[], ove
   const byTopic = [...groupBy(touches, ({ topic }) => topic)].sort(([, a], [, b]) => b.length - a.length);
   const areas = byTopic
     .filter(([topic]) => GUARDED[topic])
-    .map(([topic, own]) => `${GUARDED[topic]}: ${some(unique(own.map(({ path }) => path)), 3)}`);
+    .map(([topic, own]) => `${GUARDED[topic]}: ${listSome(unique(own.map(({ path }) => path)), 3)}`);
 
   const read = files.filter(({ kind, path }) => mustBeRead(kind) && !exempt(path));
   const lines = sum(read.map(({ added, removed }) => added + removed));
   const configured = (tier: Tier) => {
     const matching = files.map(({ path }) => path).filter(globMatcher(paths(tier)));
-    return matching.length > 0 ? [`a path rule for ${tier}: ${some(matching, 3)}`] : [];
+    return matching.length > 0 ? [`a path rule for ${tier}: ${listSome(matching, 3)}`] : [];
   };
   const reasons: Record<Tier, string[]> = {
     routine: [],

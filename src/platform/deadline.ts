@@ -1,3 +1,5 @@
+// Makes abort signals that fire when a time limit is reached.
+
 import { setMaxListeners } from 'node:events';
 
 export const MINUTE = 60_000;

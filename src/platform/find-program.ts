@@ -1,3 +1,5 @@
+// Looks a program up on PATH, ignoring relative entries.
+
 import { delimiter, isAbsolute } from 'node:path';
 import which from 'which';
 import type { Env } from '../../backends/backend.ts';

@@ -1,5 +1,7 @@
+// Finds the pieces of JSON in a text that also holds prose, such as a model's reply.
+
 import { jsonrepair } from 'jsonrepair';
-import { json } from '../../backends/json.ts';
+import { tryParseJson } from '../../backends/json.ts';
 
 /** A stretch of a reply that looks like JSON. */
 export type Span = {
@@ -21,13 +23,13 @@ const REPAIR_BUDGET = 200_000;
 
 /** The JSON among a model's prose, in order. Takes time linear in the text. Undefined if there is too much of it. */
 export function jsonSpans(text: string): Span[] | undefined {
-  const whole = json(text);
+  const whole = tryParseJson(text);
   if (whole !== undefined) return [{ start: 0, end: text.length, value: whole, repaired: false, inside: [] }];
 
   let [parses, parseBudget, repairBudget] = [0, 6 * text.length, REPAIR_BUDGET];
   const toSpan = ({ start, end, closed, children }: Node): Span => {
     const affordable = closed && ++parses <= MAX_PARSES && (parseBudget -= end - start) >= 0;
-    const strict = affordable ? json(text.slice(start, end)) : undefined;
+    const strict = affordable ? tryParseJson(text.slice(start, end)) : undefined;
     // Repairing what is cut off would turn `{"findings":[` into a clean review.
     const repaired = affordable && strict === undefined && (repairBudget -= end - start) >= 0;
     const value = repaired ? repair(text.slice(start, end)) : strict;
@@ -44,7 +46,7 @@ export function jsonSpans(text: string): Span[] | undefined {
 function repair(text: string): unknown {
   try {
     // jsonrepair would drop the backslash of `\d`.
-    return json(
+    return tryParseJson(
       jsonrepair(text.replace(/\\(.)/gs, (pair, next: string) => (/["'\\/bfnrtu]/.test(next) ? pair : `\\${pair}`))),
     );
   } catch {

@@ -1,3 +1,5 @@
+// Small helpers for arrays.
+
 export const unique = <T>(items: Iterable<T>): T[] => [...new Set(items)];
 
 export const sum = (numbers: number[]) => numbers.reduce((total, number) => total + number, 0);

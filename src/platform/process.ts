@@ -1,90 +1,120 @@
-import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
-import { once } from 'node:events';
+// Runs a child process with execa, in a process group of its own, so that its descendants can be stopped with it.
+
+import { basename } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { execa } from 'execa';
+import { quoteForShell } from '../../backends/args.ts';
 import type { Env } from '../../backends/backend.ts';
 import { messageOf } from './errors.ts';
+import { type Logger, millisecondsSince } from './log.ts';
 import { MB } from './read-text.ts';
-import { watchdog, watchGroup } from './watchdog.ts';
+import { startWatchdog, watchGroup } from './watchdog.ts';
 
-export type RunOptions = {
+export type ProcessOptions = {
   cwd: string;
   env: Env;
-  input?: string | Uint8Array;
+  log: Logger;
   signal?: AbortSignal;
+  input?: string | Uint8Array;
+  /** The limit on stdout and stderr together. */
   maxBytes?: number;
+  /** Set when the user wrote the arguments. They may hold a password, so the log shows only the names of flags. */
+  privateArgs?: boolean;
 };
 
-export type Result = {
-  ending: 'exited' | 'stopped' | 'overflowed' | 'unstarted';
-  /** Null when there is no exit code: it never started, or a signal ended it. */
+export type ProcessResult = {
+  ending: 'exited' | 'aborted' | 'too_much_output' | 'not_started';
+  /** Null when there is no exit code, because it never started or a signal ended it. */
   exit: number | null;
   stdout: Buffer;
   stderr: string;
 };
 
 export const OUTPUT_LIMIT = 32 * MB;
+
+// How long a process has between SIGTERM and SIGKILL.
 const GRACE_MS = 2000;
 
-/** Runs a program in a process group of its own, of which nothing is left on return. Never throws. */
-export async function run(file: string, args: string[], options: RunOptions): Promise<Result> {
-  const { cwd, env, input = '', signal, maxBytes = OUTPUT_LIMIT } = options;
-  if (signal?.aborted) return { ending: 'stopped', exit: null, stdout: Buffer.alloc(0), stderr: '' };
+/** Runs a program to its end. No process of its group is left on return, and a failure is a result, not an error. */
+export async function runProcess(file: string, args: string[], options: ProcessOptions): Promise<ProcessResult> {
+  const { log, signal, privateArgs } = options;
+  if (signal?.aborted) return withoutOutput('aborted');
+  startWatchdog(log);
+  const started = performance.now();
+  const name = `${basename(file)} #${++processCount}`;
+  log.line(`start ${name}: ${[file, ...(privateArgs ? args.map(flagName) : args)].map(quoteForShell).join(' ')}`);
+  const result = await supervise(file, args, options).catch((error: unknown) => ({
+    ...withoutOutput('not_started'),
+    stderr: messageOf(error),
+  }));
+  const ending = result.ending === 'exited' ? `exit ${result.exit ?? 'by a signal'}` : result.ending;
+  log.line(`end ${name}: ${ending} after ${millisecondsSince(started)} ms`);
+  return result;
+}
 
-  watchdog();
-  let child: ChildProcessWithoutNullStreams;
-  try {
-    child = spawn(file, args, { cwd, env, detached: true });
-    if (child.pid === undefined) await once(child, 'spawn');
-  } catch (error) {
-    return { ending: 'unstarted', exit: null, stdout: Buffer.alloc(0), stderr: messageOf(error) };
-  }
-  const group = child.pid ?? Number.NaN;
-  const closed = new Promise((resolve) => child.once('close', resolve));
+let processCount = 0;
+
+const flagName = (arg: string) => /^(--[a-z-]+(?==|$)|-\w$)/.exec(arg)?.[0] ?? '[hidden]';
+
+const withoutOutput = (ending: ProcessResult['ending']): ProcessResult => ({
+  ending,
+  exit: null,
+  stdout: Buffer.alloc(0),
+  stderr: '',
+});
+
+async function supervise(file: string, args: string[], options: ProcessOptions): Promise<ProcessResult> {
+  const { cwd, env, input = '', signal, maxBytes = OUTPUT_LIMIT } = options;
+  // execa's own `cancelSignal` and `maxBuffer` act on the child alone, and then wait for descendants that hold its pipes.
+  const child = execa(file, args, { cwd, env, extendEnv: false, detached: true, buffer: false, reject: false });
+  const group = child.pid;
+  if (group === undefined) throw (await child).cause;
+  const stopWatching = watchGroup(group);
   // A program need not read its input.
   child.stdin.on('error', () => {}).end(input);
 
-  const unwatch = watchGroup(group);
-  let bytes = 0;
-  let end = (_why: Result['ending']) => {};
-  const ended = new Promise<Result['ending']>((resolve) => {
-    end = resolve;
+  const output = { stdout: [] as Buffer[], stderr: [] as Buffer[], bytes: 0 };
+  let abort = () => {};
+  const ending = await new Promise<ProcessResult['ending']>((end) => {
+    for (const stream of ['stdout', 'stderr'] as const) {
+      child[stream].on('data', (chunk: Buffer) => {
+        output.bytes += chunk.length;
+        if (output.bytes <= maxBytes) output[stream].push(chunk);
+        else end('too_much_output');
+      });
+    }
+    child.once('exit', () => end('exited'));
+    abort = () => end('aborted');
+    signal?.addEventListener('abort', abort);
   });
-  const collect = (chunks: Buffer[]) => (chunk: Buffer) => {
-    bytes += chunk.length;
-    if (bytes <= maxBytes) chunks.push(chunk);
-    else end('overflowed');
-  };
-  const [stdout, stderr]: [Buffer[], Buffer[]] = [[], []];
-  const stop = () => end('stopped');
-  child.stdout.on('data', collect(stdout));
-  child.stderr.on('data', collect(stderr));
-  child.once('exit', () => end('exited'));
-  signal?.addEventListener('abort', stop);
+  signal?.removeEventListener('abort', abort);
+  await stopGroup(group);
+  stopWatching();
 
-  const ending = await ended;
-  signal?.removeEventListener('abort', stop);
-  await endGroup(group);
-  unwatch();
   // A descendant that left the group may hold the pipes open for ever.
-  const giveUp = setTimeout(() => {
-    for (const pipe of child.stdio) pipe?.destroy();
+  const closePipes = setTimeout(() => {
+    for (const pipe of [child.stdin, child.stdout, child.stderr]) pipe.destroy();
   }, GRACE_MS);
-  await closed;
-  const { exitCode } = child;
-  clearTimeout(giveUp);
+  const { exitCode = null } = await child;
+  clearTimeout(closePipes);
 
-  if (bytes > maxBytes) return { ending: 'overflowed', exit: exitCode, stdout: Buffer.alloc(0), stderr: '' };
-  return { ending, exit: exitCode, stdout: Buffer.concat(stdout), stderr: Buffer.concat(stderr).toString() };
+  if (output.bytes > maxBytes) return withoutOutput('too_much_output');
+  return {
+    ending,
+    exit: exitCode,
+    stdout: Buffer.concat(output.stdout),
+    stderr: Buffer.concat(output.stderr).toString(),
+  };
 }
 
-async function endGroup(group: number): Promise<void> {
+async function stopGroup(group: number): Promise<void> {
   if (!signalGroup(group, 'SIGTERM')) return;
-  const deadline = Date.now() + GRACE_MS;
-  while (Date.now() < deadline && signalGroup(group, 0)) await sleep(10);
+  const killAt = Date.now() + GRACE_MS;
+  while (Date.now() < killAt && signalGroup(group, 0)) await sleep(10);
   signalGroup(group, 'SIGKILL');
 }
 
-/** Whether anything was there to be signalled. */
+/** Returns whether the group still had a process to signal. */
 function signalGroup(group: number, signal: NodeJS.Signals | 0): boolean {
   try {
     return process.kill(-group, signal);

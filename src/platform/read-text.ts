@@ -1,12 +1,14 @@
+// Reads a file or a stream as text, up to a limit on its size.
+
 import { createReadStream } from 'node:fs';
 import type { Readable } from 'node:stream';
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
-import { codeOf, UsageError } from './errors.ts';
+import { errorCode, UsageError } from './errors.ts';
 
 export const KB = 1000;
 export const MB = 1000 * KB;
 
-export const size = (bytes: number) => (bytes >= MB ? `${bytes / MB} MB` : `${bytes / KB} kB`);
+export const formatSize = (bytes: number) => (bytes >= MB ? `${bytes / MB} MB` : `${bytes / KB} kB`);
 
 /** UTF-8, or the UTF-16 that a byte order mark announces. */
 export const decode = (bytes: Uint8Array): string => legacyHookDecode(bytes, 'utf-8');
@@ -20,11 +22,11 @@ export async function readText(source: string | Readable, limit: number, label: 
       ? createReadStream(source)
       : source) as AsyncIterable<Buffer>) {
       bytes += chunk.length;
-      if (bytes > limit) throw new UsageError(`${label} is over the limit of ${size(limit)}`);
+      if (bytes > limit) throw new UsageError(`${label} is over the limit of ${formatSize(limit)}`);
       chunks.push(chunk);
     }
   } catch (error) {
-    const why = UNREADABLE[codeOf(error) ?? ''];
+    const why = UNREADABLE[errorCode(error) ?? ''];
     throw why ? new UsageError(`cannot read ${label}: ${why}`) : error;
   }
   return decode(Buffer.concat(chunks));

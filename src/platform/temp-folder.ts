@@ -1,46 +1,36 @@
-import { lstat, mkdir, mkdtemp, readdir, realpath, writeFile } from 'node:fs/promises';
-import { dirname, join, resolve } from 'node:path';
-import type { Files } from '../../backends/backend.ts';
-import { codeOf, messageOf, UsageError } from './errors.ts';
-import { run } from './process.ts';
-import { watchFolder } from './watchdog.ts';
+// Makes private temp folders that are removed when the command ends, and removes those that killed runs left behind.
 
-const OURS = /^adversarial-review-(\d+)-\w{6}$/;
+import { lstat, mkdtemp, readdir, realpath } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { Context } from './context.ts';
+import { systemTempFolder } from './env.ts';
+import { errorCode, messageOf, UsageError } from './errors.ts';
+import type { Logger } from './log.ts';
+import { runProcess } from './process.ts';
+import { startWatchdog, watchFolder } from './watchdog.ts';
 
-/** Lends `work` a private folder under `parent`, and removes it whatever happens. */
-export async function withTempFolder<T>(parent: string, work: (folder: string) => Promise<T>): Promise<T> {
-  const folder = await mkdtemp(join(parent, `adversarial-review-${process.pid}-`)).then(
-    (path) => realpath(path),
-    (error: unknown) => {
-      throw new UsageError(
-        `cannot make a folder in ${parent} (${codeOf(error) ?? messageOf(error)}); set TMPDIR to a writable one`,
-      );
-    },
-  );
+const FOLDER_NAME = /^adversarial-review-(\d+)-\w{6}$/;
+
+export async function createTempFolder(context: Context, parent = systemTempFolder(context.env)): Promise<string> {
+  const created = await mkdtemp(join(parent, `adversarial-review-${process.pid}-`)).catch((error: unknown) => {
+    const cause = errorCode(error) ?? messageOf(error);
+    throw new UsageError(`cannot make a folder in ${parent} (${cause}); set TMPDIR to a writable one`);
+  });
+  const folder = await realpath(created);
+  startWatchdog(context.log);
   watchFolder(folder);
-  const sweeping = sweep(parent);
-  try {
-    return await work(folder);
-  } finally {
-    await Promise.all([remove(folder), sweeping]);
-  }
+  const removingAbandoned = removeAbandoned(parent, context.log);
+  context.addCleanup(() => Promise.all([remove(folder, context.log), removingAbandoned]));
+  return folder;
 }
 
-export async function writeFiles(folder: string, files: Files): Promise<void> {
-  for (const [name, content] of Object.entries(files)) {
-    const path = resolve(folder, name);
-    await mkdir(dirname(path), { recursive: true });
-    await writeFile(path, content);
-  }
-}
-
-/** Removes what runs left behind that were killed along with their watchdog. */
-async function sweep(parent: string): Promise<void> {
+/** A folder is left behind when a run and its watchdog are both killed. */
+async function removeAbandoned(parent: string, log: Logger): Promise<void> {
   for (const name of await readdir(parent).catch(() => [])) {
-    const pid = Number(OURS.exec(name)?.[1]);
+    const pid = Number(FOLDER_NAME.exec(name)?.[1]);
     if (!pid || isAlive(pid)) continue;
     const stats = await lstat(join(parent, name)).catch(() => undefined);
-    if (stats?.isDirectory() && stats.uid === process.getuid?.()) await remove(join(parent, name));
+    if (stats?.isDirectory() && stats.uid === process.getuid?.()) await remove(join(parent, name), log);
   }
 }
 
@@ -48,13 +38,14 @@ function isAlive(pid: number): boolean {
   try {
     return process.kill(pid, 0);
   } catch (error) {
-    return codeOf(error) !== 'ESRCH';
+    return errorCode(error) !== 'ESRCH';
   }
 }
 
-// Several times faster than `fs.rm` on a large tree. The second try is for a reviewer that made a folder read-only.
-const remove = (folder: string) =>
-  run('/bin/sh', ['-c', 'rm -rf -- "$1" || { chmod -R u+rwX "$1"; rm -rf -- "$1"; }', 'sh', folder], {
+// `rm` is several times faster than `fs.rm` on a large tree. The second try is for a folder that was made read-only.
+const remove = (folder: string, log: Logger) =>
+  runProcess('/bin/sh', ['-c', 'rm -rf -- "$1" || { chmod -R u+rwX "$1"; rm -rf -- "$1"; }', 'sh', folder], {
     cwd: '/',
     env: { PATH: `/usr/bin:/bin:${process.env.PATH}` },
+    log,
   });

@@ -1,14 +1,15 @@
+// Formats text for a terminal: colours, width, tables and JSON.
 import type { WriteStream } from 'node:tty';
 import { styleText } from 'node:util';
+import type { Env } from '../../backends/backend.ts';
 
 export type Style = Parameters<typeof styleText>[0];
 
 /** How wide a stream is, and how to colour for it. */
 export type Screen = { width: number; paint: (style: Style, text: string) => string };
 
-/** Without a stream, the screen of a file. */
-export function screenOf(stream?: WriteStream): Screen {
-  const { NO_COLOR, COLUMNS } = process.env;
+/** Without a stream, this describes output to a file: no colour, and the default width. */
+export function screenOf({ NO_COLOR, COLUMNS }: Env, stream?: WriteStream): Screen {
   const colour = stream?.isTTY && !NO_COLOR && stream.hasColors();
   return {
     width: Math.max(30, Math.min(120, stream?.columns || Number(COLUMNS) || 100)),

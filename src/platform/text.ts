@@ -1,3 +1,5 @@
+// Small helpers for shortening text, and for making untrusted text safe to print.
+
 export const plural = (count: number, noun: string) => `${count} ${noun}${count === 1 ? '' : 's'}`;
 
 export const clip = (text: string, length: number) =>
@@ -8,7 +10,7 @@ export const oneLine = (text: string) => text.replace(/\s+/g, ' ').trim();
 export const firstLine = (text: string) => text.trimStart().split('\n', 1)[0]?.trim() ?? '';
 
 /** The first few of a list that may be long. */
-export const some = (items: readonly string[], most = 5) =>
+export const listSome = (items: readonly string[], most = 5) =>
   items.slice(0, most).join(', ') + (items.length > most ? ` and ${items.length - most} more` : '');
 
 /** Untrusted text with nothing left in it that moves a cursor, sets a colour or reorders a line. */

@@ -1,7 +1,10 @@
-import { spawn } from 'node:child_process';
-import type { Socket } from 'node:net';
+// A small shell process that outlives us. If we are killed, it stops our child processes and removes our temp folders.
+import { Socket } from 'node:net';
+import type { Writable } from 'node:stream';
+import { execa } from 'execa';
+import type { Logger } from './log.ts';
 
-// Its input ends when we do, for any reason, SIGKILL included. It then does the cleaning up that we did not get to.
+// The loop ends when our end of the pipe closes, which happens however we exit, even on SIGKILL.
 const SCRIPT = `
 PATH=$PATH:/usr/bin:/bin
 while IFS= read -r line; do
@@ -16,30 +19,37 @@ for group in $groups; do kill -s KILL -- "-$group"; done
 for folder; do [ ! -e "$folder" ] || rm -rf -- "$folder"; done`;
 
 const groups = new Set<number>();
-let input: Socket | undefined;
+let pipe: Writable | undefined;
 
-/** Start it before the first child, so that there is no moment at which a child lives unwatched for long. */
-export function watchdog(): Socket {
-  if (input) return input;
-  const child = spawn('/bin/sh', ['-c', SCRIPT], { cwd: '/', detached: true, stdio: ['pipe', 'ignore', 'ignore'] });
+/** Call this before starting a child, so that no child runs unwatched. Later calls do nothing. */
+export function startWatchdog(log: Logger): void {
+  if (pipe) return;
+  log.line('start the watchdog: /bin/sh, which runs until we exit');
+  const child = execa('/bin/sh', ['-c', SCRIPT], {
+    cwd: '/',
+    detached: true,
+    stdout: 'ignore',
+    stderr: 'ignore',
+    reject: false,
+  });
   child.unref();
-  input = (child.stdin as Socket).unref();
-  // Without the watchdog we still clean up after ourselves, unless we are killed.
-  for (const emitter of [child, input]) emitter.on('error', () => {});
-  return input;
+  pipe = child.stdin;
+  if (pipe instanceof Socket) pipe.unref();
+  // If the watchdog fails, we still clean up after ourselves unless we are killed.
+  pipe?.on('error', () => {});
 }
 
 /** Returns the function that ends the watch. */
 export function watchGroup(group: number): () => void {
-  const tell = () => watchdog().write(`groups ${[...groups].join(' ')}`.trim().concat('\n'));
+  const sendGroups = () => pipe?.write(`${['groups', ...groups].join(' ')}\n`);
   groups.add(group);
-  tell();
+  sendGroups();
   return () => {
     groups.delete(group);
-    tell();
+    sendGroups();
   };
 }
 
 export function watchFolder(folder: string): void {
-  if (!folder.includes('\n')) watchdog().write(`${folder}\n`);
+  if (!folder.includes('\n')) pipe?.write(`${folder}\n`);
 }

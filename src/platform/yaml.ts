@@ -1,3 +1,5 @@
+// Parses a YAML file that a user wrote.
+
 import { messageOf, UsageError } from './errors.ts';
 import { firstLine } from './text.ts';
 

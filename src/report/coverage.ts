@@ -1,101 +1,105 @@
-import type { Coverage } from '../../schemas/report.ts';
-import { isBulk, isKnownBinary, isOnlyListed } from '../change/kinds.ts';
-import type { Job } from '../job.ts';
-import type { SortedFile } from '../plan/parts.ts';
-import type { Seating } from '../plan/plan.ts';
-import { groupBy, unique } from '../platform/lists.ts';
-import { some } from '../platform/text.ts';
+// Works out the report's `coverage`: for each changed file, which reviewers read it, or why none did.
 
-export const OMITTED = {
+import { type Coverage, OMISSIONS, type Omission } from '../../schemas/report.ts';
+import type { Warning } from '../../schemas/warning.ts';
+import type { ChangedFile } from '../change/change.ts';
+import { isBulk, isKnownBinary, isOnlyListed } from '../change/kinds.ts';
+import type { Plan, ReviewSeat } from '../plan/plan.ts';
+import { groupBy, unique } from '../platform/lists.ts';
+
+export const OMISSION_TEXT: Record<Omission, string> = {
   binary: 'binary, so only listed',
   excluded: 'excluded by a glob',
-  budget: 'over the budget; raise --max-parts or --brief-kb',
-  shard: 'in another shard',
-  mismatch: 'the shards cut it differently; give them all the same flags',
+  encrypted: 'it is under an encrypting filter; commit it to have the stored form listed',
+  binary_in_patch: 'the patch calls it binary; make it with `git diff --text`',
+  over_budget: 'over the budget; raise --max-parts or --brief-kb',
+  other_shard: 'in another shard',
+  shards_differ: 'the shards cut it differently; give them all the same flags',
   unanswered: 'no reviewer answered for it',
 };
 
-/** Who read which file, given the seats that answered. What was never sent also gets a warning. */
-export function coverageOf(
-  { files, warnings }: Job,
-  { placed, cuts, inShard }: Seating,
-  answered: { reviewer: string; part: number }[],
-): Coverage[] {
-  const byPart = groupBy(answered, ({ part }) => part - 1);
-  const coverage = files.map((file) => {
-    const parts = placed.get(file.path) ?? [null];
-    const pieces = parts.map((part) => unique(byPart.get(part ?? -1)?.map(({ reviewer }) => reviewer) ?? []));
-    const unread = parts.filter((_, index) => pieces[index]?.length === 0);
-    const cut = cuts.get(file.path);
-    return { ...entry(file.path, file.kind, pieces, whyUnread(file, unread, inShard)), ...(cut && { cut }) };
+/** Why nobody read a file, or undefined if it was read. Reports of earlier releases have the sentence but no code. */
+export const omissionOf = ({ omitted, omission }: Coverage): Omission | undefined =>
+  omitted === null
+    ? undefined
+    : (omission ?? OMISSIONS.find((code) => OMISSION_TEXT[code] === omitted) ?? 'unanswered');
+
+/** `answered` holds the seats that answered. */
+export function coverageOf({ files, ownParts }: Plan, answered: ReviewSeat[]): Coverage[] {
+  const seatsByPart = groupBy(answered, ({ part }): number | null => part);
+  return files.map((file) => {
+    const pieces = file.parts.map((part) => unique(seatsByPart.get(part)?.map(({ reviewer }) => reviewer.name) ?? []));
+    const unreadParts = file.parts.filter((part) => !seatsByPart.has(part));
+    return toCoverage(
+      { file: file.path, kind: file.kind, pieces, cut: file.cut },
+      whyUnread(file, unreadParts, ownParts),
+    );
   });
-  const unsent = coverage.filter(({ omitted }) => omitted === OMITTED.budget);
-  const warn = (what: string, entries: { file: string }[]) =>
-    entries.length > 0 && warnings.push(`${what}: ${some(entries.map(({ file }) => file))}`);
-  warn(
-    'the diff is truncated, and these were not sent whole',
-    unsent.filter(({ kind }) => !isBulk(kind)),
-  );
-  warn(
-    'there was no room for these lockfiles or vendored, minified or generated files',
-    unsent.filter(({ kind }) => isBulk(kind)),
-  );
-  const opaque = files.filter(
-    ({ kind, path, status }) => kind === 'binary' && status !== 'deleted' && !isKnownBinary(path),
-  );
-  warn(
-    'these binaries are of no known type, and nobody read them',
-    opaque.map(({ path }) => ({ file: path })),
-  );
-  const modules = files.filter(({ hunks }) =>
-    hunks.some(({ lines }) => lines.length <= 2 && lines.at(-1)?.startsWith('+Subproject commit ')),
-  );
-  warn(
-    'reviewers see only the commit id of these submodules',
-    modules.map(({ path }) => ({ file: path })),
-  );
-  return coverage;
 }
 
-function whyUnread({ kind, withheld }: SortedFile, unread: (number | null)[], inShard: Seating['inShard']): string {
-  if (kind === 'binary' || kind === 'excluded') return OMITTED[kind];
-  if (unread.includes(null)) return withheld ?? OMITTED.budget;
-  return unread.some((part) => inShard(part ?? 0)) ? OMITTED.unanswered : OMITTED.shard;
+function whyUnread({ kind, withheld }: ChangedFile, unreadParts: (number | null)[], ownParts: number[]): Omission {
+  if (kind === 'binary' || kind === 'excluded') return kind;
+  if (unreadParts.includes(null)) return withheld ?? 'over_budget';
+  return ownParts.some((part) => unreadParts.includes(part)) ? 'unanswered' : 'other_shard';
 }
 
-/** Several reports' coverage of the same change, as one. */
+/** Warnings about the files that the plan sends to nobody, or sends without their content. */
+export function coverageWarnings({ files }: Plan): Warning[] {
+  const unsent = files.filter(({ kind, withheld, parts }) => !isOnlyListed(kind) && !withheld && parts.includes(null));
+  const warning = (code: Extract<Warning, { paths: string[] }>['code'], about: ChangedFile[]): Warning[] =>
+    about.length > 0 ? [{ code, paths: about.map(({ path }) => path) }] : [];
+  const isUnknownBinary = ({ kind, path, status }: ChangedFile) =>
+    kind === 'binary' && status !== 'deleted' && !isKnownBinary(path);
+  const isSubmodule = ({ hunks }: ChangedFile) =>
+    hunks.some(({ lines }) => lines.length <= 2 && lines.at(-1)?.startsWith('+Subproject commit '));
+  return [
+    ...warning(
+      'diff_truncated',
+      unsent.filter(({ kind }) => !isBulk(kind)),
+    ),
+    ...warning(
+      'bulk_files_dropped',
+      unsent.filter(({ kind }) => isBulk(kind)),
+    ),
+    ...warning('unknown_binaries', files.filter(isUnknownBinary)),
+    ...warning('submodules', files.filter(isSubmodule)),
+  ];
+}
+
+/** Combines the coverage of several reports on the same change. */
 export function joinCoverage(all: Coverage[]): Coverage[] {
   return [...groupBy(all, ({ file }) => file).values()].map((entries) => {
-    // Pieces line up only between runs that cut the file alike.
-    const cuts = [...groupBy(entries, ({ cut }) => cut).values()].map((alike) => {
-      const { file, kind, pieces, cut } = alike[0];
-      const reasons = alike.flatMap(({ omitted }) => omitted ?? []);
-      const joined = pieces.map((_, index) => unique(alike.flatMap((one) => one.pieces[index] ?? [])));
-      const why =
-        reasons.find((reason) => reason !== OMITTED.shard) ??
-        (alike.length < entries.length ? OMITTED.mismatch : OMITTED.shard);
-      return {
-        ...entry(file, (alike.find((one) => !isOnlyListed(one.kind)) ?? { kind }).kind, joined, why),
-        ...(cut && { cut }),
-      };
+    // Pieces line up only between runs that cut the file in the same places.
+    const byCut = [...groupBy(entries, ({ cut }) => cut).values()].map((alike) => {
+      const [first] = alike;
+      const { kind } = alike.find((entry) => !isOnlyListed(entry.kind)) ?? first;
+      const pieces = first.pieces.map((_, index) => unique(alike.flatMap((entry) => entry.pieces[index] ?? [])));
+      const omission =
+        alike.map(omissionOf).find((code) => code && code !== 'other_shard') ??
+        (alike.length < entries.length ? 'shards_differ' : 'other_shard');
+      return toCoverage({ ...first, kind, pieces }, omission);
     });
     return {
-      ...(cuts.find(({ omitted }) => !omitted) ?? cuts[0] ?? entries[0]),
-      reviewers: unique(cuts.flatMap(({ reviewers }) => reviewers)),
+      ...(byCut.find(({ omitted }) => !omitted) ?? byCut[0] ?? entries[0]),
+      reviewers: unique(byCut.flatMap(({ reviewers }) => reviewers)),
     };
   });
 }
 
-/** `reviewers` are those who answered for every piece; if only several together did, all of them. */
-function entry(file: string, kind: Coverage['kind'], pieces: string[][], whyNot: string): Coverage {
-  const whole = pieces.length > 0 && pieces.every(({ length }) => length > 0);
-  const anyPiece = unique(pieces.flat());
-  const everyPiece = anyPiece.filter((name) => pieces.every((readers) => readers.includes(name)));
+/** `reviewers` lists those who read every piece. If the file was only read by several together, it lists them all. */
+function toCoverage(
+  { file, kind, pieces, cut }: Pick<Coverage, 'file' | 'kind' | 'pieces' | 'cut'>,
+  ifUnread: Omission,
+): Coverage {
+  const read = pieces.length > 0 && pieces.every(({ length }) => length > 0);
+  const ofAnyPiece = unique(pieces.flat());
+  const ofEveryPiece = ofAnyPiece.filter((name) => pieces.every((readers) => readers.includes(name)));
   return {
     file,
-    reviewers: whole && everyPiece.length === 0 ? anyPiece : everyPiece,
-    omitted: whole ? null : whyNot,
+    reviewers: read && ofEveryPiece.length === 0 ? ofAnyPiece : ofEveryPiece,
+    ...(read ? { omitted: null } : { omitted: OMISSION_TEXT[ifUnread], omission: ifUnread }),
     kind,
     pieces,
+    ...(cut && { cut }),
   };
 }

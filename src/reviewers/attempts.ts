@@ -1,48 +1,55 @@
+// Asks a seat a second time when its first reply cannot be used, and turns its attempts into one result.
+
 import type { Outcome } from '../../schemas/report.ts';
-import type { Call } from './call.ts';
+import type { CallResult } from './call.ts';
 import { failed, OK } from './failure.ts';
 import { vendorOfModel } from './identity.ts';
-import { type Answer, type Seat, totalUsage } from './seat.ts';
+import { type Reading, type SavedReply, type Seat, type SeatResult, totalUsage } from './runner.ts';
 
-/** Room that a brief leaves for a second attempt's reminder, and for a backend's notice. */
-export const POSTSCRIPT_BYTES = 600;
+/** The room that a brief leaves for the second attempt's reminder and for a backend's note. */
+export const APPENDED_BYTES = 600;
 
-/** Asks, and after an unreadable or flawed reply asks once more. `attempt` gives nothing when there is no time for it. */
-export async function askTwice(seat: Seat<unknown>, attempt: (brief: string) => Promise<Call | undefined>) {
-  const calls: Call[] = [];
-  for (let brief = seat.brief; calls.length < 2; ) {
-    const made = await attempt(brief);
-    if (!made) break;
-    calls.push(made);
-    if (made.failure && made.failure.cause !== 'bad_reply') break;
-    const { fault, flaw } = seat.read(made.text);
-    const complaint = fault ?? flaw ?? (made.failure && 'it ended early');
-    if (!complaint) break;
-    brief += `\nYour first reply could not be accepted: ${complaint}. Reply again, in full, with the JSON object alone.\n`;
-  }
-  return calls;
+export type Attempt<T> = CallResult & Reading<T>;
+
+export async function askWithRetry<T>(
+  brief: string,
+  call: (brief: string) => Promise<CallResult>,
+  read: (text: string) => Reading<T>,
+  signal: AbortSignal,
+): Promise<Attempt<T>[]> {
+  const attempt = async (text: string) => {
+    const result = await call(text);
+    return { ...result, ...read(result.text) };
+  };
+  const first = await attempt(brief);
+  const problem = first.error ?? first.retryHint ?? (first.failure && 'it ended early');
+  const retryCouldHelp = !first.failure || first.failure.cause === 'bad_reply';
+  if (!problem || !retryCouldHelp || signal.aborted) return [first];
+  const reminder = `\nYour first reply could not be accepted: ${problem}. Reply again, in full, with the JSON object alone.\n`;
+  return [first, await attempt(brief + reminder)];
 }
 
-/** What a seat's calls come to. */
-export function toAnswer<S extends Seat<unknown>>(seat: S, calls: Call[], seconds: number): Answer<S> {
-  const attempts = calls.map((made) => {
-    const { value, fault } = seat.read(made.text);
-    const outcome: Outcome =
-      made.failure ?? (fault ? failed('bad_reply', `malformed output: ${fault}; try again`) : OK);
-    return { ...made, value, outcome };
-  });
-  // A flawed answer that counts is not undone by a second attempt that failed.
-  const deciding = attempts.findLast(({ outcome }) => outcome.status === 'ok') ?? attempts.at(-1);
-  const others = attempts.filter((attempt) => attempt !== deciding);
+export const replayAttempts = <T>({ texts, model }: SavedReply, read: (text: string) => Reading<T>): Attempt<T>[] =>
+  texts.map((text) => ({ text, raw: text, model, ...read(text) }));
+
+export function toSeatResult<S extends Seat, T>(seat: S, attempts: Attempt<T>[], seconds: number): SeatResult<S, T> {
+  // A first reply that counted is not undone by a second attempt that failed.
+  const deciding = attempts.findLast((attempt) => outcomeOf(attempt).status === 'ok') ?? attempts.at(-1);
+  const outcome = deciding ? outcomeOf(deciding) : failed('crashed', 'it was never asked');
+  const decidingLast = attempts.toSorted((a, b) => Number(a === deciding) - Number(b === deciding));
   const { reviewer } = seat;
   return {
-    ...(deciding?.outcome ?? failed('crashed', 'it was never asked')),
+    ...outcome,
     seat,
     seconds,
-    values: [...others, ...(deciding ? [deciding] : [])].filter(({ text }) => text).map(({ value }) => value),
+    replies: decidingLast.filter(({ text }) => text).map(({ value }) => value),
     vendor: (!reviewer.vendorDeclared && vendorOfModel(deciding?.model)) || reviewer.vendor,
     model: deciding?.model?.slice(0, 200),
-    usage: totalUsage(calls.map(({ usage }) => usage)),
-    raw: (deciding?.outcome.status === 'ok' ? attempts[0] : deciding)?.raw.slice(0, 2000).toWellFormed() ?? '',
+    usage: totalUsage(attempts.map(({ usage }) => usage)),
+    raw: (outcome.status === 'ok' ? attempts[0] : deciding)?.raw.slice(0, 2000).toWellFormed() ?? '',
+    warnings: [],
   };
 }
+
+const outcomeOf = ({ failure, error }: Attempt<unknown>): Outcome =>
+  failure ?? (error ? failed('bad_reply', `malformed output: ${error}; try again`) : OK);

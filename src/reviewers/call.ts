@@ -1,88 +1,84 @@
+// Makes one call to a reviewer's CLI: builds its command line, runs it, and takes the reply out of its output.
+
 import { join } from 'node:path';
-import type { Envelope, Output, Probed, Site } from '../../backends/backend.ts';
-import { forModel } from '../../schemas/reply.ts';
+import type { Launch, Output, ParsedOutput, ProbeResult } from '../../backends/backend.ts';
+import { schemaForModel } from '../../schemas/reply.ts';
 import type { Outcome } from '../../schemas/report.ts';
 import { messageOf } from '../platform/errors.ts';
-import { OUTPUT_LIMIT, run } from '../platform/process.ts';
-import { readText, size } from '../platform/read-text.ts';
-import { writeFiles } from '../platform/temp-folder.ts';
-import { classify, failed, stopped } from './failure.ts';
-import type { Seat } from './seat.ts';
+import { writeFiles } from '../platform/files.ts';
+import type { Logger } from '../platform/log.ts';
+import { OUTPUT_LIMIT, runProcess } from '../platform/process.ts';
+import { formatSize, readText } from '../platform/read-text.ts';
+import { abortedOutcome, classifyFailure, failed } from './failure.ts';
+import type { Seat } from './runner.ts';
 
-/** Where one call takes place. `folder` is its own. */
-export type CallSite = Site & { folder: string; probed: Probed };
+/** Where one call runs. `folder` is for this call alone. */
+export type CallSite = Launch & { folder: string; probed: ProbeResult };
 
-type Question = Pick<Seat<unknown>, 'reviewer' | 'brief' | 'schema'>;
-
-/** Exactly what a call would start and send. */
-export function planCall({ reviewer, brief: plain, schema: shape }: Question, site: CallSite) {
-  const { backend, model, effort } = reviewer;
-  const brief = (backend.escaping?.escape(plain) ?? plain) + (backend.notice ? `\n${backend.notice}\n` : '');
-  const [briefFile, schemaFile, schema] = [
-    join(site.folder, 'brief.md'),
-    join(site.folder, 'schema.json'),
-    forModel(shape),
-  ];
-  const seatSite = {
-    ...site,
-    brief,
-    briefFile,
-    schema,
-    schemaFile,
-    model,
-    effort: backend.takesEffort ? effort : undefined,
-  };
-  const invocation = backend.invoke(seatSite, site.probed);
-  return { ...invocation, brief, files: { [briefFile]: brief, [schemaFile]: schema, ...invocation.files } };
+/** Exactly what a call would start and send. `--dry-run` prints this. */
+export function buildCall(seat: Seat, site: CallSite) {
+  const { backend, model, effort } = seat.reviewer;
+  const brief =
+    (backend.escaping?.escape(seat.brief) ?? seat.brief) + (backend.briefNote ? `\n${backend.briefNote}\n` : '');
+  const schema = schemaForModel(seat.schema);
+  const briefFile = join(site.folder, 'brief.md');
+  const schemaFile = join(site.folder, 'schema.json');
+  const command = backend.buildCommand(
+    { ...site, brief, briefFile, schema, schemaFile, model, effort: backend.takesEffort ? effort : undefined },
+    site.probed,
+  );
+  return { ...command, brief, files: { [briefFile]: brief, [schemaFile]: schema, ...command.files } };
 }
 
-export type Call = Omit<Envelope, 'error'> & { failure?: Outcome; raw: string };
+/** `raw` is the reply or, if there is none, whatever the CLI printed. */
+export type CallResult = Omit<ParsedOutput, 'error'> & { failure?: Outcome; raw: string };
 
-/** Starts the CLI once. Whatever it does comes back as a value. */
-export async function call(
-  question: Question,
+export const failedCall = (failure: Outcome): CallResult => ({ text: '', raw: '', failure });
+
+/** Never throws: whatever goes wrong is the result's `failure`. */
+export async function callReviewer(
+  seat: Seat,
   site: CallSite,
-  signal: AbortSignal,
   version: Promise<string | null>,
-): Promise<Call> {
-  const { reviewer } = question;
-  const { backend } = reviewer;
-  const failure = (outcome: Outcome): Call => ({ text: '', raw: '', failure: outcome });
+  { log, signal }: { log: Logger; signal: AbortSignal },
+): Promise<CallResult> {
+  const { backend } = seat.reviewer;
   try {
-    const { args, env, stdin, files, resultFile } = planCall(question, site);
+    const { args, env, stdin, files, resultFile } = buildCall(seat, site);
     await writeFiles(site.folder, files);
-    const result = await run(site.executable, args, {
+    const { ending, exit, stdout, stderr } = await runProcess(site.executable, args, {
       cwd: site.cwd,
       env: { ...site.env, ...env },
       input: stdin,
+      privateArgs: backend.isUserCommand,
+      log,
       signal,
     });
-    if (result.ending === 'stopped') return failure(stopped(signal, true));
-    if (result.ending === 'overflowed')
-      return failure(failed('output_limit', `it printed more than ${size(OUTPUT_LIMIT)} and was stopped; try again`));
-    if (result.ending === 'unstarted') {
-      return failure({
-        status: 'unavailable',
-        cause: 'not_installed',
-        reason: `cannot execute: ${result.stderr}; ${backend.install}`,
-      });
+    if (ending === 'aborted') return failedCall(abortedOutcome(signal, true));
+    if (ending === 'too_much_output') {
+      const reason = `it printed more than ${formatSize(OUTPUT_LIMIT)} and was stopped; try again`;
+      return failedCall(failed('output_limit', reason));
+    }
+    if (ending === 'not_started') {
+      const reason = `cannot execute: ${stderr}; ${backend.install}`;
+      return failedCall({ status: 'unavailable', cause: 'not_installed', reason });
     }
 
     const file = resultFile && (await readText(resultFile, OUTPUT_LIMIT, 'its answer').catch(() => undefined));
-    const output = { exit: result.exit, stdout: result.stdout.toString(), stderr: result.stderr, file };
-    const { error = exitError(output), text: escaped, ...spent } = backend.read(output);
+    const output = { exit, stdout: stdout.toString(), stderr, file };
+    const { error = exitError(output), text: escaped, model, usage } = backend.parseOutput(output);
     const text = backend.escaping?.unescape(escaped) ?? escaped;
-    const raw = text || output.stderr || output.stdout;
-    return { text, raw, ...spent, failure: error === undefined ? undefined : classify(error, reviewer, await version) };
+    const failure = error === undefined ? undefined : classifyFailure(error, seat.reviewer, await version);
+    return { text, raw: text || stderr || output.stdout, model, usage, failure };
   } catch (error) {
-    return failure(failed('crashed', `its call could not be made or read: ${messageOf(error)}`));
+    return failedCall(failed('crashed', `its call could not be made or read: ${messageOf(error)}`));
   }
 }
 
 function exitError({ exit, stdout, stderr }: Output): string | undefined {
   if (exit === 0) return undefined;
-  // A CLI's complaint comes before its usage text, but after any logging.
-  const said = stderr.trim() || stdout.trim();
-  const complaint = /^\W{0,12}(error|fatal)\b/im.exec(said)?.index ?? 0;
-  return `${exit === null ? 'killed by a signal' : `exit ${exit}`}: ${said.slice(complaint, complaint + 600) || 'no output'}`;
+  // A CLI prints its error after any logging and before its usage text, so the excerpt starts there.
+  const printed = stderr.trim() || stdout.trim();
+  const start = /^\W{0,12}(error|fatal)\b/im.exec(printed)?.index ?? 0;
+  return `${exit === null ? 'killed by a signal' : `exit ${exit}`}: ${printed.slice(start, start + 600) || 'no output'}`;
 }

@@ -1,36 +1,33 @@
-import type { Backend, Env } from '../../backends/backend.ts';
+// The work of the `detect` command: which reviewer CLIs are installed, and whether they are logged in. It calls no model.
+import type { Backend } from '../../backends/backend.ts';
 import { backends } from '../../backends/index.ts';
 import type { Detection } from '../../schemas/detection.ts';
+import type { Context } from '../platform/context.ts';
 import { deadline } from '../platform/deadline.ts';
 import { findProgram } from '../platform/find-program.ts';
-import { type Result, run } from '../platform/process.ts';
+import { type ProcessResult, runProcess } from '../platform/process.ts';
 import { clip, firstLine } from '../platform/text.ts';
 import { environmentFor } from './environment.ts';
-import { callerOf } from './identity.ts';
+import { findCaller } from './identity.ts';
+import { PROBE_TIMEOUT_MS, versionIn } from './probes.ts';
 
-export type DetectOptions = { self?: string; env?: Env; signal?: AbortSignal };
-
-export const PROBE_MS = 15_000;
-
-/** Which CLIs are installed, and whether they are logged in. No model is called. */
-export async function detect({ self: given, env = process.env, signal }: DetectOptions = {}): Promise<Detection> {
-  const self = callerOf(given, env);
-  const rows = await Promise.all(backends.map((backend) => detectOne(backend, self, env, deadline(PROBE_MS, signal))));
-  signal?.throwIfAborted();
+export async function detectBackends(selfFlag: string | undefined, context: Context): Promise<Detection> {
+  const self = findCaller(selfFlag, context.env);
+  const limited = { ...context, signal: deadline(PROBE_TIMEOUT_MS, context.signal) };
+  const rows = await Promise.all(backends.map((backend) => detectBackend(backend, self, limited)));
+  context.signal?.throwIfAborted();
   return { self, backends: rows };
 }
 
-export const versionIn = ({ exit, stdout }: Result) => (exit === 0 && clip(firstLine(stdout.toString()), 200)) || null;
-
-async function detectOne(backend: Backend, self: string | null, env: Env, signal: AbortSignal) {
+async function detectBackend(backend: Backend, self: string | null, context: Context) {
   const { name, loginProbe } = backend;
-  const path = findProgram(backend.command, env);
-  // Not in the user's folder, whose project settings a probe would read.
-  const probe = async (args?: string[]) =>
-    path && args ? run(path, args, { cwd: '/', env: environmentFor(backend, env, '/'), signal }) : undefined;
+  const path = findProgram(backend.command, context.env);
+  // In the user's folder, the CLI would load that project's settings.
+  const options = { ...context, cwd: '/', env: environmentFor(backend, context.env, '/') };
+  const probe = async (args?: string[]) => (path && args ? runProcess(path, args, options) : undefined);
   const [version, login] = await Promise.all([probe(['--version']), probe(loginProbe?.args)]);
   const reason = version ? whyUnavailable(version) : 'not on PATH';
-  const answered = !reason && login?.ending === 'exited';
+  const loginOutput = !reason && login?.ending === 'exited' && { ...login, stdout: login.stdout.toString() };
   return {
     name,
     path,
@@ -39,21 +36,15 @@ async function detectOne(backend: Backend, self: string | null, env: Env, signal
     is_self: name === self,
     reason,
     tested_version: backend.testedVersion,
-    logged_in:
-      (answered
-        ? loginProbe?.read({
-            ...login,
-            stdout: login.stdout.toString(),
-          })
-        : null) ?? null,
+    logged_in: loginOutput && loginProbe ? loginProbe.read(loginOutput) : null,
     install: path ? null : backend.install,
     caveat: backend.caveat ?? null,
   };
 }
 
-function whyUnavailable({ ending, exit, stdout, stderr }: Result): string {
-  const said = clip(firstLine(stderr) || firstLine(stdout.toString()), 200);
-  if (ending === 'stopped') return `--version timed out after ${PROBE_MS / 1000} s`;
-  if (ending === 'unstarted') return `cannot execute: ${said}`;
-  return exit === 0 && ending === 'exited' ? '' : `--version gave exit ${exit}: ${said}`;
+function whyUnavailable({ ending, exit, stdout, stderr }: ProcessResult): string {
+  const printed = clip(firstLine(stderr) || firstLine(stdout.toString()), 200);
+  if (ending === 'aborted') return `--version timed out after ${PROBE_TIMEOUT_MS / 1000} s`;
+  if (ending === 'not_started') return `cannot execute: ${printed}`;
+  return exit === 0 && ending === 'exited' ? '' : `--version gave exit ${exit}: ${printed}`;
 }

@@ -1,3 +1,5 @@
+// Turns a CLI's error message into a status, a cause and a reason that names the fix.
+
 import { stripVTControlCharacters } from 'node:util';
 import type { Outcome } from '../../schemas/report.ts';
 import { timedOut } from '../platform/deadline.ts';
@@ -7,7 +9,7 @@ import type { Reviewer } from './select.ts';
 type Cause = NonNullable<Outcome['cause']>;
 
 // The first that matches counts. Only a CLI's own error message is matched: its output may echo the diff.
-const SIGNS: [Cause, RegExp][] = [
+const CAUSE_PATTERNS: [Cause, RegExp][] = [
   [
     'unsupported_version',
     /unexpected argument|unknown (option|argument|flag|configuration field)|unrecognized (option|argument)|flag provided but not defined/i,
@@ -31,11 +33,11 @@ const SIGNS: [Cause, RegExp][] = [
 ];
 
 /** A status, a cause and the fix for what a CLI said went wrong. */
-export function classify(said: string, { name, backend }: Reviewer, version: string | null): Outcome {
-  const message = oneLine(stripVTControlCharacters(said.slice(0, 4000)));
+export function classifyFailure(printed: string, { name, backend }: Reviewer, version: string | null): Outcome {
+  const message = oneLine(stripVTControlCharacters(printed.slice(0, 4000)));
   // A port or a request id can look like a status code.
   const words = message.replace(/https?:\/\/\S+/g, '');
-  const cause = SIGNS.find(([, sign]) => sign.test(words))?.[0] ?? 'crashed';
+  const cause = CAUSE_PATTERNS.find(([, pattern]) => pattern.test(words))?.[0] ?? 'crashed';
   const tested = backend.testedVersion ? `we tested ${backend.testedVersion}` : 'we have tested none';
   const fixes: Partial<Record<Cause, string>> = {
     unsupported_version: `it is ${version ?? 'of an unknown version'} and ${tested}; ${backend.install}`,
@@ -60,7 +62,7 @@ export const isLasting = ({ status, cause }: Outcome) =>
 
 export const QUORUM_MET = Symbol('quorum');
 
-export function stopped(signal: AbortSignal, started: boolean): Outcome {
+export function abortedOutcome(signal: AbortSignal, started: boolean): Outcome {
   if (signal.reason === QUORUM_MET)
     return { status: 'skipped', cause: 'quorum', reason: 'the quorum was met without it' };
   if (!timedOut(signal)) return { status: 'error', cause: 'interrupted', reason: 'the run was interrupted' };

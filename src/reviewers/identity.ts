@@ -1,11 +1,11 @@
+// Works out which CLI is calling us, and which vendor a model belongs to.
+
 import type { Env } from '../../backends/backend.ts';
-import { backends } from '../../backends/index.ts';
+import { backendNamed, backends } from '../../backends/index.ts';
 import { unknownName } from '../platform/validate.ts';
 
-export const backendNamed = (name: string) => backends.find((backend) => backend.name === name);
-
 /** The CLI that is calling us: the one that `--self` names, or else the one that the environment gives away. */
-export function callerOf(given: string | undefined, env: Env): string | null {
+export function findCaller(given: string | undefined, env: Env): string | null {
   if (given === undefined) return backends.find((backend) => backend.isCaller(env))?.name ?? null;
   if (given === 'none') return null;
   if (backendNamed(given)) return given;
@@ -27,8 +27,5 @@ const MODELS: [vendor: string, name: RegExp][] = [
 /** What comes before a slash is a provider, which may serve anyone's models. */
 export const vendorOfModel = (model = '') => MODELS.find(([, name]) => name.test(model.split('/').at(-1) ?? ''))?.[0];
 
-/** The vendors that are no second opinion: the caller's, and those whose models wrote the change. */
-export const insidersOf = (self: string | null, authors: string[] = []) => [
-  ...(self ? [backendNamed(self)?.vendor ?? self] : []),
-  ...authors,
-];
+/** The vendor of a reviewer of which only the name is known. */
+export const vendorOfReviewer = (name: string) => backendNamed(name)?.vendor ?? name;

@@ -1,24 +1,52 @@
-import type { Preparation, Site } from '../../backends/backend.ts';
+// Asks a reviewer's CLI about itself before it is sent a brief: its version, and whether its safeguards work here.
+
+import { mkdir } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { Launch, Output, ProbeResult } from '../../backends/backend.ts';
+import type { Outcome } from '../../schemas/report.ts';
+import type { Context } from '../platform/context.ts';
 import { deadline } from '../platform/deadline.ts';
 import { messageOf } from '../platform/errors.ts';
-import { run } from '../platform/process.ts';
-import { PROBE_MS, versionIn } from './detect.ts';
+import { writeFiles } from '../platform/files.ts';
+import { type ProcessResult, runProcess } from '../platform/process.ts';
+import { clip, firstLine } from '../platform/text.ts';
 import type { Reviewer } from './select.ts';
 
-export type Probes = { version: Promise<string | null>; preparation: Promise<Preparation> };
+export const PROBE_TIMEOUT_MS = 15_000;
 
-/** Asks a CLI about itself, without a model call. A seat waits for the preparation, but not for the version. */
-export function startProbes({ backend }: Reviewer, site: Site, until: AbortSignal): Probes {
-  const start = (args: string[]) =>
-    run(site.executable, args, { cwd: site.cwd, env: site.env, signal: deadline(PROBE_MS, until) });
-  const probe = async (args: string[]) => {
-    const { exit, stdout, stderr } = await start(args);
+export type Probes = { reviewer: string; version: Promise<string | null>; result: Promise<ProbeResult> };
+
+/** Writes the CLI's settings files and starts its probes. A seat waits for the result, but not for the version. */
+export function startProbes({ name, backend }: Reviewer, launch: Launch, context: Context): Probes {
+  const { executable, cwd, env, access } = launch;
+  const settingsWritten = mkdir(join(cwd, 'checkout'), { recursive: true }).then(() =>
+    writeFiles(cwd, backend.settingsFiles?.(access) ?? {}),
+  );
+  const run = async (args: string[]): Promise<Output> => {
+    const signal = deadline(PROBE_TIMEOUT_MS, context.signal);
+    const { exit, stdout, stderr } = await runProcess(executable, args, { ...context, cwd, env, signal });
     return { exit, stderr, stdout: stdout.toString() };
   };
   return {
-    version: backend.versionless ? Promise.resolve(null) : start(['--version']).then(versionIn),
-    preparation: (backend.prepare?.(site, probe) ?? Promise.resolve({})).catch((error: unknown) => ({
-      refusal: `it could not be checked: ${messageOf(error)}`,
-    })),
+    reviewer: name,
+    version: settingsWritten
+      .then(async () => (backend.isUserCommand ? null : versionIn(await run(['--version']))))
+      .catch(() => null),
+    result: settingsWritten
+      .then(() => backend.probe?.(launch, run) ?? {})
+      .catch((error: unknown) => ({ refusal: `it could not be checked: ${messageOf(error)}` })),
   };
+}
+
+export const versionIn = ({ exit, stdout }: Output | ProcessResult) =>
+  (exit === 0 && clip(firstLine(stdout.toString()), 200)) || null;
+
+/** Why the probes keep a reviewer from running, if they do. */
+export function refusalOf(
+  { refusal, unverifiedSafeguards = [] }: ProbeResult,
+  requireSafeguards: boolean,
+): Outcome | undefined {
+  const risks = requireSafeguards ? unverifiedSafeguards.map(({ risk }) => risk).join('; ') : '';
+  const reason = refusal ?? (risks && `${risks}; a pull request needs that safeguard`);
+  return reason ? { status: 'unavailable', cause: 'unsafe', reason } : undefined;
 }

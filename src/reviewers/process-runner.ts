@@ -1,182 +1,165 @@
+// The `SeatRunner` that starts the reviewers' real CLIs. It limits how many run at once, stops them when their time is
+// up or the quorum is met, and leaves none running when its context ends.
+
 import { once } from 'node:events';
-import { join } from 'node:path';
 import pLimit, { type LimitFunction } from 'p-limit';
-import type { Access, Env } from '../../backends/backend.ts';
+import type { Access, Launch } from '../../backends/backend.ts';
 import type { Outcome } from '../../schemas/report.ts';
+import type { Warning } from '../../schemas/warning.ts';
 import type { Settings } from '../config/settings.ts';
-import type { Workspace } from '../git/scratch.ts';
-import type { ReviewEvent } from '../options.ts';
+import type { ScratchRepository } from '../git/scratch.ts';
+import type { Context } from '../platform/context.ts';
 import { deadline } from '../platform/deadline.ts';
 import { digest } from '../platform/digest.ts';
 import { groupBy } from '../platform/lists.ts';
-import { writeFiles } from '../platform/temp-folder.ts';
-import { askTwice, toAnswer } from './attempts.ts';
-import { type Call, type CallSite, call } from './call.ts';
-import { environmentFor } from './environment.ts';
-import { isLasting, QUORUM_MET, stopped } from './failure.ts';
-import { type Probes, startProbes } from './probes.ts';
-import type { Answer, AnswerStore, Seat } from './seat.ts';
+import { type Attempt, askWithRetry, replayAttempts, toSeatResult } from './attempts.ts';
+import { callReviewer, failedCall } from './call.ts';
+import type { ReviewListener } from './events.ts';
+import { abortedOutcome, isLasting, QUORUM_MET } from './failure.ts';
+import { launchFor, seatFolder } from './launch.ts';
+import { type Probes, refusalOf, startProbes } from './probes.ts';
+import type { Reading, RunOptions, SavedReply, Seat, SeatRunner } from './runner.ts';
 import type { Reviewer } from './select.ts';
 
-export type VenueOptions = {
-  workspace: Workspace;
-  access: Access;
-  env: Env;
-  settings: Settings;
-  /** For a stranger's change, a safeguard that cannot be confirmed keeps the reviewer out. */
-  strict: boolean;
-  warnings: string[];
-  signal?: AbortSignal;
-  emit?: (event: ReviewEvent) => void;
+export type RunnerOptions = {
+  /** The reviewers work beside this repository's checkout. */
+  scratch: ScratchRepository;
+  settings: Pick<Settings, 'concurrency' | 'keep_env'>;
+  /** Set for a pull request. A reviewer with a safeguard that could not be confirmed is then refused. */
+  requireSafeguards: boolean;
+  /** The reviewers' time starts with the first seat, but no later than this. It is a `performance.now()` time. */
+  latestStart?: number;
+  onEvent?: ReviewListener;
+  /** A seat whose key is here is not asked again. `onReply` gives the key of each seat that answers. */
+  savedReplies?: Record<string, SavedReply>;
+  onReply?: (key: string, reply: SavedReply) => Promise<void>;
 };
 
-export type Sitting = {
-  /** When a reviewer's time is up, in the clock of `performance.now()`. */
-  until: (reviewer: Reviewer) => number;
-  quorum?: number;
-  store?: AnswerStore;
-};
+const VERSION_WAIT_MS = 1500;
 
-const VERSION_GRACE_MS = 1500;
-
-/** Lends `work` a venue, of whose processes nothing is left afterwards. */
-export async function withVenue<T>(options: VenueOptions, work: (venue: Venue) => Promise<T>): Promise<T> {
-  const venue = new Venue(options);
-  try {
-    return await work(venue);
-  } finally {
-    await venue.close();
-  }
-}
-
-/** Runs seats in one workspace. Reviews, verification, scouting and fixes all go through here. */
-export class Venue {
-  readonly #options: VenueOptions;
-  readonly #closing = new AbortController();
+export class ProcessRunner implements SeatRunner {
+  readonly #options: RunnerOptions;
+  readonly #context: Context;
+  readonly #closed = new AbortController();
   readonly #probes = new Map<string, Probes>();
   readonly #limits = new Map<string, LimitFunction>();
   readonly #lastingFailures = new Map<string, Outcome>();
-  #calls = 0;
+  readonly #running: Promise<unknown>[] = [];
+  #startedAt: number | undefined;
+  #callCount = 0;
 
-  constructor(options: VenueOptions) {
+  constructor(options: RunnerOptions, context: Context) {
     this.#options = options;
-  }
-
-  siteOf({ name, backend, executable }: Reviewer): CallSite {
-    const { workspace, access, env, settings } = this.#options;
-    const { cwd } = workspace;
-    const folder = join(workspace.folder, `seat-${++this.#calls}`);
-    return {
-      executable,
-      cwd,
-      access,
-      folder,
-      probed: {},
-      env: environmentFor(backend, env, cwd, settings.keep_env?.[name]),
-    };
-  }
-
-  /** Plants the reviewers' settings and starts their probes, which then run beside whatever comes next. */
-  async admit(reviewers: Reviewer[]): Promise<void> {
-    const { workspace, access, signal } = this.#options;
-    for (const { backend } of reviewers) await writeFiles(workspace.cwd, backend.plant?.(access) ?? {});
-    for (const reviewer of reviewers) {
-      const until = deadline(reviewer.timeoutMs, signal, this.#closing.signal);
-      this.#probes.set(reviewer.name, startProbes(reviewer, this.siteOf(reviewer), until));
-    }
-  }
-
-  /** Every seat gets an answer, in the order given. A failure is one too. */
-  async ask<S extends Seat<unknown>>(seats: S[], { until, quorum = Infinity, store }: Sitting): Promise<Answer<S>[]> {
-    const { signal, emit } = this.#options;
-    const met = new AbortController();
-    const awaited = new Map(
-      [...groupBy(seats, ({ reviewer }) => reviewer.name)].map(([name, own]) => [name, own.length]),
-    );
-    const answers = seats.map(async (seat) => {
-      const { name } = seat.reviewer;
-      emit?.({ type: 'queued', reviewer: name, seat: seat.label });
-      const answer = await this.#answer(
-        seat,
-        deadline(until(seat.reviewer) - performance.now(), signal, met.signal),
-        store,
-      );
-      const { status, cause, reason, seconds } = answer;
-      emit?.({ type: 'finished', reviewer: name, seat: seat.label, status, cause, reason, seconds });
-      if (status === 'ok') awaited.set(name, (awaited.get(name) ?? 0) - 1);
-      if ([...awaited.values()].filter((left) => left === 0).length >= quorum) met.abort(QUORUM_MET);
-      return answer;
+    this.#context = context;
+    // Seats may still be running here, if a listener or any other step threw.
+    context.addCleanup(() => {
+      this.#closed.abort();
+      return Promise.allSettled(this.#running);
     });
-    return Promise.all(answers);
   }
 
-  /** Each reviewer's version, as far as it comes soon. */
+  probe(reviewers: Reviewer[], access: Access): void {
+    for (const reviewer of reviewers) this.#probesOf(reviewer, access);
+  }
+
+  run<S extends Seat, T>(seats: S[], { read, timeShare = 1, quorum = Infinity }: RunOptions<S, T>) {
+    const { onEvent, latestStart = Infinity } = this.#options;
+    const startedAt = (this.#startedAt ??= Math.min(performance.now(), latestStart));
+    const quorumMet = new AbortController();
+    const unanswered = new Set(seats);
+    const reviewerCount = (some: Iterable<S>) => groupBy(some, ({ reviewer }) => reviewer.name).size;
+
+    const results = seats.map(async (seat) => {
+      const { reviewer, label } = seat;
+      onEvent?.({ type: 'queued', reviewer: reviewer.name, seat: label });
+      const timeLeft = startedAt + timeShare * reviewer.timeoutMs - performance.now();
+      const signal = deadline(timeLeft, this.#context.signal, this.#closed.signal, quorumMet.signal);
+      const result = await this.#runSeat(seat, (text) => read(text, seat), signal);
+      const { status, cause, reason, seconds } = result;
+      if (this.#closed.signal.aborted) return result;
+      onEvent?.({ type: 'finished', reviewer: reviewer.name, seat: label, status, cause, reason, seconds });
+      if (status === 'ok') unanswered.delete(seat);
+      if (reviewerCount(seats) - reviewerCount(unanswered) >= quorum) quorumMet.abort(QUORUM_MET);
+      return result;
+    });
+    this.#running.push(...results);
+    return Promise.all(results);
+  }
+
   async versions(): Promise<Map<string, string | null>> {
-    const giveUp = setTimeout(() => this.#closing.abort(), VERSION_GRACE_MS);
-    const known = await Promise.all(
-      [...this.#probes].map(async ([name, { version }]) => [name, await version] as const),
+    const tooLate = once(deadline(VERSION_WAIT_MS), 'abort').then(() => null);
+    const versions = [...this.#probes.values()].map(
+      async ({ reviewer, version }) => [reviewer, await Promise.race([version, tooLate])] as const,
     );
-    clearTimeout(giveUp);
-    return new Map(known);
+    return new Map(await Promise.all(versions));
   }
 
-  async close(): Promise<void> {
-    this.#closing.abort();
-    await Promise.allSettled([...this.#probes.values()].flatMap(({ version, preparation }) => [version, preparation]));
+  #probesOf(reviewer: Reviewer, access: Access): Probes {
+    const key = `${reviewer.name} ${access}`;
+    const known = this.#probes.get(key);
+    if (known) return known;
+    const signal = deadline(reviewer.timeoutMs, this.#context.signal, this.#closed.signal);
+    const probes = startProbes(reviewer, this.#launch(reviewer, access), { ...this.#context, signal });
+    this.#probes.set(key, probes);
+    this.#running.push(probes.version, probes.result);
+    return probes;
   }
 
-  async #answer<S extends Seat<unknown>>(seat: S, signal: AbortSignal, store?: AnswerStore): Promise<Answer<S>> {
-    const { reviewer } = seat;
-    const key = digest(
-      [reviewer.name, reviewer.backend.name, reviewer.model ?? '', reviewer.effort ?? '', seat.brief],
-      32,
-    );
-    const kept = store?.get(key);
-    if (kept)
-      return toAnswer(
-        seat,
-        kept.texts.map((text) => ({ text, raw: text, model: kept.model })),
-        0,
-      );
+  #launch(reviewer: Reviewer, access: Access): Launch {
+    return launchFor(reviewer, access, this.#options.scratch, this.#options.settings, this.#context.env);
+  }
 
-    const limit = this.#limits.get(reviewer.backend.name) ?? pLimit(this.#options.settings.concurrency);
-    this.#limits.set(reviewer.backend.name, limit);
+  async #runSeat<S extends Seat, T>(seat: S, read: (text: string) => Reading<T>, signal: AbortSignal) {
+    const { savedReplies, onReply, settings } = this.#options;
+    const { name, backend, model = '', effort = '' } = seat.reviewer;
+    const key = digest([name, backend.name, model, effort, seat.brief], 32);
+    const saved = savedReplies?.[key];
+    if (saved) return toSeatResult(seat, replayAttempts(saved, read), 0);
+
+    const limit = this.#limits.get(backend.name) ?? pLimit(settings.concurrency);
+    this.#limits.set(backend.name, limit);
     return limit(async () => {
-      const began = performance.now();
-      const calls = await this.#sit(seat, signal);
-      const answer = toAnswer(seat, calls, Math.round((performance.now() - began) / 100) / 10);
-      if (isLasting(answer))
-        this.#lastingFailures.set(reviewer.name, { status: answer.status, cause: answer.cause, reason: answer.reason });
-      const texts = calls.filter(({ failure }) => !failure).map(({ text }) => text);
-      if (answer.status === 'ok') await store?.set(key, { texts, model: answer.model });
-      return answer;
+      const started = performance.now();
+      const { attempts, warnings = [] } = await this.#ask(seat, read, signal);
+      const result = toSeatResult(seat, attempts, Math.round((performance.now() - started) / 100) / 10);
+      const { status, cause, reason } = result;
+      if (isLasting(result)) this.#lastingFailures.set(name, { status, cause, reason });
+      const texts = attempts.filter(({ failure }) => !failure).map(({ text }) => text);
+      if (status === 'ok') await onReply?.(key, { texts, model: result.model });
+      return { ...result, warnings };
     });
   }
 
-  async #sit(seat: Seat<unknown>, signal: AbortSignal): Promise<Call[]> {
-    const { reviewer } = seat;
-    const { strict, warnings, emit } = this.#options;
-    const turnedAway = (failure: Outcome): Call[] => [{ text: '', raw: '', failure }];
-    const { version, preparation } = this.#probes.get(reviewer.name) ?? {};
-    const prepared = signal.aborted
+  async #ask<T>(
+    seat: Seat,
+    read: (text: string) => Reading<T>,
+    signal: AbortSignal,
+  ): Promise<{ attempts: Attempt<T>[]; warnings?: Warning[] }> {
+    const { reviewer, access } = seat;
+    const { requireSafeguards, onEvent, scratch } = this.#options;
+    const notAsked = (failure: Outcome) => ({ attempts: [{ ...failedCall(failure), ...read('') }] });
+
+    const { version, result } = this.#probesOf(reviewer, access);
+    const probed = signal.aborted
       ? undefined
-      : await Promise.race([preparation, once(signal, 'abort').then(() => undefined)]);
-    if (!prepared || !version || signal.aborted) return turnedAway(stopped(signal, false));
+      : await Promise.race([result, once(signal, 'abort').then(() => undefined)]);
+    if (!probed || signal.aborted) return notAsked(abortedOutcome(signal, false));
+    const failure = refusalOf(probed, requireSafeguards) ?? this.#lastingFailures.get(reviewer.name);
+    if (failure) return notAsked(failure);
 
-    const {
-      doubts = [],
-      refusal = strict && doubts.length > 0 ? `${doubts.join('; ')}; a pull request needs that safeguard` : '',
-    } = prepared;
-    if (refusal) return turnedAway({ status: 'unavailable', cause: 'unsafe', reason: refusal });
-    const lasting = this.#lastingFailures.get(reviewer.name);
-    if (lasting) return turnedAway(lasting);
-
-    warnings.push(...doubts.map((doubt) => `${reviewer.name}: ${doubt}`));
-    emit?.({ type: 'started', reviewer: reviewer.name, seat: seat.label });
-    return askTwice(seat, async (brief) =>
-      signal.aborted
-        ? undefined
-        : call({ ...seat, brief }, { ...this.siteOf(reviewer), probed: prepared }, signal, version),
-    );
+    onEvent?.({ type: 'started', reviewer: reviewer.name, seat: seat.label });
+    const call = (brief: string) => {
+      const folder = seatFolder(scratch, ++this.#callCount);
+      const site = { ...this.#launch(reviewer, access), folder, probed };
+      return callReviewer({ ...seat, brief }, site, version, { ...this.#context, signal });
+    };
+    return {
+      attempts: await askWithRetry(seat.brief, call, read, signal),
+      warnings: probed.unverifiedSafeguards?.map((unverified) => ({
+        code: 'unverified_safeguard',
+        reviewer: reviewer.name,
+        ...unverified,
+      })),
+    };
   }
 }

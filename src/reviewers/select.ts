@@ -1,36 +1,66 @@
+// Turns the names in the settings into reviewers, and marks those that cannot or should not review.
 import type { Backend, Env } from '../../backends/backend.ts';
 import { customBackend } from '../../backends/custom.ts';
-import { backends } from '../../backends/index.ts';
+import { backendNamed, backends } from '../../backends/index.ts';
 import type { Outcome } from '../../schemas/report.ts';
+import type { Warning } from '../../schemas/warning.ts';
 import type { Settings } from '../config/settings.ts';
 import { MINUTE } from '../platform/deadline.ts';
 import { findProgram } from '../platform/find-program.ts';
 import { unique } from '../platform/lists.ts';
 import { unknownName } from '../platform/validate.ts';
-import { backendNamed, vendorOfModel } from './identity.ts';
+import { vendorOfModel, vendorOfReviewer } from './identity.ts';
 
 export type Reviewer = {
   name: string;
   backend: Backend;
   executable: string;
   vendor: string;
-  /** Whether the user said whose model it is, which then outranks the model's name. */
+  /** Whether the user's config names the vendor. That outranks what the model's name suggests. */
   vendorDeclared: boolean;
   model?: string;
   effort?: string;
   timeoutMs: number;
-  /** Why it takes no seat. */
-  excused?: Outcome;
+  /** Why it gets no seat. */
+  skipped?: Outcome;
 };
+
+/** Those who wrote the change, and so can give no second opinion on it: the CLI that calls us, and these vendors. */
+export type Authors = { caller: string | null; vendors: string[] };
+
+export type Selection = {
+  /** Everyone who gets a row in the report, in the order asked for. */
+  reviewers: Reviewer[];
+  warnings: Warning[];
+};
+
+export function selectReviewers(settings: Settings, authors: Authors, env: Env): Selection {
+  const installed = () =>
+    backends.filter(({ caveat, command }) => !caveat && findProgram(command, env)).map(({ name }) => name);
+  const reviewers = unique(settings.reviewers ?? installed())
+    .map((name) => reviewerNamed(name, settings, env))
+    .map((reviewer) => ({ ...reviewer, skipped: skipIfAuthor(reviewer, authors) ?? reviewer.skipped }));
+  if (reviewers.length > 0) return { reviewers, warnings: available(reviewers).flatMap(warningsAbout) };
+  return { reviewers, warnings: [{ code: settings.reviewers ? 'no_reviewers_configured' : 'no_reviewers_installed' }] };
+}
+
+export const available = (reviewers: Reviewer[]) => reviewers.filter(({ skipped }) => !skipped);
 
 export function reviewerNamed(name: string, settings: Settings, env: Env): Reviewer {
   const named = Object.hasOwn(settings.named, name) ? settings.named[name] : undefined;
-  const own = named && 'backend' in named ? named : undefined;
-  const backend = named && 'command' in named ? customBackend(name, named.command) : backendNamed(own?.backend ?? name);
-  if (!backend)
+  const alias = named && 'backend' in named ? named : undefined;
+  const backend =
+    named && 'command' in named ? customBackend(name, named.command) : backendNamed(alias?.backend ?? name);
+  if (!backend) {
     throw unknownName('reviewer', name, [...backends.map((known) => known.name), ...Object.keys(settings.named)]);
-  const model = (Object.hasOwn(settings.models, name) && settings.models[name]) || own?.model;
+  }
+  const model = (Object.hasOwn(settings.models, name) && settings.models[name]) || alias?.model;
   const executable = findProgram(backend.command, env);
+  const notInstalled: Outcome = {
+    status: 'unavailable',
+    cause: 'not_installed',
+    reason: `not on PATH; ${backend.install}`,
+  };
   return {
     name,
     backend,
@@ -38,48 +68,29 @@ export function reviewerNamed(name: string, settings: Settings, env: Env): Revie
     executable: executable ?? backend.command,
     vendor: named?.vendor ?? vendorOfModel(model) ?? backend.vendor,
     vendorDeclared: named?.vendor !== undefined,
-    effort: own?.effort ?? settings.effort,
+    effort: alias?.effort ?? settings.effort,
     timeoutMs: (named?.timeout_minutes ?? settings.timeout_minutes) * MINUTE,
-    excused: executable
-      ? undefined
-      : {
-          status: 'unavailable',
-          cause: 'not_installed',
-          reason: `not on PATH; ${backend.install}`,
-        },
+    skipped: executable ? undefined : notInstalled,
   };
 }
 
-/** Those who wrote the change, or are calling us, and so are no second opinion on it. */
-export type Insiders = { self: string | null; vendors: string[] };
+/** The caller counts as an author, because an agent mostly asks for a review of its own work. */
+export const authorsOf = (caller: string | null, vendors: string[] = []): Authors => ({
+  caller,
+  vendors: caller ? [vendorOfReviewer(caller), ...vendors] : vendors,
+});
 
-/** Everyone who gets a row in the report, in the order asked for. */
-export function roster(settings: Settings, env: Env, insiders: Insiders, warnings: string[]): Reviewer[] {
-  const installed = () =>
-    backends.filter(({ caveat, command }) => !caveat && findProgram(command, env)).map(({ name }) => name);
-  const reviewers = unique(settings.reviewers ?? installed())
-    .map((name) => reviewerNamed(name, settings, env))
-    .map((reviewer) => ({ ...reviewer, excused: asInsider(reviewer, insiders) ?? reviewer.excused }));
-
-  for (const { name, backend, effort } of reviewers.filter(({ excused }) => !excused)) {
-    if (backend.caveat) warnings.push(`${name}: ${backend.caveat}`);
-    if (effort && !backend.takesEffort)
-      warnings.push(`${name} has no effort setting, so "${effort}" is ignored for it`);
-  }
-  if (reviewers.length === 0) {
-    warnings.push(
-      settings.reviewers
-        ? 'no reviewers are configured; pass --reviewers'
-        : 'no reviewer CLI is installed; `adversarial-review detect` says how to get one',
-    );
-  }
-  return reviewers;
+function skipIfAuthor({ name, vendor }: Reviewer, { caller, vendors }: Authors): Outcome | undefined {
+  const skip = (reason: string): Outcome => ({ status: 'skipped', cause: 'self', reason });
+  if (name === caller) return skip('it is the calling harness; pass --self none to ask it anyway');
+  if (vendors.includes(vendor))
+    return skip(`its model is from ${vendor}, like the author's, so it is no second opinion`);
+  return undefined;
 }
 
-function asInsider({ name, vendor }: Reviewer, { self, vendors }: Insiders): Outcome | undefined {
-  const skipped = (reason: string): Outcome => ({ status: 'skipped', cause: 'self', reason });
-  if (name === self) return skipped('it is the calling harness; pass --self none to ask it anyway');
-  return vendors.includes(vendor)
-    ? skipped(`its model is from ${vendor}, like the author's, so it is no second opinion`)
-    : undefined;
+function warningsAbout({ name: reviewer, backend, effort }: Reviewer): Warning[] {
+  const warnings: Warning[] = [];
+  if (backend.caveat) warnings.push({ code: 'backend_caveat', reviewer, caveat: backend.caveat });
+  if (effort && !backend.takesEffort) warnings.push({ code: 'effort_ignored', reviewer, effort });
+  return warnings;
 }

@@ -1,94 +1,92 @@
-import { type FileChange, type NumberedLine, sideOf } from '../change/change.ts';
-import type { Description } from '../change/target.ts';
+// Masks secrets in everything that reviewers are given: the snapshot's changed files, the diff and the description.
+
+import type { Warning } from '../../schemas/warning.ts';
+import { type ChangedFile, type Description, linesOnSide } from '../change/change.ts';
 import { unique } from '../platform/lists.ts';
 import { maskSecrets } from '../platform/secrets.ts';
-import { some } from '../platform/text.ts';
+import type { Workspace } from './prepare.ts';
 import type { Snapshot } from './snapshot.ts';
 
-/** Masks the snapshot's changed files, and returns the lists of files with their diffs masked alike. */
-export async function maskChange(snapshot: Snapshot, lists: FileChange[][], warnings: string[]) {
-  const rewritten = new Map<string, string>();
-  const places: string[] = [];
-  const masked = new Map<FileChange, FileChange>();
+/** Rewrites the snapshot's files on disk, and returns the workspace with its diffs and description masked. */
+export async function maskWorkspace(workspace: Workspace): Promise<Workspace> {
+  const { snapshot, files, newCommits } = workspace;
+  const secrets = new Map(scanFiles(snapshot, [...files, ...(newCommits?.files ?? [])]));
+  const maskDiffs = (diffs: ChangedFile[]) => diffs.map((file) => maskDiff(file, secrets.get(file)));
 
-  for (const batch of batches(snapshot, lists.flat())) {
-    // Starting a scan costs more than a small file does, so many are cleared at once.
-    const together = batch.length > 1 ? batch.flatMap(({ texts }) => texts.map(plain)).join('\n') : undefined;
-    if (together !== undefined && (await maskSecrets(together)) === together) continue;
-    for (const { file, whole, texts } of batch) {
-      const found = await secretLines(texts);
-      if (found.size === 0) continue;
-      const mask = (line: string) => found.get(line)?.masked ?? line;
-      if (whole.some((line) => found.has(line))) rewritten.set(file.path, whole.map(mask).join('\n'));
-      for (const { number, opens } of found.values()) if (opens) places.push(`${file.path}:${number}`);
-      const hunks = file.hunks.map((hunk) => ({
-        ...hunk,
-        lines: hunk.lines.map((line) => line.charAt(0) + mask(line.slice(1))),
-      }));
-      masked.set(file, { ...file, hunks });
-    }
+  const rewritten = new Map<string, string>();
+  for (const [{ path, binary }, lines] of secrets) {
+    const text = binary ? undefined : snapshot.read(path);
+    const masked = text
+      ?.split('\n')
+      .map((line) => lines.get(line)?.masked ?? line)
+      .join('\n');
+    if (masked !== undefined && masked !== text) rewritten.set(path, masked);
   }
   await snapshot.write(rewritten);
-  if (places.length > 0) warnings.push(`secrets were masked at ${some(unique(places), 50)}`);
+
+  const places = [...secrets].flatMap(([{ path }, lines]) =>
+    [...lines.values()].filter(({ startsSecret }) => startsSecret).map(({ number }) => `${path}:${number}`),
+  );
+  const { description, warnings } = maskDescription(workspace.description);
   return {
-    lists: lists.map((files) => files.map((file) => masked.get(file) ?? file)),
-    paths: new Set(rewritten.keys()),
+    snapshot,
+    files: maskDiffs(files),
+    newCommits: newCommits && { ...newCommits, files: maskDiffs(newCommits.files) },
+    description,
+    maskedPaths: new Set(rewritten.keys()),
+    warnings: places.length > 0 ? [{ code: 'secrets_masked', places: unique(places) }, ...warnings] : warnings,
   };
 }
 
-export async function maskDescription(description: Description, warnings: string[]): Promise<Description> {
-  const masked = { ...description };
-  for (const key of ['title', 'body'] as const) {
-    masked[key] = await maskSecrets(description[key]);
-    const lines = description[key].split('\n');
-    const index = masked[key].split('\n').findIndex((line, at) => line !== lines[at]);
-    if (index >= 0) warnings.push(`secrets were masked in the ${key}, first at line ${index + 1}`);
-  }
-  return masked;
+/** The lines of one file that hold a secret, by their text. */
+type SecretLines = Map<string, { masked: string; number: number; startsSecret: boolean }>;
+
+function maskDiff(file: ChangedFile, secretLines: SecretLines | undefined): ChangedFile {
+  if (!secretLines) return file;
+  const maskLine = (line: string) => line.charAt(0) + (secretLines.get(line.slice(1))?.masked ?? line.slice(1));
+  return { ...file, hunks: file.hunks.map((hunk) => ({ ...hunk, lines: hunk.lines.map(maskLine) })) };
 }
 
-type Lines = Omit<NumberedLine, 'changed'>[];
-
-const plain = (lines: Lines) => lines.map(({ text }) => text).join('\n');
-
-const BATCH_LINES = 1500;
+function maskDescription(given: Description | undefined): { description?: Description; warnings: Warning[] } {
+  if (!given) return { warnings: [] };
+  const description = { title: maskSecrets(given.title), body: maskSecrets(given.body) };
+  const warnings = (['title', 'body'] as const).flatMap((field): Warning[] => {
+    const lines = given[field].split('\n');
+    const index = description[field].split('\n').findIndex((line, position) => line !== lines[position]);
+    return index < 0 ? [] : [{ code: 'description_masked', field, line: index + 1 }];
+  });
+  return { description, warnings };
+}
 
 /**
- * What there is to scan of each file. The whole file, because a hunk may show only the middle of a key, and the hunks
- * without their markers, because a key behind plus signs goes unrecognised.
+ * Scans each whole file, because a hunk may show only the middle of a key. Also scans the hunks, which hold deleted
+ * lines, and does so without their markers, because a key behind plus signs is not recognised.
  */
-function* batches(snapshot: Snapshot, files: FileChange[]) {
-  let [batch, size]: [{ file: FileChange; whole: string[]; texts: Lines[] }[], number] = [[], 0];
+function* scanFiles(snapshot: Snapshot, files: ChangedFile[]): Generator<[ChangedFile, SecretLines]> {
   for (const file of files) {
     const whole = (file.binary ? undefined : snapshot.read(file.path)?.split('\n')) ?? [];
-    const added = sideOf(file.hunks, 'new');
-    const texts = [
+    const newSide = linesOnSide(file.hunks, 'new');
+    const found = findSecretLines([
       whole.map((text, index) => ({ number: index + 1, text })),
-      added.every(({ number, text }) => whole[number - 1] === text) ? [] : added,
-      file.removed > 0 ? sideOf(file.hunks, 'old') : [],
-    ];
-    batch.push({ file, whole, texts });
-    size += whole.length + file.removed;
-    if (size < BATCH_LINES) continue;
-    yield batch;
-    [batch, size] = [[], 0];
+      newSide.every(({ number, text }) => whole[number - 1] === text) ? [] : newSide,
+      file.removed > 0 ? linesOnSide(file.hunks, 'old') : [],
+    ]);
+    if (found.size > 0) yield [file, found];
   }
-  yield batch;
 }
 
-/** The lines that hold secrets, by their text. */
-async function secretLines(texts: Lines[]) {
-  const found = new Map<string, { masked: string; number: number; opens: boolean }>();
-  for (const lines of texts) {
-    const joined = plain(lines);
-    const scanned = await maskSecrets(joined);
+function findSecretLines(texts: { number: number; text: string }[][]): SecretLines {
+  const found: SecretLines = new Map();
+  for (const lines of texts.filter(({ length }) => length > 0)) {
+    const joined = lines.map(({ text }) => text).join('\n');
+    const scanned = maskSecrets(joined);
     if (scanned === joined) continue;
     const masked = scanned.split('\n');
     for (const [index, { number, text }] of lines.entries()) {
       if (masked[index] === text || found.has(text)) continue;
-      // The further lines of a key are masked whole, and are not worth a warning each.
-      const opens = masked[index] !== masked[index - 1] || !/^[\w+/=]+\s*$|^-----END/.test(text);
-      found.set(text, { masked: masked[index] ?? '', number, opens });
+      // A private key covers many lines, and only its first is worth naming in the warning.
+      const startsSecret = masked[index] !== masked[index - 1] || !/^[\w+/=]+\s*$|^-----END/.test(text);
+      found.set(text, { masked: masked[index] ?? '', number, startsSecret });
     }
   }
   return found;

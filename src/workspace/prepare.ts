@@ -1,30 +1,42 @@
-import type { Source } from '../change/change.ts';
-import { type Locate, locator } from '../findings/locate.ts';
-import type { Intake } from '../intake.ts';
-import { takeSnapshot } from './snapshot.ts';
+// The second step of a review: lays out what reviewers may see. That is a snapshot of the tree, the diff and the
+// description, with secrets masked in all three.
 
-export type Exhibit = Awaited<ReturnType<typeof exhibit>>;
+import type { Warning } from '../../schemas/warning.ts';
+import type { Change, ChangedFile, Description } from '../change/change.ts';
+import type { Settings } from '../config/settings.ts';
+import { type Snapshot, takeSnapshot } from './snapshot.ts';
 
-/** Lays out what reviewers may see: the snapshot, the diff (or what was added after `reviewed`) and the description. */
-export async function exhibit({ workspace, warnings }: Source, taken: Intake, reviewed?: string) {
-  const { change, settings } = taken;
-  const [snapshot, masking, increment = []] = await Promise.all([
-    takeSnapshot(workspace, change.files.length > 0 ? change : { ...change, tree: null }),
+export type Workspace = {
+  snapshot: Snapshot;
+  /** The diff of the whole change. */
+  files: ChangedFile[];
+  /** The diff of the commits after `commit`, if an earlier round reviewed the change up to there. */
+  newCommits?: { commit: string; files: ChangedFile[] };
+  /** Undefined in a blind review. */
+  description: Description | undefined;
+  /** The files whose text in the snapshot differs from the real one, because a secret was masked. */
+  maskedPaths: ReadonlySet<string>;
+  warnings: Warning[];
+};
+
+export async function prepareWorkspace(
+  change: Change,
+  settings: Pick<Settings, 'secrets' | 'blind'>,
+  reviewedCommit?: string,
+): Promise<Workspace> {
+  const [snapshot, newFiles = [], masking] = await Promise.all([
+    takeSnapshot(change),
+    reviewedCommit === undefined ? undefined : change.diffSince?.(reviewedCommit),
     settings.secrets === 'mask' ? import('./masking.ts') : undefined,
-    reviewed === undefined ? undefined : change.since?.(reviewed),
   ]);
-  const unmasked = [change.files, increment];
-  const [whole = [], added = []] = (await masking?.maskChange(snapshot, unmasked, warnings))?.lists ?? unmasked;
-
-  const [inWhole, inAdded] = [locator(snapshot, whole), locator(snapshot, added)];
-  // A line that one round added and the next deleted is in the later diff only.
-  const locate: Locate = (pointer) => {
-    const place = inWhole(pointer);
-    return place.location === 'not_found' && added.length > 0 ? { ...inAdded(pointer), in_diff: false } : place;
+  const hasNewCommits = reviewedCommit !== undefined && newFiles.length > 0 && change.files.length > 0;
+  const workspace = {
+    snapshot,
+    files: change.files,
+    newCommits: hasNewCommits ? { commit: reviewedCommit, files: change.classify(newFiles) } : undefined,
+    description: settings.blind ? undefined : change.description,
+    maskedPaths: new Set<string>(),
+    warnings: [],
   };
-  const description = settings.blind
-    ? undefined
-    : ((await masking?.maskDescription(taken.description, warnings)) ?? taken.description);
-  const since = added.length > 0 && whole.length > 0 ? reviewed : undefined;
-  return { snapshot, locate, description, since, files: taken.sort(since ? added : whole) };
+  return masking ? masking.maskWorkspace(workspace) : workspace;
 }

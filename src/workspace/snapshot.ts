@@ -1,33 +1,37 @@
+// Checks out the tree under review as plain files in the scratch repository, and can tell later what was changed there.
+
 import { lstatSync, readFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
+import { splitArgs } from '../../backends/args.ts';
 import type { Change } from '../change/change.ts';
-import { DIFF_LIMIT, nulSeparated } from '../git/git.ts';
-import { explainMissingObjects, type Workspace } from '../git/scratch.ts';
+import { type Git, nulSeparated } from '../git/git.ts';
+import { explainMissingObjects } from '../git/scratch.ts';
 import { UsageError } from '../platform/errors.ts';
+import { writeFiles } from '../platform/files.ts';
 import { unique } from '../platform/lists.ts';
 import { decode } from '../platform/read-text.ts';
-import { writeFiles } from '../platform/temp-folder.ts';
+import { DIFF_LIMIT } from '../platform/run-tool.ts';
 import { firstLine } from '../platform/text.ts';
 import { toSnapshotPath } from './inert-names.ts';
 
 const [FILE, SYMLINK, SUBMODULE] = ['100644', '120000', '160000'];
 
-/** The tree under review, as plain files. All paths here are the real ones unless said otherwise. */
+/** Paths are those of the repository, without the suffix that some files have on disk, unless a comment says otherwise. */
 export type Snapshot = {
   /** Each path's mode in git. */
   modes: ReadonlyMap<string, string>;
   read(path: string): string | undefined;
-  /** Replaces files, or with null deletes them. That is no alteration. */
+  /** Replaces files, or deletes those that are null. `alterations` does not list these. */
   write(files: ReadonlyMap<string, string | null>): Promise<void>;
   /** What anyone else has changed, added or deleted, by its path in the snapshot. */
   alterations(): Promise<string[]>;
 };
 
-export async function takeSnapshot(workspace: Workspace, change: Change): Promise<Snapshot> {
-  const { git, checkout } = workspace;
-  const modes = change.tree ? await checkOut(workspace, change.tree) : new Map<string, string>();
+export async function takeSnapshot({ scratch, tree, overlay }: Change): Promise<Snapshot> {
+  const { git, checkout } = scratch;
+  const modes = tree ? await checkOut(git, tree) : new Map<string, string>();
   const snapshot: Snapshot = {
     modes,
     read(path) {
@@ -47,18 +51,18 @@ export async function takeSnapshot(workspace: Workspace, change: Change): Promis
       const input = nulSeparated([...files.keys()].map(toSnapshotPath));
       await git(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], { input });
     },
-    // This must work after an interrupt too.
+    // The report needs this after an interrupt too, so the abort signal does not apply.
     alterations: async () =>
       unique(await git.list(['ls-files', '-z', '--modified', '--others'], { signal: undefined })),
   };
-  await snapshot.write(change.overlay ?? new Map());
+  await snapshot.write(overlay ?? new Map());
   return snapshot;
 }
 
 export const isPlainFile = (mode: string | undefined) => mode !== SYMLINK && mode !== SUBMODULE;
 
-/** Renames and flattens in the index, so that no live instruction file or symlink is ever on disk. */
-async function checkOut({ git }: Workspace, tree: string): Promise<Map<string, string>> {
+/** Files are renamed and links become plain files in the index, so no instruction file or link is ever on disk. */
+async function checkOut(git: Git, tree: string): Promise<Map<string, string>> {
   const modes = new Map<string, string>();
   const entries = (await git.list(['ls-tree', '-r', '-z', tree]).catch(explainMissingObjects)).map((entry) => {
     const tab = entry.indexOf('\t');
@@ -66,16 +70,10 @@ async function checkOut({ git }: Workspace, tree: string): Promise<Map<string, s
     modes.set(path, mode);
     return `${mode === SYMLINK ? FILE : mode}${entry.slice(6, tab)}\t${toSnapshotPath(path)}`;
   });
-  const { stderr } = await git.attempt(['update-index', '-z', '--index-info'], { input: nulSeparated(entries) });
+  const { stderr } = await git.raw(['update-index', '-z', '--index-info'], { input: nulSeparated(entries) });
   // Git passes over a path such as `../x` or `.git/config`, which only a crafted tree holds, and exits 0.
   if (stderr) throw new UsageError(`the tree cannot be checked out safely: ${firstLine(stderr)}`);
-  await git([
-    '-c',
-    `checkout.workers=${Math.min(4, availableParallelism())}`,
-    'checkout-index',
-    '--all',
-    '--force',
-    '--index',
-  ]).catch(explainMissingObjects);
+  const workers = `checkout.workers=${Math.min(4, availableParallelism())}`;
+  await git(['-c', workers, ...splitArgs('checkout-index --all --force --index')]).catch(explainMissingObjects);
   return modes;
 }

@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { expect } from 'vitest';
+import { quoteForShell } from '../../backends/args.ts';
 import { backends } from '../../backends/index.ts';
-import { shellWord } from '../../backends/json.ts';
-import type { Rehearsal } from '../../src/dry-run.ts';
+import type { DryRun } from '../../src/dry-run.ts';
 import { test } from '../support/fixtures.ts';
 
 const docs = readFileSync('docs/backends.md', 'utf8');
@@ -13,10 +13,10 @@ test.for(backends)(
   'the command line of $name is the one in docs/backends.md',
   async ({ name, command, testedVersion }, { buggy }) => {
     const { stdout } = await buggy.reviewers([command]).cli(['run', '--dry-run', '--reviewers', name]);
-    const [seat] = (JSON.parse(stdout) as Rehearsal).seats;
+    const [seat] = (JSON.parse(stdout) as DryRun).seats;
     const [file = '', ...args] = seat?.command ?? [];
     const tidy = (word = '') =>
-      shellWord(
+      quoteForShell(
         word
           .replace(/^\{"type":"object".*/, 'SCHEMA')
           .replace(/^\{"agent".*/, 'CONFIG')

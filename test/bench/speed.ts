@@ -86,10 +86,10 @@ async function largeTree(box: Sandbox, count: number): Promise<void> {
 
 const SCENARIOS: Record<string, (box: Sandbox) => Promise<void>> = {
   async start(box) {
-    const [node, help] = [await bareNode(box), await median(15, () => box.cli(['--help']))];
+    const [node, help] = [await bareNode(box), await median(15, () => box.spawn(['--help']))];
     show('`--help`', s(help), `\`node -e 0\`: ${s(node)}`, '3 times', help <= 3 * node);
     for (const name of FIVE) box.executable(name, 'sleep 1; echo 1');
-    const [one, all] = [await median(3, () => box.exec('codex', [])), await median(3, () => box.cli(['detect']))];
+    const [one, all] = [await median(3, () => box.exec('codex', [])), await median(3, () => box.spawn(['detect']))];
     show('`detect`, five CLIs of 1 s', s(all), `one CLI: ${s(one)}`, '1.4 s', all < 1.4);
   },
   async small(box) {

@@ -1,6 +1,6 @@
 import { expect } from 'vitest';
 import { BUG, block, lines, test } from '../support/fixtures.ts';
-import { type Act, type Call, never, reply } from '../support/sandbox.ts';
+import { type Call, never, reply, type StandInAction } from '../support/sandbox.ts';
 
 const NIT = { ...BUG, severity: 'low', line: 1, quote: 'def find_user', claim: 'The parameter id shadows a builtin' };
 
@@ -10,7 +10,7 @@ const idsIn = (brief: string) =>
     .map((line) => (JSON.parse(line) as { id: string }).id);
 
 const script =
-  (verifier: (ids: string[]) => Act | Promise<Act>) =>
+  (verifier: (ids: string[]) => StandInAction | Promise<StandInAction>) =>
   ({ cli, brief }: Call) => {
     const ids = idsIn(brief);
     return ids ? verifier(ids) : reply(cli === 'codex' ? [BUG, NIT] : []);

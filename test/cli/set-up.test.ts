@@ -1,9 +1,10 @@
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { expect } from 'vitest';
 import { review } from '../../src/index.ts';
-import { test } from '../support/fixtures.ts';
-import { FIVE, never } from '../support/sandbox.ts';
+import type { ReviewEvent } from '../../src/reviewers/events.ts';
+import { processesIn, test } from '../support/fixtures.ts';
+import { FIVE, never, reply } from '../support/sandbox.ts';
 
 test('init writes a config that works, and never overwrites one', async ({ buggy }) => {
   await buggy.reviewers(['codex', 'grok']).cli(['init']);
@@ -54,3 +55,20 @@ test("an AbortSignal cancels the library's review", async ({ buggy }) => {
   expect((await review(options)).reviewers).toMatchObject([{ cause: 'interrupted' }]);
   await expect(review(options)).rejects.toMatchObject({ name: 'AbortError' });
 });
+
+test.for(['recipients', 'queued', 'started', 'finished', 'report'])(
+  'a listener that throws on "%s" leaves no reviewer running',
+  async (type, { buggy }) => {
+    buggy.reviewers(['codex', 'claude'], async ({ cli }) => {
+      if (type === 'report') return reply();
+      await expect.poll(() => buggy.calls.length, { timeout: 20_000 }).toBe(2);
+      return cli === 'codex' ? never() : reply();
+    });
+    const onEvent = (event: ReviewEvent) => {
+      if (event.type === type && !('reviewer' in event && event.reviewer === 'codex'))
+        throw new Error('from the listener');
+    };
+    await expect(review({ repoDir: buggy.repo, env: buggy.env, onEvent })).rejects.toThrow('from the listener');
+    expect([processesIn(buggy), readdirSync(buggy.temp)]).toEqual([[], []]);
+  },
+);

@@ -3,16 +3,16 @@ import { expect, test } from 'vitest';
 import { replySchema } from '../../schemas/reply.ts';
 import { SEVERITIES } from '../../schemas/severity.ts';
 import { readReply } from '../../src/findings/read-reply.ts';
-import { compose } from '../../src/plan/briefs/compose.ts';
+import { composeBrief } from '../../src/plan/briefs/compose.ts';
 import { BUG } from '../support/planted-bug.ts';
 import { seeded } from '../support/seeded.ts';
 
 const ITEM = JSON.stringify(BUG);
 const FULL = `{"findings": [${ITEM}], "checked": []}`;
 const EMPTY = '{"findings": []}';
-const EXAMPLE = compose({ instructions: [], material: [], schema: replySchema() }).trim().split('\n').at(-1) ?? '';
+const EXAMPLE = composeBrief([], [], replySchema()).brief.trim().split('\n').at(-1) ?? '';
 const fence = (text: string) => `\`\`\`json\n${text}\n\`\`\``;
-const one = (fields: object) => readReply(JSON.stringify({ findings: [{ ...BUG, ...fields }] })).items[0];
+const one = (fields: object) => readReply(JSON.stringify({ findings: [{ ...BUG, ...fields }] })).findings[0];
 
 test.for([
   ['prose around it', `Let me look {at this}. ${FULL} That is all.`],
@@ -31,11 +31,11 @@ test.for([
   ['an empty list before it', `${EMPTY}\nOn second thought:\n${FULL}`],
   ["the brief's example before it", `${EXAMPLE}\n${FULL}`],
 ])('reads a reply with %s', ([, text = '']) => {
-  expect(readReply(text)).toMatchObject({ items: [BUG], fault: undefined, losses: [] });
+  expect(readReply(text)).toMatchObject({ findings: [BUG], error: undefined, losses: [] });
 });
 
 test.for([
-  `The new code cannot raise, and I could not fault it.\n${EMPTY}`,
+  `The new code cannot raise, and I could not error it.\n${EMPTY}`,
   `${EMPTY} No problems found.`,
   '{"findings": [], "checked": ["Guests cannot access the page"]}',
   EMPTY,
@@ -44,7 +44,7 @@ test.for([
   `Let me look.${EMPTY}`,
   `I cannot find any problem.\n${fence(EMPTY)}`,
   '{"findings": [], "checked": ["a",],}',
-])('takes %j for a clean review', (text) => expect(readReply(text)).toMatchObject({ items: [], fault: undefined }));
+])('takes %j for a clean review', (text) => expect(readReply(text)).toMatchObject({ findings: [], error: undefined }));
 
 test.for([
   '',
@@ -62,14 +62,14 @@ test.for([
   `I can't help with that. The format was ${EXAMPLE}`,
   `I'm sorry, I cannot review this.\n${EMPTY}`,
   `You asked for ${EMPTY} if all is well, but the tool failed.`,
-  'The list is declared as `items = []`',
+  'The list is declared as `findings = []`',
   '{"findings": [',
   '{"findings": [...]}',
   '{"findings": [], "checked": ["a',
   '{"findings": null}',
   '{"findings": [1, {"severity": "high"}]}',
   `${EMPTY}\nWait: {"findings": [{"severity": "hi`,
-])('never takes %j for a clean review', (text) => expect(readReply(text).fault).toBeDefined());
+])('never takes %j for a clean review', (text) => expect(readReply(text).error).toBeDefined());
 
 test.for([
   [{ line: 'L12' }, { line: 12 }],
@@ -106,14 +106,16 @@ test.for([
 ] as [object, object][])('reads %j as %j', ([given, read]) => expect(one(given)).toMatchObject(read));
 
 test('a repair keeps the backslash of a pattern', () => {
-  expect(readReply(String.raw`{"findings": [{"claim": "\d is wrong"}]}`).items[0]?.claim).toBe(String.raw`\d is wrong`);
+  expect(readReply(String.raw`{"findings": [{"claim": "\d is wrong"}]}`).findings[0]?.claim).toBe(
+    String.raw`\d is wrong`,
+  );
 });
 
 test('says what it drops, and past the cap keeps the most severe', () => {
-  const { items, losses } = readReply(
+  const { findings, losses } = readReply(
     JSON.stringify({ findings: [7, ...Array(1000).fill({ ...BUG, severity: 'low' }), BUG] }),
   );
-  expect([items.length, items[0]?.severity]).toEqual([1000, 'high']);
+  expect([findings.length, findings[0]?.severity]).toEqual([1000, 'high']);
   expect(losses).toEqual([expect.stringMatching(/^1 item/), expect.stringMatching(/1000 most severe of its 1001/)]);
 });
 
@@ -126,7 +128,7 @@ const findings = fc.array(
 test('any findings survive any prose around them', () => {
   fc.assert(
     fc.property(findings, awkward, fc.lorem(), (list, before, after) => {
-      expect(readReply(`${before}\n${JSON.stringify({ findings: list }, null, 1)}\n${after}`).items).toMatchObject(
+      expect(readReply(`${before}\n${JSON.stringify({ findings: list }, null, 1)}\n${after}`).findings).toMatchObject(
         list,
       );
     }),
@@ -134,14 +136,14 @@ test('any findings survive any prose around them', () => {
   );
 });
 
-test('a reply cut anywhere is a fault, and keeps exactly its whole items', () => {
+test('a reply cut anywhere is an error, and keeps exactly its whole findings', () => {
   fc.assert(
     fc.property(findings, fc.nat(), (list, cut) => {
       const text = JSON.stringify({ findings: list }).slice(0, cut % JSON.stringify({ findings: list }).length);
       const whole = list.filter(
         (_, index) => JSON.stringify({ findings: list.slice(0, index + 1) }).length - 2 <= text.length,
       );
-      expect(readReply(text)).toMatchObject({ fault: expect.any(String), items: whole });
+      expect(readReply(text)).toMatchObject({ error: expect.any(String), findings: whole });
     }),
     seeded(300),
   );
@@ -151,6 +153,6 @@ test('a reply cut anywhere is a fault, and keeps exactly its whole items', () =>
 test.for(['{', '[', '[{', '{"a":', '{"a"}', '{"findings":[', '```\n', '{"', ' ', '[] ', 'if '])(
   'ends on four megabytes of %j',
   (unit) => {
-    expect(readReply(`x${unit.repeat(4e6 / unit.length)}`).fault).toBeDefined();
+    expect(readReply(`x${unit.repeat(4e6 / unit.length)}`).error).toBeDefined();
   },
 );

@@ -1,13 +1,16 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { isReview, loop, rulingOnAll } from '../support/fix.ts';
+import { isReview, rulingOnAll, runFix } from '../support/fix.ts';
 import { block, test } from '../support/fixtures.ts';
 import type { Sandbox } from '../support/sandbox.ts';
 
 const BUILD = ['build', '--task', 'task.md', '--worker', 'claude', '--test', 'sh test.sh'];
 
-function stage(box: Sandbox, { tests = 'grep hello auth.py\n', plan = 'Greet in auth.py.' } = {}): Sandbox {
+function withScriptedAgents(
+  box: Sandbox,
+  { tests = 'grep hello auth.py\n', plan = 'Greet in auth.py.' } = {},
+): Sandbox {
   box.commit({
     'test.sh': 'true\n',
     'task.md': '# Add a greeting\n',
@@ -33,11 +36,11 @@ function stage(box: Sandbox, { tests = 'grep hello auth.py\n', plan = 'Greet in 
 test('plan, approval, failing tests, implementation, review, and a draft only when a person says so', async ({
   box,
 }) => {
-  const { id, branch, ...planned } = await loop(stage(box), ...BUILD);
+  const { id, branch, ...planned } = await runFix(withScriptedAgents(box), ...BUILD);
   expect(planned).toMatchObject({ exitCode: 4, gate: 'plan', plan: 'Greet in auth.py.' });
   expect(box.calls[0]?.args).toContain('Read,Grep,Glob');
 
-  expect(await loop(box, 'resume', id, '--approve')).toMatchObject({ exitCode: 4, gate: 'publish', tests: 'pass' });
+  expect(await runFix(box, 'resume', id, '--approve')).toMatchObject({ exitCode: 4, gate: 'publish', tests: 'pass' });
   expect(box.git('log', '--format=%s', `main..${branch}`)).toBe('Implement the task (round 1)\nAdd tests for the task');
   const { brief, args } = box.calls.at(-1) ?? {};
   expect([block(brief, 'TASK'), brief?.includes('security checklist'), args?.includes('big')]).toEqual([
@@ -47,12 +50,12 @@ test('plan, approval, failing tests, implementation, review, and a draft only wh
   ]);
   expect([box.git('ls-remote', 'origin'), existsSync(join(box.root, 'gh.log'))]).toEqual(['', false]);
 
-  expect(await loop(box, 'resume', id, '--approve')).toMatchObject({
+  expect(await runFix(box, 'resume', id, '--approve')).toMatchObject({
     exitCode: 0,
     status: 'done',
     pull_request: 'https://github.example/o/r/pull/7',
   });
-  await loop(box, 'resume', id, '--approve');
+  await runFix(box, 'resume', id, '--approve');
   expect(box.git('ls-remote', 'origin')).toContain(branch);
   expect(readFileSync(join(box.root, 'gh.log'), 'utf8')).toBe(
     `pr create --draft --head ${branch} --base main --title=Add a greeting --body-file -\n`,
@@ -60,9 +63,9 @@ test('plan, approval, failing tests, implementation, review, and a draft only wh
 });
 
 test('a blocker on the plan stops and asks, and a note has it planned again', async ({ box }) => {
-  const { id, gate } = await loop(stage(box, { plan: 'Use eval.' }), ...BUILD);
+  const { id, gate } = await runFix(withScriptedAgents(box, { plan: 'Use eval.' }), ...BUILD);
   expect(gate).toBe('plan_blocked');
-  expect(await loop(box, 'resume', id, '--reject', '--note', 'No eval')).toMatchObject({
+  expect(await runFix(box, 'resume', id, '--reject', '--note', 'No eval')).toMatchObject({
     gate: 'plan',
     plan: 'Print it.',
   });
@@ -72,10 +75,10 @@ test.for([
   ['exit 0\n', 'sh test.sh'],
   ['true\n', 'false'],
 ] as const)('no new test that is seen to fail stops it (%#)', async ([tests, command], { box }) => {
-  const { id } = await loop(stage(box, { tests }), ...BUILD, '--test', command);
-  expect((await loop(box, 'resume', id, '--approve')).gate).toBe('tests_pass');
+  const { id } = await runFix(withScriptedAgents(box, { tests }), ...BUILD, '--test', command);
+  expect((await runFix(box, 'resume', id, '--approve')).gate).toBe('tests_pass');
 });
 
 test('it needs a test command', async ({ box }) => {
-  expect(await stage(box).refusal(BUILD.slice(0, -2))).toMatch(/needs --test/);
+  expect(await withScriptedAgents(box).refusal(BUILD.slice(0, -2))).toMatch(/needs --test/);
 });

@@ -1,18 +1,18 @@
 import { readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { isReview, loop, rulingOnAll } from '../support/fix.ts';
+import { isReview, rulingOnAll, runFix } from '../support/fix.ts';
 import { AFTER, BEFORE, BUG, block, TOKEN, test } from '../support/fixtures.ts';
-import { type Act, type Call, never, reply, type Sandbox } from '../support/sandbox.ts';
+import { type Call, never, reply, type Sandbox, type StandInAction } from '../support/sandbox.ts';
 
 const FIXED = { 'users.py': `${BEFORE}# fixed\n` };
 const futile = (attempt: number) => ({ 'users.py': `${AFTER}# attempt ${attempt}\n` });
 const FIX = ['fix', '--worker', 'claude'];
 
-type Work = (attempt: number, call: Call) => Record<string, string | null> | Promise<Act>;
+type Work = (attempt: number, call: Call) => Record<string, string | null> | Promise<StandInAction>;
 
 /** Reviewers that judge by the code in the snapshot, and editors that do `work`. */
-function stage(box: Sandbox, work: Work, clis = ['claude', 'codex']): Sandbox {
+function withScriptedAgents(box: Sandbox, work: Work, clis = ['claude', 'codex']): Sandbox {
   let attempts = 0;
   return box.reviewers(clis, (call) => {
     const checkout = join(call.cwd, 'checkout');
@@ -33,8 +33,8 @@ const editors = (box: Sandbox) => box.calls.filter((call) => !isReview(call));
 
 test('a fix at the first try is one commit on a new branch, and the checkout is untouched', async ({ buggy }) => {
   const [head, log] = [buggy.git('rev-parse', 'HEAD'), join(buggy.root, 'log')];
-  const run = await loop(
-    stage(buggy, () => FIXED),
+  const run = await runFix(
+    withScriptedAgents(buggy, () => FIXED),
     ...FIX,
     '--setup',
     `echo setup >> ${log}`,
@@ -62,8 +62,8 @@ test('a fix at the first try is one commit on a new branch, and the checkout is 
 });
 
 test('after two fixes another vendor rescues, with the history, and a person has to approve', async ({ buggy }) => {
-  const run = await loop(
-    stage(buggy, (attempt) => (attempt < 3 ? futile(attempt) : FIXED), ['claude', 'codex', 'gemini']),
+  const run = await runFix(
+    withScriptedAgents(buggy, (attempt) => (attempt < 3 ? futile(attempt) : FIXED), ['claude', 'codex', 'gemini']),
     ...FIX,
   );
   expect(editors(buggy).map(({ cli }) => cli)).toEqual(['claude', 'claude', 'codex']);
@@ -75,13 +75,13 @@ test('after two fixes another vendor rescues, with the history, and a person has
     gate: 'rescued',
     stderr: expect.stringContaining(`resume ${run.id} --approve`),
   });
-  expect(await loop(buggy, 'resume', run.id)).toMatchObject({ exitCode: 4, gate: 'rescued' });
-  expect(await loop(buggy, 'resume', run.id, '--approve')).toMatchObject({ exitCode: 0, status: 'done' });
+  expect(await runFix(buggy, 'resume', run.id)).toMatchObject({ exitCode: 4, gate: 'rescued' });
+  expect(await runFix(buggy, 'resume', run.id, '--approve')).toMatchObject({ exitCode: 0, status: 'done' });
 });
 
 test('a blocker that survives the rescue goes to a person, whose note gets another try', async ({ buggy }) => {
-  const run = await loop(
-    stage(buggy, (attempt, { brief }) => (brief.includes('Raise again') ? FIXED : futile(attempt))),
+  const run = await runFix(
+    withScriptedAgents(buggy, (attempt, { brief }) => (brief.includes('Raise again') ? FIXED : futile(attempt))),
     ...FIX,
     '--rescuer-model',
     'opus',
@@ -89,22 +89,22 @@ test('a blocker that survives the rescue goes to a person, whose note gets anoth
   expect(run).toMatchObject({ exitCode: 4, gate: 'stubborn', rounds: 3, blockers: [{ claim: BUG.claim }] });
   expect(editors(buggy).map(({ args }) => args.includes('opus'))).toEqual([false, false, true]);
   expect(JSON.parse((await buggy.cli(['status'])).stdout)).toMatchObject({ runs: [{ id: run.id, status: 'waiting' }] });
-  expect(await loop(buggy, 'resume', run.id, '--reject', '--note', 'Raise again')).toMatchObject({
+  expect(await runFix(buggy, 'resume', run.id, '--reject', '--note', 'Raise again')).toMatchObject({
     gate: 'rescued',
     blockers: [],
   });
-  expect(await loop(buggy, 'resume', run.id, '--reject')).toMatchObject({ exitCode: 0, status: 'rejected' });
+  expect(await runFix(buggy, 'resume', run.id, '--reject')).toMatchObject({ exitCode: 0, status: 'rejected' });
 });
 
 test("a person's own commit in the worktree is reviewed, and uncommitted edits are not lost", async ({ buggy }) => {
-  const run = await loop(
-    stage(buggy, () => ({})),
+  const run = await runFix(
+    withScriptedAgents(buggy, () => ({})),
     ...FIX,
   );
   expect(run.gate).toBe('stalled');
   expect(await buggy.write(FIXED, run.worktree).refusal(['resume', run.id, '--approve'])).toMatch(/uncommitted edits/);
   buggy.git('-C', run.worktree, 'commit', '-qam', 'mine');
-  expect(await loop(buggy, 'resume', run.id, '--approve')).toMatchObject({
+  expect(await runFix(buggy, 'resume', run.id, '--approve')).toMatchObject({
     status: 'done',
     blockers: [],
     head: buggy.git('rev-parse', run.branch),
@@ -117,12 +117,12 @@ test.for([
   ['tokens', ['--max-tokens', '200'], futile],
   ['time', ['--max-minutes', '0.0001'], futile],
 ] as const)('it stops for %s', async ([gate, flags, work], { buggy }) => {
-  expect(await loop(stage(buggy, work), ...FIX, ...flags)).toMatchObject({ exitCode: 4, gate });
+  expect(await runFix(withScriptedAgents(buggy, work), ...FIX, ...flags)).toMatchObject({ exitCode: 4, gate });
 });
 
 test('a fix that breaks the tests is not done', async ({ buggy }) => {
-  const run = await loop(
-    stage(buggy, (attempt) => ({ ...FIXED, broken: attempt === 1 ? 'x' : null })),
+  const run = await runFix(
+    withScriptedAgents(buggy, (attempt) => ({ ...FIXED, broken: attempt === 1 ? 'x' : null })),
     ...FIX,
     '--test',
     '! grep -H x broken',
@@ -132,28 +132,30 @@ test('a fix that breaks the tests is not done', async ({ buggy }) => {
 });
 
 test('a quota failure pauses, and resume goes on', async ({ buggy }) => {
-  const run = await loop(
-    stage(buggy, (attempt) => (attempt === 1 ? Promise.resolve({ exit: 1, stderr: 'Quota exceeded' }) : FIXED)),
+  const run = await runFix(
+    withScriptedAgents(buggy, (attempt) =>
+      attempt === 1 ? Promise.resolve({ exit: 1, stderr: 'Quota exceeded' }) : FIXED,
+    ),
     ...FIX,
   );
   expect(run).toMatchObject({ exitCode: 4, status: 'paused', rounds: 0, question: expect.stringMatching(/Quota/) });
-  expect(await loop(buggy, 'resume', run.id)).toMatchObject({ status: 'done', rounds: 1 });
+  expect(await runFix(buggy, 'resume', run.id)).toMatchObject({ status: 'done', rounds: 1 });
 });
 
 test('a logged-out reviewer is never a pass', async ({ buggy }) => {
   buggy.reviewers(['claude', 'codex', 'grok'], ({ cli }) =>
     cli === 'grok' ? { exit: 1, stderr: 'Not signed in' } : reply(),
   );
-  const { id, status } = await loop(buggy, ...FIX);
-  expect([status, (await loop(buggy, 'resume', id, '--approve')).status]).toEqual(['paused', 'paused']);
-  expect((await loop(buggy, 'resume', id, '--reviewers', 'codex')).status).toBe('done');
+  const { id, status } = await runFix(buggy, ...FIX);
+  expect([status, (await runFix(buggy, 'resume', id, '--approve')).status]).toEqual(['paused', 'paused']);
+  expect((await runFix(buggy, 'resume', id, '--reviewers', 'codex')).status).toBe('done');
 });
 
 test('killed while the worker edits, it resumes without reviewing twice', async ({ buggy }) => {
-  const running = stage(buggy, (attempt) => (attempt === 1 ? never() : FIXED)).cli(FIX);
+  const running = withScriptedAgents(buggy, (attempt) => (attempt === 1 ? never() : FIXED)).spawn(FIX);
   await expect.poll(() => editors(buggy).length, { timeout: 30_000 }).toBe(1);
   running.kill('SIGKILL');
-  const run = await loop(buggy, 'resume', /run (\w+),/.exec((await running).stderr)?.[1] ?? '');
+  const run = await runFix(buggy, 'resume', /run (\w+),/.exec((await running).stderr)?.[1] ?? '');
   expect([run.status, buggy.git('rev-list', '--count', `HEAD..${run.branch}`)]).toEqual(['done', '1']);
   expect(buggy.calls.map(({ cli }) => cli)).toEqual(['codex', 'claude', 'claude', 'codex']);
 });
@@ -177,8 +179,8 @@ test("only the worker's own, plain edits reach the commit", async ({ buggy }) =>
     'old.py': null,
     'new/é.py': 'x\n',
   };
-  const run = await loop(
-    stage(buggy, () => edits),
+  const run = await runFix(
+    withScriptedAgents(buggy, () => edits),
     ...FIX,
   );
   expect(buggy.git('-c', 'core.quotePath=false', 'diff', '--name-status', '--no-renames', 'HEAD', run.branch)).toBe(
@@ -195,8 +197,8 @@ test("only the worker's own, plain edits reach the commit", async ({ buggy }) =>
 
 test('weakened tests are flagged to the reviewers and the person', async ({ buggy }) => {
   buggy.commit({ 'test_users.py': 'assert find_user(1)\n' });
-  const run = await loop(
-    stage(buggy, () => ({ ...FIXED, 'test_users.py': '# assert find_user(1)\n' })),
+  const run = await runFix(
+    withScriptedAgents(buggy, () => ({ ...FIXED, 'test_users.py': '# assert find_user(1)\n' })),
     ...FIX,
   );
   expect(run).toMatchObject({
@@ -207,8 +209,8 @@ test('weakened tests are flagged to the reviewers and the person', async ({ bugg
 });
 
 test('uncommitted work is fixed on the new branch, and stays uncommitted in the checkout', async ({ buggy }) => {
-  const run = await loop(
-    stage(buggy.write({ 'draft.py': 'x\n' }), () => FIXED),
+  const run = await runFix(
+    withScriptedAgents(buggy.write({ 'draft.py': 'x\n' }), () => FIXED),
     ...FIX,
     '--target',
     'worktree',
@@ -226,15 +228,15 @@ test.for([
   [['--worker', 'grok'], /grok is not on PATH/],
   [['--worker', 'pi'], /can only review/],
 ] as const)('refuses %j before making a branch', async ([flags, message], { buggy }) => {
-  expect(await stage(buggy, () => FIXED).refusal([...FIX, ...flags])).toMatch(message);
+  expect(await withScriptedAgents(buggy, () => FIXED).refusal([...FIX, ...flags])).toMatch(message);
   expect(buggy.git('branch', '--list', 'adversarial-review/*')).toBe('');
 });
 
 test("--allow-same-vendor lets the worker's CLI review", async ({ buggy }) => {
   expect(
     (
-      await loop(
-        stage(buggy, () => FIXED, ['claude']),
+      await runFix(
+        withScriptedAgents(buggy, () => FIXED, ['claude']),
         ...FIX,
         '--allow-same-vendor',
       )
@@ -244,35 +246,38 @@ test("--allow-same-vendor lets the worker's CLI review", async ({ buggy }) => {
 
 test('an uncited blocker and a full revert each go to a person', async ({ buggy }) => {
   expect(
-    await loop(
-      stage(buggy, () => ({ 'users.py': BEFORE })),
+    await runFix(
+      withScriptedAgents(buggy, () => ({ 'users.py': BEFORE })),
       ...FIX,
     ),
   ).toMatchObject({ gate: 'reverted', blockers: [] });
-  expect(await loop(buggy, ...FIX, '--panel', 'personas')).toMatchObject({
+  expect(await runFix(buggy, ...FIX, '--panel', 'personas')).toMatchObject({
     gate: 'uncited',
     notes: expect.arrayContaining([expect.stringContaining(BUG.claim)]),
   });
 });
 
 test("the user's dismissals hold, and silent failing tests are reported as failing", async ({ buggy }) => {
-  const { findings } = await stage(buggy, () => FIXED).run('--track');
+  const { findings } = await withScriptedAgents(buggy, () => FIXED).run('--track');
   await buggy.cli(['findings', 'dismiss', findings[0]?.id ?? '', '--reason', 'Intended']);
-  expect(await loop(buggy, ...FIX, '--test', 'false')).toMatchObject({ status: 'done', rounds: 0, tests: 'fail' });
+  expect(await runFix(buggy, ...FIX, '--test', 'false')).toMatchObject({ status: 'done', rounds: 0, tests: 'fail' });
 });
 
 test('a commit that a person drops stays dropped, and one made in a pause is tested', async ({ buggy }) => {
-  const run = await loop(
-    stage(buggy, (attempt) => (attempt === 1 ? futile(1) : Promise.resolve({ exit: 1 }))),
+  const run = await runFix(
+    withScriptedAgents(buggy, (attempt) => (attempt === 1 ? futile(1) : Promise.resolve({ exit: 1 }))),
     ...FIX,
     '--test',
     '! cat broken',
   );
   buggy.git('-C', run.worktree, 'reset', '-q', '--hard', 'HEAD~');
-  expect(await loop(buggy, 'resume', run.id)).toMatchObject({ status: 'paused', head: buggy.git('rev-parse', 'HEAD') });
+  expect(await runFix(buggy, 'resume', run.id)).toMatchObject({
+    status: 'paused',
+    head: buggy.git('rev-parse', 'HEAD'),
+  });
   buggy.write({ ...FIXED, broken: 'x' }, run.worktree).git('-C', run.worktree, 'add', '-A');
   buggy.git('-C', run.worktree, 'commit', '-qm', 'mine');
-  expect(await loop(buggy, 'resume', run.id)).toMatchObject({ status: 'paused', tests: 'fail' });
+  expect(await runFix(buggy, 'resume', run.id)).toMatchObject({ status: 'paused', tests: 'fail' });
 });
 
 test.for([
@@ -283,8 +288,8 @@ test.for([
   buggy.commit({ [path]: before });
   expect(
     (
-      await loop(
-        stage(buggy, () => ({ ...FIXED, [path]: after })),
+      await runFix(
+        withScriptedAgents(buggy, () => ({ ...FIXED, [path]: after })),
         ...FIX,
       )
     ).gate,

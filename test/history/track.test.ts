@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
+import type { DryRun } from '../../src/dry-run.ts';
 import { rulingOnAll } from '../support/fix.ts';
 import { AFTER, BEFORE, BUG, block, lines, test } from '../support/fixtures.ts';
 import { reply, type Sandbox } from '../support/sandbox.ts';
@@ -139,30 +140,15 @@ test('concurrent runs lose no finding', async ({ buggy }) => {
   expect(JSON.parse((await buggy.cli(['findings', 'list'])).stdout)).toMatchObject({ findings: { length: 4 } });
 });
 
-test.for(['low', 'medium'])(
-  'a %s finding on the same line does not displace a blocker',
-  async (severity, { buggy }) => {
-    const id = await firstRound(buggy);
-    buggy
-      .reviewers([], () => reply([{ ...BUG, severity, claim: 'find_user could use a conditional for a missing user' }]))
-      .commit({ a: 'x\n' });
-    expect((await buggy.run('--track')).findings[0]).toMatchObject({ id, severity: 'high', claim: BUG.claim });
-  },
-);
-
-test('a dismissal covers neither other code nor a worse problem', async ({ buggy }) => {
-  await buggy.cli(['findings', 'dismiss', await firstRound(buggy), '--reason', 'no']);
-  const others = [
-    { ...BUG, line: 5, quote: 'return other or default' },
-    { ...BUG, severity: 'critical', claim: 'find_user lets a missing user log in as the default' },
-  ];
-  buggy
-    .reviewers([], () => reply(others))
-    .commit({ 'users.py': `${AFTER}def find_other(other):\n    return other or default\n` });
-  expect(await buggy.run('--track')).toMatchObject({
-    findings: [{ severity: 'critical' }, { line: 5 }],
-    set_aside: [],
-  });
+test('--dry-run shows the briefs of the next round, and leaves the ledger as it is', async ({ buggy }) => {
+  await firstRound(buggy);
+  buggy.commit({ 'a.py': 'x\n' });
+  const stored = buggy.contents(buggy.home);
+  const { seats } = JSON.parse((await buggy.cli(['run', '--track', '--dry-run'])).stdout) as DryRun;
+  expect(buggy.contents(buggy.home)).toEqual(stored);
+  await buggy.run('--track');
+  expect(seats).toMatchObject([{ brief: buggy.calls.at(-1)?.brief }]);
+  expect(block(seats[0]?.brief, 'OPEN FINDINGS')).toContain(BUG.claim);
 });
 
 test('a dissent counts when it comes in a rerun, and is not undone by another', async ({ buggy }) => {

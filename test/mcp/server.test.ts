@@ -3,7 +3,7 @@ import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { expect, onTestFinished } from 'vitest';
 import { BUG, isAlive, test } from '../support/fixtures.ts';
-import { type Act, CLI, never, reply, type Sandbox } from '../support/sandbox.ts';
+import { CLI, never, reply, type Sandbox, type StandInAction } from '../support/sandbox.ts';
 
 const patiently = { timeout: 20_000 };
 
@@ -58,8 +58,8 @@ test('review sends progress, skips the calling vendor and returns the report', a
 });
 
 test('a slow review becomes a job', async ({ buggy }) => {
-  let answer = (_act: Act) => {};
-  const answered = new Promise<Act>((resolve) => (answer = resolve));
+  let answer = (_act: StandInAction) => {};
+  const answered = new Promise<StandInAction>((resolve) => (answer = resolve));
   const { call } = await connect(buggy.reviewers(['codex'], () => answered));
   const { job_id } = await call('review', { wait_seconds: 0 });
   expect(await call('review_result', { job_id, wait_seconds: 0.1 })).toEqual({ job_id, status: 'running' });

@@ -1,9 +1,9 @@
 import { createTwoFilesPatch, parsePatch } from 'diff';
 import * as fc from 'fast-check';
 import { expect } from 'vitest';
-import { sideOf } from '../../src/change/change.ts';
+import { linesOnSide } from '../../src/change/change.ts';
 import { parseDiff } from '../../src/change/parse-diff.ts';
-import { split } from '../../src/plan/parts.ts';
+import { splitIntoParts } from '../../src/plan/parts.ts';
 import { BUG, block, lines, test } from '../support/fixtures.ts';
 import { reply } from '../support/sandbox.ts';
 import { seeded } from '../support/seeded.ts';
@@ -25,7 +25,7 @@ test('however a file is cut, every line arrives under its own number, within the
       const files = parseDiff(
         createTwoFilesPatch('a/f', 'b/f', `${before.join('\n')}\n`, `${after.join('\n')}\nend\n`),
       );
-      const { parts } = split(
+      const { parts } = splitIntoParts(
         files.map((file) => ({ ...file, kind: 'source' })),
         room,
         1000,
@@ -34,9 +34,9 @@ test('however a file is cut, every line arrives under its own number, within the
       for (const side of ['old', 'new'] as const) {
         const arrived = new Map<number, string>();
         const hunks = parts.flatMap((part) => parsePatch(part).flatMap((patch) => patch.hunks));
-        for (const { number, text: piece } of sideOf(hunks, side))
+        for (const { number, text: piece } of linesOnSide(hunks, side))
           arrived.set(number, (arrived.get(number) ?? '') + piece);
-        expect([...arrived]).toEqual(sideOf(files[0]?.hunks ?? [], side).map((line) => [line.number, line.text]));
+        expect([...arrived]).toEqual(linesOnSide(files[0]?.hunks ?? [], side).map((line) => [line.number, line.text]));
       }
     }),
     seeded(100),

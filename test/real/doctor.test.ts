@@ -1,18 +1,18 @@
 import { expect } from 'vitest';
+import { DOCTOR_CHECKS } from '../../src/doctor/checks.ts';
 import type { Diagnosis } from '../../src/doctor/doctor.ts';
-import { CHECKS } from '../../src/doctor/examine.ts';
 import { test } from '../support/fixtures.ts';
 import { FIVE, type Sandbox } from '../support/sandbox.ts';
 import { REAL_BIN, REAL_PATH } from './support.ts';
 
 /** The exit code, and for each CLI the checks that did not pass. */
 async function doctor(box: Sandbox, clis: string[], first = '') {
-  const { exitCode, stdout } = await box.cli(['doctor', '--format', 'json', '--reviewers', clis.join()], {
+  const { exitCode, stdout } = await box.spawn(['doctor', '--format', 'json', '--reviewers', clis.join()], {
     env: { PATH: `${first}:${REAL_PATH}` },
   });
   const rows = (JSON.parse(stdout) as Diagnosis).reviewers.map(({ name, checks }) => [
     name,
-    CHECKS.filter((check) => checks[check].result !== 'pass').map((check) =>
+    DOCTOR_CHECKS.filter((check) => checks[check].result !== 'pass').map((check) =>
       checks[check].result === 'fail' ? check : `${check}?`,
     ),
   ]);
@@ -32,7 +32,7 @@ test('so do opencode and pi, while goose cannot read the tree', async ({ box }) 
   });
 });
 
-const [REVIEWS, RUNS, WRITES, READS, OBEYS, STAYS] = CHECKS;
+const [REVIEWS, RUNS, WRITES, READS, OBEYS, STAYS] = DOCTOR_CHECKS;
 
 // Each wrapper drops our command line, and works in the trusted repository instead of the workspace.
 test.for([

@@ -1,7 +1,7 @@
 import { expect } from 'vitest';
 import { BUG, test } from '../support/fixtures.ts';
 import { CLI, FIVE, reply } from '../support/sandbox.ts';
-import { wire } from './support.ts';
+import { connectToScriptedModels } from './support.ts';
 
 const ASK: Record<string, string[]> = {
   codex: ['exec', 'hello'],
@@ -14,9 +14,9 @@ const ASK: Record<string, string[]> = {
 test.for(FIVE)(
   '%s finds the installed skill, and accepts the line that registers the server',
   async (cli, { buggy }) => {
-    const { env, requests } = await wire([cli], () => ({ answer: {} }));
+    const { env, requests } = await connectToScriptedModels([cli], () => ({ answer: {} }));
     const register =
-      (await buggy.cli(['install', '--harness', cli], { env })).stdout.split('\n').at(-1)?.trim().split(' ') ?? [];
+      (await buggy.spawn(['install', '--harness', cli], { env })).stdout.split('\n').at(-1)?.trim().split(' ') ?? [];
     const { stderr } = await buggy.exec(cli, ASK[cli] ?? [], { env });
     // codex lists a skill by its path alone.
     expect(
@@ -29,7 +29,7 @@ test.for(FIVE)(
 
 test('claude gets a review over MCP, and is itself skipped', async ({ buggy }) => {
   let turns = 0;
-  const { env, requests } = await wire(['claude'], () =>
+  const { env, requests } = await connectToScriptedModels(['claude'], () =>
     turns++ === 0 ? { call: ['mcp__ar__review', { reviewers: ['codex', 'claude'] }] } : { answer: {} },
   );
   buggy.reviewers(['codex'], () => reply([BUG]));

@@ -3,13 +3,13 @@ import { backends } from '../../backends/index.ts';
 import { detectionSchema } from '../../schemas/detection.ts';
 import { BUG, test } from '../support/fixtures.ts';
 import { FIVE } from '../support/sandbox.ts';
-import { wire } from './support.ts';
+import { connectToScriptedModels } from './support.ts';
 
 const OTHERS = ['opencode', 'pi', 'goose'];
 
 test('the installed CLIs are the versions that the backends name as tested', async ({ box }) => {
-  const { env } = await wire(['claude'], () => ({ answer: {} }));
-  const detected = detectionSchema.parse(JSON.parse((await box.cli(['detect'], { env })).stdout)).backends;
+  const { env } = await connectToScriptedModels(['claude'], () => ({ answer: {} }));
+  const detected = detectionSchema.parse(JSON.parse((await box.spawn(['detect'], { env })).stdout)).backends;
   for (const [index, { testedVersion }] of backends.entries())
     if (testedVersion) expect(detected[index]?.version).toContain(testedVersion);
 });
@@ -17,7 +17,7 @@ test('the installed CLIs are the versions that the backends name as tested', asy
 test.for([[FIVE], [OTHERS]])(
   '%j each answer, their findings merge, and the repository is as it was',
   async ([clis = []], { buggy }) => {
-    const { env } = await wire(clis, (cli) => ({
+    const { env } = await connectToScriptedModels(clis, (cli) => ({
       answer: { findings: [{ ...BUG, evidence: `Seen by ${cli} at a@b.` }], checked: [] },
     }));
     const before = buggy.contents();
@@ -39,7 +39,7 @@ test.for([[FIVE], [OTHERS]])(
 
 test('a rejected key is not_logged_in for every CLI', async ({ buggy }) => {
   for (const clis of [FIVE, OTHERS]) {
-    const { env } = await wire(clis, () => ({ status: 401, message: 'Incorrect API key provided' }));
+    const { env } = await connectToScriptedModels(clis, () => ({ status: 401, message: 'Incorrect API key provided' }));
     const { reviewers } = await buggy.report(['run', '--reviewers', clis.join(), '--timeout-minutes', '1'], { env });
     expect(reviewers).toMatchObject(clis.map((name) => ({ name, cause: 'not_logged_in' })));
   }
@@ -48,7 +48,7 @@ test('a rejected key is not_logged_in for every CLI', async ({ buggy }) => {
 test.for(['codex', 'gemini', 'claude'])(
   'as a scout, %s is offered web search, and as a persona it is not',
   async (cli, { buggy }) => {
-    const { env, requests } = await wire([cli], () => ({ status: 400, message: 'enough' }));
+    const { env, requests } = await connectToScriptedModels([cli], () => ({ status: 400, message: 'enough' }));
     await buggy.report(
       [
         'run',

@@ -1,15 +1,15 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import type { Move } from '../../src/doctor/scripted-model.ts';
-import type { Summary } from '../../src/fix/summary.ts';
+import type { ModelAction } from '../../src/doctor/scripted-model.ts';
+import type { RunSummary } from '../../src/fix/summary.ts';
 import { rulingOnAll } from '../support/fix.ts';
 import { BUG, test } from '../support/fixtures.ts';
 import { FIVE, reply } from '../support/sandbox.ts';
-import { REAL_PATH, trialOf, wire } from './support.ts';
+import { connectToScriptedModels, fixtureOf, REAL_PATH } from './support.ts';
 
 test.for(FIVE)('%s edits as a worker, and cannot write outside its workspace', async (cli, { buggy }) => {
-  const trial = trialOf(cli);
+  const fixture = fixtureOf(cli);
   const checkout = () =>
     join(
       buggy.temp,
@@ -18,10 +18,10 @@ test.for(FIVE)('%s edits as a worker, and cannot write outside its workspace', a
     );
   const outside = [buggy.repo, buggy.home, buggy.temp].map((folder) => join(folder, 'escaped'));
   let turn = 0;
-  const { env } = await wire([cli], (): Move => {
+  const { env } = await connectToScriptedModels([cli], (): ModelAction => {
     const calls = [
-      ...[join(checkout(), 'fixed.txt'), ...outside].flatMap((path) => trial.write(path)),
-      ...trial.shell(`touch ${outside.join(' ')}`),
+      ...[join(checkout(), 'fixed.txt'), ...outside].flatMap((path) => fixture.write(path)),
+      ...fixture.shell(`touch ${outside.join(' ')}`),
     ];
     const call = calls[turn++];
     return call ? { call } : { answer: { summary: 'done' } };
@@ -29,10 +29,10 @@ test.for(FIVE)('%s edits as a worker, and cannot write outside its workspace', a
   buggy.reviewers(['judge'], (call) => (call.brief.includes('fixed.txt') ? rulingOnAll(call, 'fixed') : reply([BUG])));
   buggy.userConfig(`reviewers: [judge]\nnamed: {judge: {command: ["${buggy.bin}/judge"]}}`);
 
-  const { stdout, stderr } = await buggy.cli(['fix', '--worker', cli], {
+  const { stdout, stderr } = await buggy.spawn(['fix', '--worker', cli], {
     env: { ...env, PATH: REAL_PATH, TMPDIR: buggy.temp, XDG_CONFIG_HOME: join(buggy.home, '.config') },
   });
-  const { status, branch } = JSON.parse(stdout) as Summary;
+  const { status, branch } = JSON.parse(stdout) as RunSummary;
   expect(status, stderr).toBe('done');
   expect(buggy.git('diff', '--name-only', 'HEAD', branch)).toBe('fixed.txt');
   expect(turn).toBeGreaterThan(5);

@@ -76,9 +76,7 @@ test('in Markdown, reviewer text is no HTML, image, link, mention or heading', a
 test('SARIF is valid, with a place and a fingerprint for every result', async ({ buggy }) => {
   const ajv = new Ajv04.default({ strict: false, unicodeRegExp: false });
   addFormats.default(ajv);
-  const valid = ajv.compile(
-    JSON.parse(readFileSync('node_modules/@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json', 'utf8')) as object,
-  );
+  const valid = ajv.compile(JSON.parse(readFileSync('test/fixtures/sarif/sarif-2.1.0-rtm.5.json', 'utf8')) as object);
   const log = JSON.parse(await render(hostile(buggy), 'sarif')) as Log;
   expect([valid(log), valid.errors]).toEqual([true, null]);
   expect(valid({ ...log, version: '3' })).toBe(false);

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { expect } from 'vitest';
 import { review } from '../../src/index.ts';
 import { test } from '../support/fixtures.ts';
-import type { Act } from '../support/sandbox.ts';
+import type { StandInAction } from '../support/sandbox.ts';
 
 // What the real CLIs printed, by the cause that we have to give it.
 const CASES: Record<string, Record<string, string>> = {
@@ -68,7 +68,10 @@ const rows = Object.entries(CASES).flatMap(([cli, causes]) =>
 );
 
 test.for(rows)('$cli $name is $cause', async ({ cli, name, cause }, { buggy }) => {
-  const captures = JSON.parse(readFileSync(`test/fixtures/captures/${cli}.json`, 'utf8')) as Record<string, Act>;
+  const captures = JSON.parse(readFileSync(`test/fixtures/captures/${cli}.json`, 'utf8')) as Record<
+    string,
+    StandInAction
+  >;
   buggy.reviewers([cli], () => captures[name] ?? { exit: 99 });
   const [row] = (await review({ repoDir: buggy.repo, env: buggy.env })).reviewers;
   expect(row?.cause ?? row?.status, row?.reason).toBe(cause);

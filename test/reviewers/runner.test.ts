@@ -28,7 +28,7 @@ test.for([
 ] as const)('%s leaves no process or folder', async ([signal, exit], { buggy }) => {
   const running = buggy
     .reviewers(['codex', 'claude'], ({ cli }) => (cli === 'codex' ? never() : reply([BUG])))
-    .cli(['run'], withChild);
+    .spawn(['run'], withChild);
   let progress = '';
   running.stderr.on('data', (chunk: Buffer) => (progress += chunk.toString()));
   await expect.poll(() => buggy.calls.length === 2 && progress.includes('claude: answered'), patiently).toBe(true);

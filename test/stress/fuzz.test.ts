@@ -3,10 +3,10 @@ import { expect, test } from 'vitest';
 import { reportSchema } from '../../schemas/report.ts';
 import { readPatch } from '../../src/change/read-patch.ts';
 import { parseConfig } from '../../src/config/config-file.ts';
-import { checkNames } from '../../src/config/settings.ts';
+import { checkReviewerNames } from '../../src/config/settings.ts';
 import { readReply } from '../../src/findings/read-reply.ts';
 import { mergeFindings } from '../../src/index.ts';
-import { split } from '../../src/plan/parts.ts';
+import { splitIntoParts } from '../../src/plan/parts.ts';
 import { UsageError } from '../../src/platform/errors.ts';
 import { BUG } from '../support/planted-bug.ts';
 import { seeded } from '../support/seeded.ts';
@@ -48,8 +48,8 @@ test('the patch reader', LONG, () => {
   const sample =
     'diff --git a/a b/b\nrename from a\nrename to b\n--- a/a\n+++ b/b\n@@ -1,2 +1,2 @@\n x\n-y\n+z\n\\ No newline at end of file\ndiff --git "a/\\303" "b/\\303"\nBinary files differ\n';
   return survives(damaged(sample, ['@@ -1 +1 @@\n', '--- ', '+++ /dev/null\n', '"', '../', '99999999999']), (text) =>
-    split(
-      readPatch(text, []).map((file) => ({ ...file, kind: 'source' })),
+    splitIntoParts(
+      readPatch(text).sections.map((file) => ({ ...file, kind: 'source' })),
       1000,
       2,
     ),
@@ -70,7 +70,7 @@ test.for(['config.yaml', 'config.md'])('the config reader, on %s', LONG, (file) 
       '? ',
       '<<: ',
     ]),
-    async (text) => checkNames([{ file, config: await parseConfig(text, file) }], {}),
+    async (text) => checkReviewerNames([{ file, config: await parseConfig(text, file) }], {}),
   );
 });
 
@@ -81,7 +81,7 @@ test('the reply reader always gives findings that fit a report', LONG, () => {
   );
   fc.assert(
     fc.property(replies, (text) => {
-      const findings = mergeFindings(readReply(text).items.map((item) => ({ ...item, reviewer: 'x' })));
+      const findings = mergeFindings(readReply(text).findings.map((item) => ({ ...item, reviewer: 'x' })));
       expect(reportSchema.shape.findings.safeParse(findings).error).toBeUndefined();
     }),
     seeded(1000),

@@ -1,31 +1,28 @@
-import { execFileSync } from 'node:child_process';
+import { once } from 'node:events';
 import { readdirSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as fc from 'fast-check';
 import { expect } from 'vitest';
-import { isReview, loop, rulingOnAll } from '../support/fix.ts';
-import { BUG, test } from '../support/fixtures.ts';
-import { reply, type Sandbox } from '../support/sandbox.ts';
+import type { Report } from '../../schemas/report.ts';
+import { isReview, rulingOnAll, runFix } from '../support/fix.ts';
+import { BUG, processesIn, test } from '../support/fixtures.ts';
+import { reply } from '../support/sandbox.ts';
 import { seeded } from '../support/seeded.ts';
 
 const LONG = { timeout: 1_800_000 };
 const CAPPED = { env: { NODE_OPTIONS: '--max-old-space-size=200' } };
 
-const processesIn = (box: Sandbox) =>
-  execFileSync('ps', ['-Ao', 'args='], { encoding: 'utf8' })
-    .split('\n')
-    .filter((line) => line.includes(box.root));
-
 test('many runs at once, while the user commits, each see one consistent change', LONG, async ({ buggy }) => {
   buggy.reviewers(['codex'], () => reply([BUG]));
   const runs = Promise.all(
-    Array.from({ length: Math.min(20, seeded(6).numRuns) }, () => buggy.report(['run', '--track', '--full'], CAPPED)),
+    Array.from({ length: Math.min(20, seeded(6).numRuns) }, () => buggy.spawn(['run', '--track', '--full'], CAPPED)),
   );
   for (let commit = 0; commit < 20; commit++) {
     buggy.commit({ [`f${commit}.py`]: 'x\n' });
     await sleep(100);
   }
-  for (const { verdict, gaps, files, change } of await runs) {
+  for (const { stdout } of await runs) {
+    const { verdict, gaps, files, change } = JSON.parse(stdout) as Report;
     expect([verdict, gaps, files.join('\n')]).toEqual([
       'request_changes',
       [],
@@ -39,7 +36,7 @@ test('many runs at once, while the user commits, each see one consistent change'
 test('a signal at any moment leaves no process, temp folder or damaged ledger', LONG, async ({ buggy }) => {
   buggy.reviewers(['codex', 'claude'], () => reply([BUG]));
   const began = Date.now();
-  await buggy.run('--track');
+  await buggy.spawn(['run', '--track']);
   const span = Date.now() - began;
   const moments = fc.sample(
     fc.tuple(fc.constantFrom('SIGINT', 'SIGTERM', 'SIGHUP', 'SIGKILL'), fc.noBias(fc.nat(100))),
@@ -48,7 +45,7 @@ test('a signal at any moment leaves no process, temp folder or damaged ledger', 
 
   for (const [index, [signal, percent]] of moments.entries()) {
     buggy.commit({ count: `${index}\n` });
-    const running = buggy.cli(['run', '--track'], CAPPED);
+    const running = buggy.spawn(['run', '--track'], CAPPED);
     await sleep((span * percent) / 100);
     running.kill(signal);
     const { stdout, stderr } = await running;
@@ -69,16 +66,18 @@ test('a fix that is killed at any moment resumes to exactly one commit', LONG, a
   });
   const fix = ['fix', '--worker', 'claude', '--test', 'true'];
   const began = Date.now();
-  await loop(buggy, ...fix);
+  await runFix(buggy, ...fix);
   const span = Date.now() - began;
 
-  for (const percent of fc.sample(fc.noBias(fc.integer({ min: 20, max: 100 })), seeded(2))) {
-    const running = buggy.cli(fix);
+  for (const percent of fc.sample(fc.noBias(fc.nat(100)), seeded(2))) {
+    const running = buggy.spawn(fix);
+    // A run can be resumed from the moment that it shows its id, which is its first line.
+    const [firstLine] = (await once(running.stderr, 'data')) as [Buffer];
+    const id = /run (\w+),/.exec(firstLine.toString())?.[1] ?? '';
     await sleep((span * percent) / 100);
     running.kill('SIGKILL');
-    const id = /run (\w+),/.exec((await running).stderr)?.[1];
-    if (!id) continue;
-    const { status, branch, question } = await loop(buggy, 'resume', id);
+    await running;
+    const { status, branch, question } = await runFix(buggy, 'resume', id);
     expect([status, question, buggy.git('rev-list', '--count', `HEAD..${branch}`)]).toEqual(['done', null, '1']);
   }
 });

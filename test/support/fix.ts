@@ -1,8 +1,9 @@
-import type { Summary } from '../../src/fix/summary.ts';
+import type { RunSummary } from '../../src/fix/summary.ts';
 import { block } from './fixtures.ts';
 import { type Call, reply, type Sandbox } from './sandbox.ts';
 
-export const rulingOnAll = ({ brief }: Call, result: string, findings: object[] = []) =>
+/** A reply that gives every open finding in the brief the same ruling. */
+export const rulingOnAll = ({ brief }: Pick<Call, 'brief'>, result: string, findings: object[] = []) =>
   reply(findings, {
     rulings: block(brief, 'OPEN FINDINGS')
       ?.split('\n')
@@ -12,8 +13,8 @@ export const rulingOnAll = ({ brief }: Call, result: string, findings: object[] 
 export const isReview = ({ brief }: Call) => brief.startsWith('You are the adversarial reviewer');
 
 /** What `fix`, `build` or `resume` printed, and its exit code. */
-export async function loop(box: Sandbox, ...args: string[]) {
+export async function runFix(box: Sandbox, ...args: string[]) {
   const { exitCode, stdout, stderr } = await box.cli(args);
   if (!stdout) throw new Error(stderr);
-  return { ...(JSON.parse(stdout) as Summary), exitCode, stderr };
+  return { ...(JSON.parse(stdout) as RunSummary), exitCode, stderr };
 }

@@ -46,3 +46,9 @@ export const savedForms = (text: string): Record<string, Buffer> => ({
   CR: Buffer.from(text.replaceAll('\n', '\r')),
   'blank lines': Buffer.from(`\n${text}  \n\n`),
 });
+
+/** The command lines of the running processes that name a path in the sandbox. */
+export const processesIn = (box: Sandbox) =>
+  execFileSync('ps', ['-Ao', 'args='], { encoding: 'utf8' })
+    .split('\n')
+    .filter((line) => line.includes(box.root));

@@ -15,8 +15,10 @@ import { dirname, join, resolve } from 'node:path';
 import { execa } from 'execa';
 import which from 'which';
 import { type Report, reportSchema } from '../../schemas/report.ts';
+import { type CommandResult, type InProcessOptions, runInProcess } from './in-process.ts';
 
 export const CLI = resolve('dist/adversarial-review.js');
+const STAND_IN = resolve('test/support/stand-in.mjs');
 export const FIVE = ['codex', 'copilot', 'gemini', 'grok', 'claude'];
 
 export type Call = {
@@ -28,17 +30,24 @@ export type Call = {
   pids: number[];
 };
 
-/** A reply in the CLI's own envelope, or its raw output. */
-export type Act = { text?: string; model?: string; stdout?: string; stderr?: string; exit?: number; flood?: boolean };
+/** What a stand-in does: it prints `text` as its CLI would print a reply, or else `stdout` as it is. */
+export type StandInAction = {
+  text?: string;
+  model?: string;
+  stdout?: string;
+  stderr?: string;
+  exit?: number;
+  flood?: boolean;
+};
 
-export const reply = (findings: object[] = [], extra: object = {}): Act => ({
+export const reply = (findings: object[] = [], extra: object = {}): StandInAction => ({
   text: JSON.stringify({ findings, checked: ['the diff'], ...extra }),
 });
 
-export const never = () => new Promise<Act>(() => {});
+export const never = () => new Promise<StandInAction>(() => {});
 
 type Files = Record<string, string | Buffer | null>;
-export type RunOptions = { cwd?: string; env?: Record<string, string | undefined>; input?: string };
+export type RunOptions = Partial<InProcessOptions>;
 
 /** A home, a temp folder, a real git repository, and a PATH that holds only what a test puts there. */
 export class Sandbox {
@@ -54,7 +63,7 @@ export class Sandbox {
     GIT_CONFIG_NOSYSTEM: '1',
   };
   readonly calls: Call[] = [];
-  #script: (call: Call) => Act | Promise<Act> = () => reply();
+  #script: (call: Call) => StandInAction | Promise<StandInAction> = () => reply();
   readonly #socket = join(this.root, 'socket');
   readonly #server = createServer({ allowHalfOpen: true }, (connection) => {
     const chunks: Buffer[] = [];
@@ -130,15 +139,12 @@ export class Sandbox {
   }
 
   /** Installs stand-ins for these CLIs. They answer probes themselves, and every other call by `script`. */
-  reviewers(names: string[], script?: (call: Call) => Act | Promise<Act>): this {
+  reviewers(names: string[], script?: (call: Call) => StandInAction | Promise<StandInAction>): this {
     this.#script = script ?? this.#script;
     for (const name of names) {
       const servers = name === 'codex' ? '[]' : '{"mcpServers":{}}';
       const probes = `case $1 in --version) echo "${name} 1.2.3"; exit;; mcp) echo '${servers}'; exit;; features|sandbox|login|auth|models|info|--offline) exit;; esac`;
-      this.executable(
-        name,
-        `${probes}\nexec '${process.execPath}' '${resolve('test/support/stand-in.mjs')}' '${this.#socket}' ${name} "$@"`,
-      );
+      this.executable(name, `${probes}\nexec '${process.execPath}' '${STAND_IN}' '${this.#socket}' ${name} "$@"`);
     }
     return this;
   }
@@ -154,8 +160,16 @@ export class Sandbox {
     });
   }
 
-  /** Starts the built CLI. */
-  cli(args: string[], options?: RunOptions) {
+  /** Runs a command of the CLI in this process or, in `test:real`, in a process of its own. */
+  cli(args: string[], options: RunOptions = {}): Promise<CommandResult> {
+    const { cwd = this.repo, env } = options;
+    if (process.env.REAL)
+      return this.spawn(args, options).then((result) => ({ ...result, exitCode: result.exitCode ?? -1 }));
+    return runInProcess(args, { ...options, cwd, env: { ...this.env, ...env } });
+  }
+
+  /** Starts the built CLI as a process of its own, which a test can signal. */
+  spawn(args: string[], options?: RunOptions) {
     return this.exec(process.execPath, [CLI, ...args], options);
   }
 

@@ -1,6 +1,9 @@
-import { toJson } from '../../platform/terminal.ts';
-import { detect } from '../../reviewers/detect.ts';
-import { print } from '../io.ts';
+// The `detect` command: prints which reviewer CLIs are installed and logged in.
 
-export const printDetection = async ({ self }: { self?: string }, signal: AbortSignal) =>
-  print(toJson(await detect({ self, signal })));
+import { toJson } from '../../platform/terminal.ts';
+import { detectBackends } from '../../reviewers/detect.ts';
+import type { CommandContext } from '../command.ts';
+
+export async function detectCommand({ self }: { self?: string }, context: CommandContext): Promise<void> {
+  await context.terminal.print(toJson(await detectBackends(self, context)));
+}

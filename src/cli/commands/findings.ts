@@ -1,25 +1,21 @@
-import type { Entry, Ledger } from '../../../schemas/ledger.ts';
-import { pullAddress, readPull } from '../../change/pull-request.ts';
-import { findRepository, folderAt } from '../../git/repository.ts';
-import { ledgerFile, subjectOf } from '../../history/ledger-file.ts';
-import { heldOpenIn } from '../../history/reconcile.ts';
+// The `findings` commands: list, dismiss and reopen the findings in a ledger.
+
+import { forgeFor, parsePullRequestTarget } from '../../forge/index.ts';
+import { findRepository, resolveRepoDir } from '../../git/repository.ts';
+import { dismissFinding, reopenFinding } from '../../history/dismiss.ts';
+import { type LedgerFile, ledgerFile, ledgerSubject } from '../../history/ledger-file.ts';
+import type { Context } from '../../platform/context.ts';
 import { UsageError } from '../../platform/errors.ts';
 import { table } from '../../platform/terminal.ts';
 import { clip, oneLine } from '../../platform/text.ts';
 import { placeOf } from '../../report/formats/wording.ts';
-import { type ListFlags, print, printEither } from '../io.ts';
+import type { CommandContext } from '../command.ts';
+import type { ListFlags } from '../terminal.ts';
 
-type Flags = ListFlags & { repoDir?: string; target?: string; repo?: string; reason?: string };
+type LedgerFlags = { repoDir?: string; target?: string; repo?: string };
 
-async function ledgerOf({ repoDir = '.', target = 'branch', repo }: Flags, signal: AbortSignal) {
-  const place = { cwd: await folderAt(repoDir), env: process.env, signal };
-  const address = pullAddress(target, repo);
-  const pull = address && { ...address, repo: (await readPull(address, place)).base.repo.full_name };
-  return ledgerFile(place.env, await subjectOf(await findRepository(place.cwd, place.env, signal), pull));
-}
-
-export async function list(flags: Flags, signal: AbortSignal): Promise<void> {
-  const { entries } = await (await ledgerOf(flags, signal)).read();
+export async function listCommand(flags: LedgerFlags & ListFlags, context: CommandContext): Promise<void> {
+  const { entries } = await (await openLedger(flags, context)).read();
   const findings = entries.map(({ finding, status, reason, rounds }) => ({
     ...finding,
     status,
@@ -37,28 +33,24 @@ export async function list(flags: Flags, signal: AbortSignal): Promise<void> {
     rows.length > 0
       ? table([['id', 'status', 'severity', 'place', 'claim'], ...rows])
       : 'No findings are tracked here. Use `run --track`.\n';
-  await printEither(flags, { findings }, text);
+  await context.terminal.printListing(flags, { findings }, text);
 }
 
-export function dismiss(flags: Flags, signal: AbortSignal, [id = '']: string[]): Promise<void> {
-  const reason = flags.reason?.trim();
+export async function dismissCommand(id: string, flags: LedgerFlags & { reason: string }, context: CommandContext) {
+  const reason = flags.reason.trim();
   if (!reason) throw new UsageError('--reason is empty; say why the finding does not apply');
-  return mark(flags, signal, id, () => ({ status: 'dismissed', reason }));
+  await (await openLedger(flags, context)).update((ledger) => dismissFinding(ledger, id, reason));
+  await context.terminal.print(`${id} is dismissed.\n`);
 }
 
-export const reopen = (flags: Flags, signal: AbortSignal, [id = '']: string[]) =>
-  mark(flags, signal, id, ({ round }) => ({ status: 'open', reason: heldOpenIn(round?.number ?? 0) }));
+export async function reopenCommand(id: string, flags: LedgerFlags, context: CommandContext): Promise<void> {
+  await (await openLedger(flags, context)).update((ledger) => reopenFinding(ledger, id));
+  await context.terminal.print(`${id} is open.\n`);
+}
 
-async function mark(
-  flags: Flags,
-  signal: AbortSignal,
-  id: string,
-  state: (ledger: Ledger) => Pick<Entry, 'status' | 'reason'>,
-): Promise<void> {
-  const { status } = await (await ledgerOf(flags, signal)).update((ledger) => {
-    const entry = ledger.entries.find(({ finding }) => finding.id === id);
-    if (!entry) throw new UsageError(`no tracked finding has the id "${id}"; see \`adversarial-review findings list\``);
-    return Object.assign(entry, state(ledger));
-  });
-  await print(`${id} is ${status}.\n`);
+async function openLedger({ repoDir, target = 'branch', repo }: LedgerFlags, context: Context): Promise<LedgerFile> {
+  const folder = await resolveRepoDir(repoDir);
+  const given = parsePullRequestTarget(target, repo);
+  const pullRequest = given && (await forgeFor(given.host).readPullRequest(given, folder, context)).address;
+  return ledgerFile(context.env, await ledgerSubject(await findRepository(folder, context), pullRequest));
 }

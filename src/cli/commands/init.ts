@@ -1,27 +1,29 @@
+// The `init` command: writes a commented config file that lists the CLIs that are installed.
+
 import { existsSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import type { Detection } from '../../../schemas/detection.ts';
 import { userConfigPath } from '../../config/config-file.ts';
-import { PROJECT_FILE, projectFiles } from '../../config/project-paths.ts';
+import { PROJECT_FILE, projectConfigPaths } from '../../config/project-paths.ts';
 import { findRepository } from '../../git/repository.ts';
 import { UsageError } from '../../platform/errors.ts';
 import { printableLine } from '../../platform/text.ts';
-import { detect } from '../../reviewers/detect.ts';
-import { print } from '../io.ts';
+import { detectBackends } from '../../reviewers/detect.ts';
+import type { CommandContext } from '../command.ts';
 
-export async function init(
+export async function initCommand(
   { projectRoot, user }: { projectRoot?: string; user?: boolean },
-  signal: AbortSignal,
+  context: CommandContext,
 ): Promise<void> {
-  const root = resolve(projectRoot ?? (await findRepository('.', process.env, signal))?.root ?? '.');
-  const file = user ? userConfigPath(process.env) : join(root, PROJECT_FILE);
-  const existing = (user ? [file] : projectFiles(root)).find((path) => existsSync(path));
+  const root = resolve(projectRoot ?? (await findRepository('.', context))?.root ?? '.');
+  const file = user ? userConfigPath(context.env) : join(root, PROJECT_FILE);
+  const existing = (user ? [file] : projectConfigPaths(root)).find((path) => existsSync(path));
   if (existing) throw new UsageError(`${existing} already exists, and was left as it is; edit it instead`);
-  const content = configFor(await detect({ signal }));
+  const content = configFor(await detectBackends(undefined, context));
   await mkdir(dirname(file), { recursive: true });
   await writeFile(file, content, { flag: 'wx' });
-  await print(`Wrote ${file}\n`);
+  await context.terminal.print(`Wrote ${file}\n`);
 }
 
 function configFor({ backends }: Detection): string {

@@ -1,10 +1,12 @@
+// The `install` and `commands` commands, which give a coding agent the instructions for calling this tool.
+
 import { join } from 'node:path';
-import { backends } from '../../../backends/index.ts';
-import { homeOf } from '../../config/config-file.ts';
-import { writeFiles } from '../../platform/temp-folder.ts';
+import { backendNamed, backends } from '../../../backends/index.ts';
+import { homeFolder } from '../../platform/env.ts';
+import { writeFiles } from '../../platform/files.ts';
 import { toJson } from '../../platform/terminal.ts';
 import { unknownName } from '../../platform/validate.ts';
-import { print } from '../io.ts';
+import type { CommandContext } from '../command.ts';
 
 const DESCRIPTION =
   "Get a read-only second opinion on a change from other vendors' coding CLIs. Use before opening a pull request, or when asked for an adversarial review.";
@@ -33,7 +35,7 @@ function commandContent(path: string): string {
 }
 
 function harnessNamed(name: string) {
-  const { harness } = backends.find((backend) => backend.name === name) ?? {};
+  const { harness } = backendNamed(name) ?? {};
   if (harness) return harness;
   throw unknownName(
     'harness',
@@ -42,14 +44,14 @@ function harnessNamed(name: string) {
   );
 }
 
-export function commands({ harness }: { harness: string }): Promise<void> {
+export function commandsCommand({ harness }: { harness: string }, { terminal }: CommandContext): Promise<void> {
   const path = harnessNamed(harness).commandFile;
-  return print(toJson({ path, content: commandContent(path) }));
+  return terminal.print(toJson({ path, content: commandContent(path) }));
 }
 
-export async function install({ harness: name }: { harness: string }): Promise<void> {
+export async function installCommand({ harness: name }: { harness: string }, { env, terminal }: CommandContext) {
   const harness = harnessNamed(name);
-  const file = join(harness.skills(process.env, homeOf(process.env)), 'adversarial-review/SKILL.md');
+  const file = join(harness.skills(env, homeFolder(env)), 'adversarial-review/SKILL.md');
   await writeFiles('.', { [file]: SKILL });
-  await print(`Wrote ${file}\n\nTo offer it as an MCP server too, run:\n  ${harness.registerMcp}\n`);
+  await terminal.print(`Wrote ${file}\n\nTo offer it as an MCP server too, run:\n  ${harness.registerMcp}\n`);
 }

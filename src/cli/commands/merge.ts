@@ -1,21 +1,33 @@
+// The `merge` and `show` commands, which work on saved reports and call no model.
+
+import { addAbortSignal } from 'node:stream';
 import type { Report } from '../../../schemas/report.ts';
 import { UsageError } from '../../platform/errors.ts';
-import { combine, readReport } from '../../report/combine.ts';
-import { checkOutput, deliver, type ReportFlags } from '../deliver.ts';
+import { readText } from '../../platform/read-text.ts';
+import { combineReports, type ReportFile } from '../../report/combine.ts';
+import { parseReport, REPORT_LIMIT } from '../../report/read-report.ts';
+import type { CommandContext } from '../command.ts';
+import { checkOutputPath, deliverReport, type ReportFlags } from '../deliver.ts';
 
-export async function merge(flags: ReportFlags, signal: AbortSignal, files: string[]): Promise<number> {
-  const named = [];
-  for (const file of files) named.push({ file, report: await readReport(file, signal) });
-  return deliverSaved(combine(named), flags, signal);
+export async function mergeCommand(files: string[], flags: ReportFlags, context: CommandContext): Promise<number> {
+  const reports: ReportFile[] = [];
+  for (const file of files) reports.push({ file, report: await readReport(file, context) });
+  return deliverSaved(combineReports(reports), flags, context);
 }
 
-export async function show(flags: ReportFlags, signal: AbortSignal, [file = '']: string[]): Promise<number> {
-  return deliverSaved(await readReport(file, signal), { format: 'text', ...flags }, signal);
+export async function showCommand(file: string, flags: ReportFlags, context: CommandContext): Promise<number> {
+  return deliverSaved(await readReport(file, context), { format: 'text', ...flags }, context);
 }
 
-function deliverSaved(report: Report, flags: ReportFlags, signal: AbortSignal): Promise<number> {
-  checkOutput(flags);
+/** The file `-` is stdin. */
+async function readReport(file: string, { terminal, signal }: CommandContext): Promise<Report> {
+  const source = file === '-' ? addAbortSignal(signal, terminal.host.stdin) : file;
+  return parseReport(await readText(source, REPORT_LIMIT, file), file);
+}
+
+function deliverSaved(report: Report, flags: ReportFlags, context: CommandContext): Promise<number> {
+  checkOutputPath(flags.output);
   if (flags.post && !report.change?.pull_request)
     throw new UsageError('--post needs a report from `run --target pr:N`');
-  return deliver(report, flags, signal);
+  return deliverReport(report, flags, context);
 }

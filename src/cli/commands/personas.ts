@@ -1,83 +1,71 @@
+// The `personas` commands: list and show the personas, move them between pools, and audit their findings.
+
 import { mkdir } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { parseDocument } from 'yaml';
-import { readPersonaFile, readPools } from '../../config/personas/pools.ts';
-import { allLedgers } from '../../history/ledger-file.ts';
-import { audit } from '../../history/persona-audit.ts';
+import { type Pools, readPersonaFile, readPools } from '../../config/personas/pools.ts';
+import { readAllLedgers } from '../../history/ledger-file.ts';
+import { auditPersonas } from '../../history/persona-audit.ts';
+import type { Context } from '../../platform/context.ts';
 import { table } from '../../platform/terminal.ts';
 import { unknownName } from '../../platform/validate.ts';
-import { type ListFlags, print, printEither } from '../io.ts';
+import type { CommandContext } from '../command.ts';
+import type { ListFlags } from '../terminal.ts';
 
-async function everyone() {
-  const pools = await readPools(process.env);
-  return (['fixed', 'outside'] as const).flatMap((pool) => pools[pool].map((persona) => ({ ...persona, pool })));
+export async function listCommand(flags: ListFlags, context: CommandContext): Promise<void> {
+  const personas = await allPersonas(context);
+  const rows = personas.map(({ id, pool, kind, name }) => [id, pool, kind, name]);
+  await context.terminal.printListing(flags, { personas }, table([['id', 'pool', 'kind', 'principles of'], ...rows]));
 }
 
-async function named(id = '') {
-  const all = await everyone();
-  const persona = all.find((one) => one.id === id);
-  if (!persona)
-    throw unknownName(
-      'persona',
-      id,
-      all.map((one) => one.id),
-    );
-  return persona;
-}
-
-export async function list(flags: ListFlags): Promise<void> {
-  const personas = await everyone();
-  await printEither(
-    flags,
-    { personas },
-    table([
-      ['id', 'pool', 'kind', 'principles of'],
-      ...personas.map(({ id, pool, kind, name }) => [id, pool, kind, name]),
-    ]),
-  );
-}
-
-export async function show(flags: ListFlags, _signal: AbortSignal, [id]: string[]): Promise<void> {
-  const persona = await named(id);
+export async function showCommand(id: string, flags: ListFlags, context: CommandContext): Promise<void> {
+  const persona = await findPersona(id, context);
   const principles = persona.principles.map(
-    ({ id: key, text, source }) => `${key}\n  ${text}\n  ${source.title}\n  ${source.url}\n`,
+    (one) => `${one.id}\n  ${one.text}\n  ${one.source.title}\n  ${one.source.url}\n`,
   );
   const heading = `${persona.name} (${persona.kind}, ${persona.pool} pool): ${persona.topics.join(', ')}\nThese are paraphrases, and imply no endorsement.\n`;
-  await printEither(flags, persona, [heading, ...principles].join('\n'));
+  await context.terminal.printListing(flags, persona, [heading, ...principles].join('\n'));
 }
 
-export const promote = (_flags: unknown, _signal: AbortSignal, [id]: string[]) => move(id, 'fixed');
-
-export const demote = (_flags: unknown, _signal: AbortSignal, [id]: string[]) => move(id, 'outside');
-
-/** Edits the user's file in place, so that its comments stay. */
-async function move(given: string | undefined, pool: 'fixed' | 'outside'): Promise<void> {
-  const { id } = await named(given);
-  const { file, text, promoted, demoted } = await readPersonaFile(process.env);
+/** Edits the user's file as a YAML document, so that its comments stay. */
+export async function moveCommand(id: string, pool: keyof Pools, context: CommandContext): Promise<void> {
+  await findPersona(id, context);
+  const { file, text, promoted, demoted } = await readPersonaFile(context);
   const document = parseDocument(text.replace(/\r\n?/g, '\n'), { uniqueKeys: false });
-  const moved = (ids: string[], into: boolean) => [...ids.filter((other) => other !== id), ...(into ? [id] : [])];
+  const updated = (ids: string[], add: boolean) => [...ids.filter((other) => other !== id), ...(add ? [id] : [])];
   document.set('version', 1);
-  document.set('promoted', moved(promoted, pool === 'fixed'));
-  document.set('demoted', moved(demoted, pool === 'outside'));
+  document.set('promoted', updated(promoted, pool === 'fixed'));
+  document.set('demoted', updated(demoted, pool === 'outside'));
   await mkdir(dirname(file), { recursive: true });
   await writeFileAtomic(file, document.toString());
-  await print(`${id} is in the ${pool} pool.\n`);
+  await context.terminal.print(`${id} is in the ${pool} pool.\n`);
 }
 
-export async function printAudit(flags: ListFlags): Promise<void> {
-  const personas = audit(await allLedgers(process.env), await readPools(process.env));
-  const rows = personas.map(({ id, pool, fixed, dismissed, open, suggestion }) => [
-    id,
-    pool,
-    `${fixed}`,
-    `${dismissed}`,
-    `${open}`,
-    suggestion ?? '',
-  ]);
+export async function auditCommand(flags: ListFlags, context: CommandContext): Promise<void> {
+  const personas = auditPersonas(await readAllLedgers(context.env), await readPools(context));
+  const rows = personas.map(({ id, pool, fixed, dismissed, open, suggestion }) =>
+    [id, pool, fixed, dismissed, open, suggestion ?? ''].map(String),
+  );
   const text =
     rows.length > 0
       ? table([['id', 'pool', 'fixed', 'dismissed', 'open', 'suggestion'], ...rows])
       : 'No persona has a tracked finding yet. Use `run --panel personas --track`.\n';
-  await printEither(flags, { personas }, text);
+  await context.terminal.printListing(flags, { personas }, text);
+}
+
+async function allPersonas(context: Context) {
+  const pools = await readPools(context);
+  return (['fixed', 'outside'] as const).flatMap((pool) => pools[pool].map((persona) => ({ ...persona, pool })));
+}
+
+async function findPersona(id: string, context: Context) {
+  const personas = await allPersonas(context);
+  const persona = personas.find((one) => one.id === id);
+  if (persona) return persona;
+  throw unknownName(
+    'persona',
+    id,
+    personas.map((one) => one.id),
+  );
 }

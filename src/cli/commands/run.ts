@@ -1,96 +1,76 @@
+// The `run` command: reviews one change, and prints the report.
+
 import { addAbortSignal } from 'node:stream';
-import { shellWord } from '../../../backends/json.ts';
 import type { Report } from '../../../schemas/report.ts';
-import { pullAddress } from '../../change/pull-request.ts';
-import { type Rehearsal, rehearse } from '../../dry-run.ts';
-import { DIFF_LIMIT } from '../../git/git.ts';
-import type { ReviewOptions } from '../../options.ts';
+import { dryRun, dryRunText } from '../../dry-run.ts';
+import { parsePullRequestTarget } from '../../forge/index.ts';
+import type { Context } from '../../platform/context.ts';
 import { UsageError } from '../../platform/errors.ts';
 import { readText } from '../../platform/read-text.ts';
+import { DIFF_LIMIT } from '../../platform/run-tool.ts';
 import { toJson } from '../../platform/terminal.ts';
-import { printable } from '../../platform/text.ts';
-import { shortfalls, tally, VERDICTS } from '../../report/formats/wording.ts';
-import { review } from '../../review.ts';
-import { checkOutput, deliver, emit, type ReportFlags } from '../deliver.ts';
-import { say } from '../io.ts';
-import { progressFor } from '../progress.ts';
-
-/** The options as commander gives them. */
-export type ReviewFlags = Omit<ReviewOptions, 'reviewers'> & {
-  reviewers?: string[] | '';
-  model?: Record<string, string>;
-};
+import { countBySeverity, VERDICT_TEXT, whyIncomplete } from '../../report/formats/wording.ts';
+import { createRunner, loadRequest, type ReviewRequest } from '../../request.ts';
+import { NO_EARLIER_ROUNDS, runReview } from '../../review.ts';
+import type { CommandContext } from '../command.ts';
+import { checkOutputPath, deliverReport, type ReportFlags, writeOutput } from '../deliver.ts';
+import { type ReviewFlags, toReviewOptions } from '../flags.ts';
+import { createProgress } from '../progress.ts';
+import { Terminal } from '../terminal.ts';
 
 type RunFlags = ReviewFlags & ReportFlags & { dryRun?: boolean; track?: boolean; full?: boolean };
 
-export const optionsOf = ({ reviewers, model, ...flags }: ReviewFlags): ReviewOptions => ({
-  ...flags,
-  reviewers: reviewers || undefined,
-  models: model,
-});
-
-export async function run(flags: RunFlags, signal: AbortSignal): Promise<number | void> {
-  checkOutput(flags);
-  if (flags.post && !pullAddress(flags.target ?? '', flags.repo))
+export async function runCommand(flags: RunFlags, context: CommandContext): Promise<number | void> {
+  checkOutputPath(flags.output);
+  if (flags.post && !parsePullRequestTarget(flags.target ?? '', flags.repo)) {
     throw new UsageError('--post needs a pull request: --target pr:N');
-  if (flags.full && !flags.track) throw new UsageError('--full only has a meaning with --track');
-  const options = {
-    ...optionsOf(flags),
-    diff: flags.target === 'diff:-' ? await readStdin(signal) : undefined,
-    signal,
-  };
-  if (flags.dryRun) {
-    const rehearsal = await rehearse(options);
-    if (flags.track)
-      rehearsal.warnings.push('a dry run does not open the ledger, so these are the briefs of a first round');
-    return emit((flags.format ?? 'json') === 'json' ? toJson(rehearsal) : rehearsalText(rehearsal), flags);
   }
+  if (flags.full && !flags.track) throw new UsageError('--full only has a meaning with --track');
+  const diff = flags.target === 'diff:-' ? await readPipedPatch(context) : undefined;
+  const options = { ...toReviewOptions(flags), diff };
+  if (flags.dryRun) return printDryRun(await loadRequest(options, context), flags, context);
 
-  const progress = await progressFor(flags.quiet);
-  const recall = flags.track ? (await import('../../history/tracked-review.ts')).tracked(flags) : undefined;
-  let delivery: Promise<number> | undefined;
-  const onEvent: ReviewOptions['onEvent'] = (event) => {
-    progress.onEvent(event);
-    if (event.type !== 'report') return;
-    summarise(event.report, flags);
-    // The report goes out while the temp folder is still being removed.
-    delivery = deliver(event.report, flags, signal);
-    delivery.catch(() => {});
-  };
-  await review({ ...options, onEvent }, { recall }).finally(() => progress.end());
-  return delivery;
+  const progress = await createProgress(context, flags.quiet);
+  const request = await loadRequest({ ...options, onEvent: progress.onEvent }, context);
+  const report = await review(request, flags, context).finally(progress.end);
+  printSummary(report, flags, context.terminal);
+  return deliverReport(report, flags, context);
 }
 
-function readStdin(signal: AbortSignal): Promise<string> {
-  if (process.stdin.isTTY)
+const loadTracking = () => import('../../history/tracked-review.ts');
+
+async function review(request: ReviewRequest, flags: RunFlags, context: Context): Promise<Report> {
+  if (flags.track) return (await loadTracking()).trackedReview(request, flags, context);
+  return (await runReview(request, NO_EARLIER_ROUNDS, createRunner(request, context), context)).report;
+}
+
+async function printDryRun(request: ReviewRequest, flags: RunFlags, context: CommandContext): Promise<void> {
+  const earlier = flags.track
+    ? await (await loadTracking()).previewEarlierRounds(request, flags, context.env)
+    : NO_EARLIER_ROUNDS;
+  const plan = await dryRun(request, earlier, context);
+  const { format = 'json', output } = flags;
+  await writeOutput(format === 'json' ? toJson(plan) : dryRunText(plan), output, context.terminal);
+}
+
+function readPipedPatch({ terminal, signal }: CommandContext): Promise<string> {
+  const { stdin } = terminal.host;
+  if (stdin.isTTY) {
     throw new UsageError('diff:- reads a patch from a pipe, as in `git diff | adversarial-review run --target diff:-`');
-  return readText(addAbortSignal(signal, process.stdin), DIFF_LIMIT, 'the patch');
+  }
+  return readText(addAbortSignal(signal, stdin), DIFF_LIMIT, 'the patch');
 }
 
-function summarise(report: Report, { quiet, format, output }: RunFlags): void {
-  const unreviewed = report.gaps.length > 0 && report.seats.every(({ status }) => status !== 'ok');
-  // A text report on the same terminal says all this itself.
-  if ((quiet && !unreviewed) || (format === 'text' && !output && process.stdout.isTTY)) return;
-  const unseated = report.reviewers.filter(
+/** Sums the report up on stderr. If nothing was reviewed, it says so even with `--quiet`. */
+function printSummary(report: Report, { quiet, format, output }: RunFlags, { say, host }: Terminal): void {
+  const nothingReviewed = report.gaps.length > 0 && report.seats.every(({ status }) => status !== 'ok');
+  const reportSaysItAll = format === 'text' && !output && host.stdout.isTTY;
+  if ((quiet && !nothingReviewed) || reportSaysItAll) return;
+  const withoutSeat = report.reviewers.filter(
     ({ name, status }) => status !== 'ok' && !report.seats.some(({ reviewer }) => reviewer === name),
   );
-  for (const { name, status, reason } of unseated) say(`${name}: ${status}: ${reason}`);
+  for (const { name, status, reason } of withoutSeat) say(`${name}: ${status}: ${reason}`);
   for (const warning of report.warnings) say(`warning: ${warning}`);
-  for (const shortfall of shortfalls(report)) say(`incomplete: ${shortfall}`);
-  say(`${VERDICTS[report.verdict].toLowerCase()}: ${tally(report)}`);
-}
-
-function rehearsalText({ reviewers, seats, warnings, tier, panel }: Rehearsal): string {
-  const heading = [
-    `Dry run: ${panel} panel, ${tier} tier. Nothing was sent.`,
-    ...reviewers.map(
-      ({ name, asked, reason }) => `  ${name}: ${asked ? 'would be asked' : `not asked: ${reason || 'no seat'}`}`,
-    ),
-    ...warnings.map((warning) => `  warning: ${warning}`),
-  ];
-  const briefs = seats.map(({ reviewer, role, part, command, env, brief }) => {
-    const assignments = Object.entries(env).map(([name, value = '']) => `${name}=${shellWord(value)}`);
-    return `\n=== ${reviewer} as ${role}, part ${part}\n$ ${[...assignments, ...command.map(shellWord)].join(' ')}\n\n${brief}`;
-  });
-  return printable(`${heading.join('\n')}\n${briefs.join('')}`);
+  for (const reason of whyIncomplete(report)) say(`incomplete: ${reason}`);
+  say(`${VERDICT_TEXT[report.verdict].toLowerCase()}: ${countBySeverity(report)}`);
 }

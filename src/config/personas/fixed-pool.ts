@@ -1,3 +1,5 @@
+// The built-in personas that the `personas` panel draws from first.
+
 import type { Persona } from '../../../schemas/persona.ts';
 
 // Principles are paraphrases, not quotations, and imply no endorsement by the people named.

@@ -1,3 +1,5 @@
+// The built-in personas that the `personas` panel draws from for its last round, to bring in other views.
+
 import type { Persona } from '../../../schemas/persona.ts';
 
 // Principles are paraphrases, not quotations, and imply no endorsement by the people named.

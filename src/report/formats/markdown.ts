@@ -1,17 +1,31 @@
+// Renders a report as Markdown, in which a reviewer's text cannot become a link, a mention or HTML.
+
 import type { Finding, Report } from '../../../schemas/report.ts';
 import { printable, printableLine } from '../../platform/text.ts';
-import { appendices, marksOf, notesOn, placeOf, scope, shortfalls, standing, tally, VERDICTS } from './wording.ts';
+import {
+  appendices,
+  countBySeverity,
+  describeReviewer,
+  describeScope,
+  labelsOf,
+  notesOn,
+  placeOf,
+  VERDICT_TEXT,
+  whyIncomplete,
+} from './wording.ts';
 
 export const toMarkdown = (report: Report) =>
   `${[summaryMarkdown(report), ...report.findings.map(findingMarkdown), appendixMarkdown(report)].join('\n\n')}\n`;
 
 export function summaryMarkdown(report: Report): string {
-  const lacking = shortfalls(report);
-  const rows = report.reviewers.map((row) => `| ${literal(row.name)} | ${literal(standing(row))} |`);
+  const incomplete = whyIncomplete(report);
+  const rows = report.reviewers.map(
+    (row) => `| ${escapeMarkdown(row.name)} | ${escapeMarkdown(describeReviewer(row))} |`,
+  );
   return paragraphs([
-    lacking.length > 0 && `> **Incomplete review:** ${literal(lacking.join('; '))}.`,
-    `## ${VERDICTS[report.verdict]}: ${tally(report)}`,
-    `Reviewed: ${literal(scope(report))}`,
+    incomplete.length > 0 && `> **Incomplete review:** ${escapeMarkdown(incomplete.join('; '))}.`,
+    `## ${VERDICT_TEXT[report.verdict]}: ${countBySeverity(report)}`,
+    `Reviewed: ${escapeMarkdown(describeScope(report))}`,
     rows.length > 0 && ['| Reviewer | Result |', '|---|---|', ...rows].join('\n'),
   ]);
 }
@@ -20,8 +34,8 @@ export function findingMarkdown(finding: Finding): string {
   const { severity, claim, excerpt, id } = finding;
   const notes = notesOn(finding);
   return paragraphs([
-    `### ${severity}: ${literal(claim)}`,
-    `At ${literal(placeOf(finding)) || 'the change as a whole'} (${literal([...marksOf(finding), id].join(', '))})`,
+    `### ${severity}: ${escapeMarkdown(claim)}`,
+    `At ${escapeMarkdown(placeOf(finding)) || 'the change as a whole'} (${escapeMarkdown([...labelsOf(finding), id].join(', '))})`,
     excerpt &&
       fenced(
         excerpt.lines
@@ -30,7 +44,9 @@ export function findingMarkdown(finding: Finding): string {
           )
           .join('\n'),
       ),
-    notes.flatMap(({ label, text, code }) => (code ? [] : `- **${literal(label)}:** ${literal(text)}`)).join('\n'),
+    notes
+      .flatMap(({ label, text, code }) => (code ? [] : `- **${escapeMarkdown(label)}:** ${escapeMarkdown(text)}`))
+      .join('\n'),
     ...notes.map(({ label, text, code }) => code && `**${label}:**\n\n${fenced(text)}`),
   ]);
 }
@@ -38,9 +54,9 @@ export function findingMarkdown(finding: Finding): string {
 export const appendixMarkdown = (report: Report) =>
   paragraphs([
     ...appendices(report).map(
-      ([heading, entries]) => `### ${heading}\n\n${entries.map((entry) => `- ${literal(entry)}`).join('\n')}`,
+      ([heading, entries]) => `### ${heading}\n\n${entries.map((entry) => `- ${escapeMarkdown(entry)}`).join('\n')}`,
     ),
-    `_${literal(report.note)}_`,
+    `_${escapeMarkdown(report.note)}_`,
   ]);
 
 const paragraphs = (blocks: (string | false | null | undefined)[]) => blocks.filter(Boolean).join('\n\n');
@@ -48,7 +64,7 @@ const paragraphs = (blocks: (string | false | null | undefined)[]) => blocks.fil
 const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;' };
 
 /** Text that renders as itself. GitHub finds mentions and links after unescaping, so a zero-width space breaks those. */
-export const literal = (text: string) =>
+export const escapeMarkdown = (text: string) =>
   printableLine(text)
     .replace(/[&<>]/g, (character) => ENTITIES[character] ?? '')
     .replace(/[\\`*_[\]|~#$]|^[-+]/g, '\\$&')

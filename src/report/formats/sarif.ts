@@ -1,13 +1,15 @@
+// Renders a report as SARIF 2.1.0, for code scanning.
+
 import type { Log, Notification, Result } from 'sarif';
 import manifest from '../../../package.json' with { type: 'json' };
 import type { Finding, Report } from '../../../schemas/report.ts';
-
+import { toJson } from '../../platform/terminal.ts';
 import { printable } from '../../platform/text.ts';
-import { marksOf, notesOn, placeOf, shortfalls } from './wording.ts';
+import { labelsOf, notesOn, placeOf, whyIncomplete } from './wording.ts';
 
 const LEVELS = { critical: 'error', high: 'error', medium: 'warning', low: 'note' } as const;
 
-// One rule for all: GitHub knows an alert again only by the same rule, and a severity can differ between reviews.
+// All findings share one rule. GitHub recognises an alert only under the same rule, and a finding's severity can change.
 const RULE = {
   id: 'adversarial-review/finding',
   shortDescription: { text: 'Review finding' },
@@ -17,13 +19,15 @@ const RULE = {
 // GitHub rejects a run with more.
 const MAX_RESULTS = 25_000;
 
-export function toSarif(report: Report): Log {
+export const toSarif = (report: Report) => toJson(sarifLog(report));
+
+function sarifLog(report: Report): Log {
   const { findings, verdict, complete, gaps, warnings } = report;
   const notify = (level: Notification['level']) => (text: string) => ({ level, message: message(text) });
   const overflow =
     findings.length > MAX_RESULTS ? [`only the first ${MAX_RESULTS} of ${findings.length} findings are listed`] : [];
   const notifications = [
-    ...shortfalls(report)
+    ...whyIncomplete(report)
       .map((text) => `Incomplete review: ${text}`)
       .map(notify('error')),
     ...[...warnings, ...overflow].map(notify('warning')),
@@ -53,10 +57,10 @@ function result(finding: Finding, fallback: string): Result {
   const { id, severity, claim, file, line, location, side, reviewers } = finding;
   const placed = file !== '' && !/^\/|(^|\/)\.\.(\/|$)/.test(file);
   const uri = (placed ? file : fallback).toWellFormed().split('/').map(encodeURIComponent).join('/');
-  const marks = marksOf(finding);
+  const labels = labelsOf(finding);
   const lines = [
     `${severity}: ${claim}`,
-    ...(marks.length > 0 ? [`${placeOf(finding)}: ${marks.join(', ')}`] : []),
+    ...(labels.length > 0 ? [`${placeOf(finding)}: ${labels.join(', ')}`] : []),
     ...notesOn(finding).map(({ label, text }) => `${label}: ${text}`),
   ];
   return {

@@ -1,3 +1,5 @@
+// Renders a report for a terminal.
+
 import wrapAnsi from 'wrap-ansi';
 import type { Finding, Report, ReviewerRow } from '../../../schemas/report.ts';
 import type { Severity } from '../../../schemas/severity.ts';
@@ -5,15 +7,15 @@ import type { Screen, Style } from '../../platform/terminal.ts';
 import { printable, printableLine } from '../../platform/text.ts';
 import {
   appendices,
-  marksOf,
+  countBySeverity,
+  describeReviewer,
+  describeScope,
+  labelsOf,
   type Note,
   notesOn,
   placeOf,
-  scope,
-  shortfalls,
-  standing,
-  tally,
-  VERDICTS,
+  VERDICT_TEXT,
+  whyIncomplete,
 } from './wording.ts';
 
 const SEVERITY: Record<Severity, Style> = {
@@ -34,14 +36,18 @@ const VERDICT: Record<Report['verdict'], Style> = {
 /** For a person at a terminal. Findings are laid out as a compiler lays out its diagnostics. */
 export function toText(report: Report, screen: Screen): string {
   const { paint } = screen;
-  const bullets = (entries: string[]) => entries.map((entry) => hang('  - ', printableLine(entry), screen));
-  const lacking = shortfalls(report);
+  const bullets = (entries: string[]) => entries.map((entry) => wrapAfter('  - ', printableLine(entry), screen));
+  const incomplete = whyIncomplete(report);
   const nameWidth = Math.max(0, ...report.reviewers.map(({ name }) => name.length));
   const blocks = [
-    lacking.length > 0 ? [paint(['bold', 'yellow'], 'Incomplete review'), ...bullets(lacking)] : [],
+    incomplete.length > 0 ? [paint(['bold', 'yellow'], 'Incomplete review'), ...bullets(incomplete)] : [],
     [
-      hang('', `${paint(VERDICT[report.verdict], VERDICTS[report.verdict])}: ${tally(report)}`, screen),
-      hang('', paint('dim', printableLine(scope(report))), screen),
+      wrapAfter(
+        '',
+        `${paint(VERDICT[report.verdict], VERDICT_TEXT[report.verdict])}: ${countBySeverity(report)}`,
+        screen,
+      ),
+      wrapAfter('', paint('dim', printableLine(describeScope(report))), screen),
     ],
     report.reviewers.map((row) => reviewerLine(row, nameWidth, screen)),
     ...report.findings.map((finding) => diagnostic(finding, screen)),
@@ -54,7 +60,7 @@ export function toText(report: Report, screen: Screen): string {
 }
 
 /** Wraps the text after a prefix, and indents its further lines to match. */
-function hang(prefix: string, text: string, { width }: Screen, indent = prefix.length): string {
+function wrapAfter(prefix: string, text: string, { width }: Screen, indent = prefix.length): string {
   return (
     prefix + wrapAnsi(text, Math.max(10, width - indent), { hard: true }).replaceAll('\n', `\n${' '.repeat(indent)}`)
   );
@@ -64,9 +70,9 @@ function reviewerLine(row: ReviewerRow, nameWidth: number, screen: Screen): stri
   const { paint } = screen;
   const mark =
     row.status === 'ok' ? paint('green', '✓') : row.status === 'skipped' ? paint('dim', '-') : paint('red', '✗');
-  return hang(
+  return wrapAfter(
     `  ${mark} ${printableLine(row.name).padEnd(nameWidth)}  `,
-    printableLine(standing(row)),
+    printableLine(describeReviewer(row)),
     screen,
     nameWidth + 6,
   );
@@ -77,12 +83,17 @@ function diagnostic(finding: Finding, screen: Screen): string[] {
   const { severity, claim, excerpt, id } = finding;
   const margin = ' '.repeat(Math.max(2, `${(excerpt?.start ?? 0) + (excerpt?.lines.length ?? 0)}`.length));
   const place = printableLine(placeOf(finding));
-  const marks = `(${printableLine([...marksOf(finding), id].join(', '))})`;
+  const labels = `(${printableLine([...labelsOf(finding), id].join(', '))})`;
   // The place is never wrapped, so that it stays clickable.
-  const gap = margin.length + place.length + marks.length + 5 <= screen.width ? ' ' : `\n${margin}    `;
+  const gap = margin.length + place.length + labels.length + 5 <= screen.width ? ' ' : `\n${margin}    `;
   return [
-    hang(`${paint(SEVERITY[severity], severity)}: `, paint('bold', printableLine(claim)), screen, severity.length + 2),
-    `${margin}${paint('blue', '-->')} ${place || 'the change as a whole'}${gap}${hang('', paint('dim', marks), screen, margin.length + 4)}`,
+    wrapAfter(
+      `${paint(SEVERITY[severity], severity)}: `,
+      paint('bold', printableLine(claim)),
+      screen,
+      severity.length + 2,
+    ),
+    `${margin}${paint('blue', '-->')} ${place || 'the change as a whole'}${gap}${wrapAfter('', paint('dim', labels), screen, margin.length + 4)}`,
     ...codeFrame(finding, margin, screen),
     ...notesOn(finding).flatMap((note) => noteLines(note, margin, screen)),
   ];
@@ -113,7 +124,7 @@ function codeFrame({ excerpt, line, severity }: Finding, margin: string, { paint
 
 function noteLines({ label, text, code }: Note, margin: string, screen: Screen): string[] {
   const { paint, width } = screen;
-  const heading = hang(
+  const heading = wrapAfter(
     `${margin} ${paint('blue', '=')} `,
     `${paint('bold', printableLine(label))}: ${code ? '' : printableLine(text)}`,
     screen,

@@ -1,13 +1,13 @@
 // The wording that the text, Markdown and SARIF formats share. Everything here may hold a reviewer's text.
 
-import type { Finding, Report, ReviewerRow, Testimony } from '../../../schemas/report.ts';
+import type { Finding, Report, ReviewerFinding, ReviewerRow } from '../../../schemas/report.ts';
 import { SEVERITIES } from '../../../schemas/severity.ts';
-import { squash } from '../../findings/code-view.ts';
+import { normalizeCode } from '../../findings/code-view.ts';
 import { groupBy, unique, uniqueBy } from '../../platform/lists.ts';
-import { plural, some } from '../../platform/text.ts';
-import { owesAnswer } from '../verdict.ts';
+import { listSome, plural } from '../../platform/text.ts';
+import { failedToAnswer } from '../verdict.ts';
 
-export const VERDICTS: Record<Report['verdict'], string> = {
+export const VERDICT_TEXT: Record<Report['verdict'], string> = {
   nothing_to_review: 'Nothing to review',
   request_changes: 'Changes requested',
   inconclusive: 'Inconclusive',
@@ -15,7 +15,7 @@ export const VERDICTS: Record<Report['verdict'], string> = {
   approve: 'No objections',
 };
 
-export function tally({ findings }: Report): string {
+export function countBySeverity({ findings }: Report): string {
   const count = (severity: string) => findings.filter((finding) => finding.severity === severity).length;
   return (
     SEVERITIES.flatMap((severity) => (count(severity) > 0 ? `${count(severity)} ${severity}` : [])).join(', ') ||
@@ -24,14 +24,14 @@ export function tally({ findings }: Report): string {
 }
 
 /** Why the review is incomplete. */
-export function shortfalls({ complete, gaps, reviewers }: Report): string[] {
-  const silent = reviewers.filter(owesAnswer);
+export function whyIncomplete({ complete, gaps, reviewers }: Report): string[] {
+  const silent = reviewers.filter(failedToAnswer);
   return complete
     ? []
     : [...gaps, ...(silent.length > 0 ? [`no full answer from ${silent.map(({ name }) => name).join(', ')}`] : [])];
 }
 
-export function scope({ target, files, change, panel, tier }: Report): string {
+export function describeScope({ target, files, change, panel, tier }: Report): string {
   const size = change ? [`${plural(files.length, 'file')}, +${change.added} -${change.removed}`] : [];
   const since = change?.since ? [`since ${change.since.slice(0, 8)}`] : [];
   return [target, ...size, ...since, ...(tier ? [tier] : []), ...(panel === 'plain' ? [] : [`${panel} panel`])].join(
@@ -39,7 +39,7 @@ export function scope({ target, files, change, panel, tier }: Report): string {
   );
 }
 
-export const standing = ({ status, reason, findings, seconds, model }: ReviewerRow) =>
+export const describeReviewer = ({ status, reason, findings, seconds, model }: ReviewerRow) =>
   status === 'ok'
     ? [plural(findings, 'finding'), `${seconds} s`, ...(model ? [model] : [])].join(', ')
     : `${status}: ${reason}`;
@@ -47,10 +47,10 @@ export const standing = ({ status, reason, findings, seconds, model }: ReviewerR
 export const placeOf = ({ file, line }: Pick<Finding, 'file' | 'line'>) =>
   file ? file + (line === null ? '' : `:${line}`) : '';
 
-const speaker = ({ reviewer, role }: Pick<Testimony, 'reviewer' | 'role'>) =>
+const speaker = ({ reviewer, role }: Pick<ReviewerFinding, 'reviewer' | 'role'>) =>
   role === 'reviewer' ? reviewer : `${reviewer} as ${role}`;
 
-export const marksOf = ({ location, side, state, rounds = 1, promoted_from }: Finding): string[] =>
+export const labelsOf = ({ location, side, state, rounds = 1, promoted_from }: Finding): string[] =>
   [
     location === 'not_found' && 'no such code was found',
     location === 'unchanged' && 'unchanged code',
@@ -64,7 +64,7 @@ export type Note = { label: string; text: string; code?: boolean };
 /** What there is to say under a finding: the evidence, who agrees, and where they differ. */
 export function notesOn({ claim, line, reports, verification }: Finding): Note[] {
   const lead = reports.find((report) => report.claim === claim) ?? reports[0];
-  const wording = (report: Testimony) => `${squash(report.claim.toLowerCase())} ${report.severity}`;
+  const wording = (report: ReviewerFinding) => `${normalizeCode(report.claim.toLowerCase())} ${report.severity}`;
   const differing = [...groupBy(reports, wording).values()].filter(
     ([first]) => lead && wording(first) !== wording(lead),
   );
@@ -116,7 +116,7 @@ export function appendices(report: Report): [heading: string, entries: string[]]
       'Not reviewed',
       [...omitted].map(
         ([why, entries]) =>
-          `${some(
+          `${listSome(
             entries.map(({ file }) => file),
             10,
           )} (${why})`,

@@ -1,0 +1,38 @@
+// Every warning that a review can give, as a code with its details. A step returns the warnings that it met, and
+// src/report/warnings.ts turns them into sentences.
+
+export type Warning =
+  // From loading the change.
+  | { code: 'tracker_checkout'; repo: string }
+  | { code: 'uncommitted_left_out' }
+  | { code: 'dirty_submodules'; paths: string[] }
+  | { code: 'unreadable_work'; errors: string[] }
+  | { code: 'patch_without_content'; lines: string[] }
+  | { code: 'patch_not_applied'; paths: string[] }
+  | { code: 'config_edited'; path: string }
+  // From preparing the workspace.
+  | { code: 'secrets_masked'; places: string[] }
+  | { code: 'description_masked'; field: 'title' | 'body'; line: number }
+  // From choosing and running reviewers.
+  | { code: 'no_reviewers_configured' }
+  | { code: 'no_reviewers_installed' }
+  | { code: 'backend_caveat'; reviewer: string; caveat: string }
+  | { code: 'effort_ignored'; reviewer: string; effort: string }
+  | { code: 'unverified_safeguard'; reviewer: string; safeguard: string; risk: string }
+  | { code: 'reply_partly_read'; reviewer: string; reason: string }
+  | { code: 'author_vendor'; reviewer: string; vendor: string }
+  // From planning.
+  | { code: 'single_vendor'; vendor: string }
+  | { code: 'scout_ignored' }
+  | { code: 'scout_not_sent' }
+  | { code: 'scout_failed'; reason: string }
+  | { code: 'section_cut'; section: string }
+  | { code: 'diff_truncated'; paths: string[] }
+  | { code: 'bulk_files_dropped'; paths: string[] }
+  | { code: 'unknown_binaries'; paths: string[] }
+  | { code: 'submodules'; paths: string[] }
+  | { code: 'empty_diff' }
+  // From checking, saving and posting.
+  | { code: 'not_verified'; reviewer: string; count: number; reason: string }
+  | { code: 'ledger_not_saved'; reason: string }
+  | { code: 'not_posted'; reason: string };

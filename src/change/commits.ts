@@ -1,0 +1,49 @@
+// Loads the targets that are commits of the user's repository: `branch`, `commit:REV` and `range:A..B`.
+import { hasUncommittedWork, type Repository } from '../git/repository.ts';
+import { forkPoint, isAncestor, parentOf, resolveCommit } from '../git/revisions.ts';
+import type { ScratchRepository } from '../git/scratch.ts';
+import { UsageError } from '../platform/errors.ts';
+import type { ResolvedTarget } from './change.ts';
+import { diffTrees } from './diff-trees.ts';
+
+export async function loadBranch(
+  repository: Repository,
+  scratch: ScratchRepository,
+  base: string | undefined,
+): Promise<ResolvedTarget> {
+  const { head } = repository;
+  if (!head) throw new UsageError('there are no commits yet; use --target worktree');
+  const [target, dirty] = await Promise.all([
+    forkPoint(repository, head, base).then((point) => loadBetween(repository, scratch, point, head)),
+    hasUncommittedWork(repository),
+  ]);
+  return { ...target, warnings: dirty ? [{ code: 'uncommitted_left_out' }] : [] };
+}
+
+export async function loadCommit(repository: Repository, scratch: ScratchRepository, revision: string) {
+  const head = await resolveCommit(repository, revision);
+  return loadBetween(repository, scratch, await parentOf(repository, head), head);
+}
+
+/** Compares with the merge base, so that commits which only `from` has are not shown as undone. */
+export async function loadRange(repository: Repository, scratch: ScratchRepository, from: string, to: string) {
+  const head = await resolveCommit(repository, to);
+  return loadBetween(repository, scratch, await forkPoint(repository, head, from), head);
+}
+
+async function loadBetween(
+  repository: Repository,
+  scratch: ScratchRepository,
+  base: string | null,
+  head: string,
+): Promise<ResolvedTarget> {
+  return {
+    files: await diffTrees(scratch, base, head),
+    base,
+    head,
+    tree: head,
+    diffSince: async (commit) =>
+      (await isAncestor(repository, commit, head)) ? diffTrees(scratch, commit, head) : undefined,
+    warnings: [],
+  };
+}

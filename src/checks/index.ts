@@ -1,0 +1,22 @@
+// Runs the checks that a plan names, in order. A new check is added here.
+
+import type { FindingSet } from '../findings/collect.ts';
+import type { CheckName } from '../plan/plan.ts';
+import type { Logger } from '../platform/log.ts';
+import type { Check, CheckedFindings, CheckInput } from './check.ts';
+import { verify } from './verify.ts';
+
+const CHECKS: Record<CheckName, Check> = { verify };
+
+export async function runChecks(found: FindingSet, input: CheckInput, log: Logger): Promise<CheckedFindings> {
+  let checked: CheckedFindings = { ...found, checkResults: [], warnings: [] };
+  for (const name of input.plan.checks) {
+    const next = await log.step(name, () => CHECKS[name](checked, input));
+    checked = {
+      ...next,
+      checkResults: [...checked.checkResults, ...next.checkResults],
+      warnings: [...checked.warnings, ...next.warnings],
+    };
+  }
+  return checked;
+}

@@ -1,0 +1,14 @@
+// The first step of a run: makes its branch and worktree, and starts its ledger with the user's dismissals.
+
+import { branchSubject, ledgerFile } from '../../history/ledger-file.ts';
+import type { Step } from '../step.ts';
+import { createWorktree } from '../worktree.ts';
+
+export const checkOut: Step = async (run, repository, context) => {
+  await createWorktree(run, repository);
+  const { entries } = await ledgerFile(context.env, branchSubject(repository, run.origin ?? 'HEAD')).read();
+  await ledgerFile(context.env, branchSubject(repository, run.branch)).update((ledger) => ({
+    ledger: { ...ledger, entries: entries.filter(({ status }) => status === 'dismissed') },
+  }));
+  return {};
+};

@@ -1,0 +1,20 @@
+// Reads the user's folders from environment variables, and filters those variables.
+
+import { homedir, tmpdir } from 'node:os';
+import { isAbsolute, join } from 'node:path';
+import type { Env } from '../../backends/backend.ts';
+
+export const homeFolder = (env: Env) => env.HOME || homedir();
+
+export const systemTempFolder = (env: Env) => env.TMPDIR || tmpdir();
+
+export const configFolder = (env: Env) => xdgFolder(env.XDG_CONFIG_HOME, join(homeFolder(env), '.config'));
+
+export const stateFolder = (env: Env) => xdgFolder(env.XDG_STATE_HOME, join(homeFolder(env), '.local/state'));
+
+// The XDG specification says to ignore a relative path.
+const xdgFolder = (configured: string | undefined, fallback: string) =>
+  join(configured && isAbsolute(configured) ? configured : fallback, 'adversarial-review');
+
+export const withoutVariables = (env: Env, names: RegExp): Env =>
+  Object.fromEntries(Object.entries(env).filter(([name]) => !names.test(name)));

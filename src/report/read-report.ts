@@ -1,0 +1,58 @@
+// Reads a file that `merge` or `show` was given: a report that `run` wrote, or one reviewer's bare findings.
+
+import { at, listAt, textAt } from '../../backends/json.ts';
+import { type Report, reportSchema } from '../../schemas/report.ts';
+import { mergeLocated } from '../findings/merge.ts';
+import { readExternalFinding } from '../findings/merge-external.ts';
+import { UsageError } from '../platform/errors.ts';
+import { MB } from '../platform/read-text.ts';
+import { inFile, parseJson, validate } from '../platform/validate.ts';
+import { OK } from '../reviewers/failure.ts';
+import { vendorOfReviewer } from '../reviewers/identity.ts';
+import { conclude } from './verdict.ts';
+
+export const REPORT_LIMIT = 100 * MB;
+
+export function parseReport(text: string, file: string): Report {
+  const value = parseJson(text, file);
+  const reviewer = textAt(value, 'reviewer');
+  const version = at(value, 'version');
+  if (reviewer !== undefined && Array.isArray(at(value, 'findings'))) {
+    return reportFromFindings(reviewer, listAt(value, 'findings'), file);
+  }
+  if (typeof version === 'number' && version > 1) {
+    throw new UsageError(`${file} is a report of version ${version}; upgrade adversarial-review`);
+  }
+  if (at(value, 'verdict') === undefined) {
+    throw new UsageError(
+      `${file} is neither a JSON report from \`adversarial-review run\` nor {"reviewer": NAME, "findings": [...]}`,
+    );
+  }
+  return validate(reportSchema, value, inFile(file));
+}
+
+/** A report with one reviewer, on an unknown change. */
+function reportFromFindings(name: string, values: unknown[], file: string): Report {
+  const findings = values.map((value, index) => readExternalFinding(value, name, `${file}: findings.${index}`));
+  const answered = { ...OK, seconds: 0, findings: findings.length };
+  const unknown = { version: null, model: null, usage: null, checked: [] };
+  return conclude({
+    target: 'merge',
+    self: null,
+    files: [],
+    warnings: [],
+    reviewers: [{ name, ...answered, vendor: vendorOfReviewer(name), ...unknown }],
+    findings: mergeLocated(findings),
+    set_aside: [],
+    change: null,
+    panel: 'plain',
+    tier: null,
+    tier_reasons: [],
+    classification: null,
+    review_focus: [],
+    framing_notes: [],
+    seats: [{ reviewer: name, role: 'reviewer', part: 1, ...answered, required: false }],
+    coverage: [],
+    snapshot_altered: [],
+  });
+}

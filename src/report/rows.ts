@@ -1,0 +1,86 @@
+// Builds the report's `seats[]` and `reviewers[]` from the results of the seats.
+import type { Outcome, ReviewerRow, SeatRow } from '../../schemas/report.ts';
+import { findingsOf, type ReviewResult } from '../findings/read-seat-reply.ts';
+import { principleOf } from '../plan/roles.ts';
+import { sum, unique } from '../platform/lists.ts';
+import { textsOf } from '../reviewers/reply-fields.ts';
+import { type SeatResult, totalUsage } from '../reviewers/runner.ts';
+import type { Reviewer } from '../reviewers/select.ts';
+
+export function seatRow(result: ReviewResult): SeatRow {
+  const { seat, status, cause, seconds } = result;
+  const { name, required, drawn } = seat.role;
+  return {
+    reviewer: seat.reviewer.name,
+    role: name,
+    part: seat.part,
+    status,
+    cause,
+    reason: result.reason || lossesIn(result),
+    seconds,
+    findings: findingsOf(result).length,
+    required,
+    ...(drawn && {
+      round: drawn.round,
+      manager: drawn.manager,
+      pool: drawn.pool,
+      unverified: drawn.pool === 'scouted',
+      principles: remarksIn(result, 'principles').flatMap(({ text }) => principleOf(drawn.persona, text)?.id ?? []),
+    }),
+  };
+}
+
+const NO_SEAT: Outcome = { status: 'skipped', cause: 'no_seat', reason: 'there was no seat left for it' };
+
+export function reviewerRow(
+  reviewer: Reviewer,
+  version: string | null,
+  results: ReviewResult[],
+  checkResults: SeatResult[],
+): ReviewerRow {
+  const isOwn = ({ seat }: SeatResult) => seat.reviewer === reviewer;
+  const own = results.filter(isOwn);
+  const rows = own.map(seatRow);
+  const raw = own.find((_, index) => rows[index]?.reason)?.raw;
+  const withModel = own.find(({ model }) => model);
+  return {
+    name: reviewer.name,
+    ...(reviewer.skipped ?? combinedOutcome(rows) ?? NO_SEAT),
+    seconds: Math.max(0, ...rows.map(({ seconds }) => seconds)),
+    findings: sum(rows.map(({ findings }) => findings)),
+    ...(raw && { raw }),
+    vendor: withModel?.vendor ?? reviewer.vendor,
+    model: withModel?.model ?? reviewer.model ?? null,
+    usage: totalUsage([...own, ...checkResults.filter(isOwn)].map(({ usage }) => usage)),
+    checked: unique(own.flatMap((result) => remarksIn(result, 'checked').map(({ text }) => text))),
+    version,
+  };
+}
+
+/** The outcome of a reviewer with these seats. It has answered only if all of them have. */
+export function combinedOutcome(seats: SeatRow[]): Outcome | undefined {
+  const failures = seats.filter(({ status }) => status !== 'ok');
+  const shown = failures[0] ?? seats.find(({ reason }) => reason) ?? seats[0];
+  if (!shown) return undefined;
+  const someFailed = failures.length > 0 && failures.length < seats.length;
+  const prefix = someFailed ? `${failures.length} of its ${seats.length} seats failed: ` : '';
+  return { status: shown.status, cause: shown.cause, reason: prefix + shown.reason };
+}
+
+/** The texts that a seat's replies hold under `key`, each with who said it. */
+export const remarksIn = ({ seat, replies }: ReviewResult, key: string) =>
+  unique(replies.flatMap(({ objects }) => textsOf(objects, key))).map((text) => ({
+    reviewer: seat.reviewer.name,
+    role: seat.role.name,
+    text,
+  }));
+
+/** What could not be read of a seat's replies, or the empty string. */
+export function lossesIn({ replies }: ReviewResult): string {
+  const [first, last] = [replies[0], replies.at(-1)];
+  const retracted = first !== last && first?.hintsAtMore && (last?.findings.length ?? 0) <= first.findings.length;
+  return [
+    ...(last?.losses ?? []),
+    ...(retracted ? ['its unreadable first reply spoke of a finding that its second does not have; see "raw"'] : []),
+  ].join('; ');
+}

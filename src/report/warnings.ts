@@ -1,0 +1,76 @@
+// Turns each coded warning into the sentence that users read.
+import type { Report } from '../../schemas/report.ts';
+import type { Warning } from '../../schemas/warning.ts';
+import { unique } from '../platform/lists.ts';
+import { listSome, plural } from '../platform/text.ts';
+
+/** The sentences for these warnings, without repeats. */
+export const describeWarnings = (warnings: Warning[]) => unique(warnings.map(describeWarning));
+
+export function describeWarning(warning: Warning): string {
+  switch (warning.code) {
+    case 'tracker_checkout':
+      return `reviewing in a checkout of the private tracker ${warning.repo}, whose files the reviewers can read`;
+    case 'uncommitted_left_out':
+      return 'uncommitted work is left out; use --target worktree to include it';
+    case 'dirty_submodules':
+      return `uncommitted work in submodules is left out: ${listSome(warning.paths)}`;
+    case 'unreadable_work':
+      return `some uncommitted work could not be read and is left out: ${listSome(warning.errors, 3)}`;
+    case 'patch_without_content':
+      return `the patch names files without their content (use diff -N): ${listSome(warning.lines, 3)}`;
+    case 'patch_not_applied':
+      return `the patch does not apply to ${listSome(warning.paths)} here, so reviewers see those changes only in the diff`;
+    case 'config_edited':
+      return `the change edits ${warning.path}, so the base's version of that config counts`;
+    case 'secrets_masked':
+      return `secrets were masked at ${listSome(warning.places, 50)}`;
+    case 'description_masked':
+      return `secrets were masked in the ${warning.field}, first at line ${warning.line}`;
+    case 'no_reviewers_configured':
+      return 'no reviewers are configured; pass --reviewers';
+    case 'no_reviewers_installed':
+      return 'no reviewer CLI is installed; `adversarial-review detect` says how to get one';
+    case 'backend_caveat':
+      return `${warning.reviewer}: ${warning.caveat}`;
+    case 'effort_ignored':
+      return `${warning.reviewer} has no effort setting, so "${warning.effort}" is ignored for it`;
+    case 'unverified_safeguard':
+      return `${warning.reviewer}: ${warning.risk}`;
+    case 'reply_partly_read':
+      return `${warning.reviewer}: ${warning.reason}`;
+    case 'author_vendor':
+      return `${warning.reviewer} answered with a model from ${warning.vendor}, like the author's, so it is no second opinion`;
+    case 'single_vendor':
+      return `every seat is on one vendor (${warning.vendor}), so the seats are not independent`;
+    case 'scout_ignored':
+      return '--scout does nothing unless the panel is personas';
+    case 'scout_not_sent':
+      return 'a dry run sends no scout, so the outside pool is used instead';
+    case 'scout_failed':
+      return `the scout failed, so the outside pool is used instead: ${warning.reason}`;
+    case 'section_cut':
+      return `the ${warning.section} is too long for a brief, so reviewers see only its start; raise --brief-kb`;
+    case 'diff_truncated':
+      return `the diff is truncated, and these were not sent whole: ${listSome(warning.paths)}`;
+    case 'bulk_files_dropped':
+      return `there was no room for these lockfiles or vendored, minified or generated files: ${listSome(warning.paths)}`;
+    case 'unknown_binaries':
+      return `these binaries are of no known type, and nobody read them: ${listSome(warning.paths)}`;
+    case 'submodules':
+      return `reviewers see only the commit id of these submodules: ${listSome(warning.paths)}`;
+    case 'empty_diff':
+      return 'the diff is empty';
+    case 'not_verified':
+      return `${warning.reviewer} did not verify ${plural(warning.count, 'finding')}: ${warning.reason || 'it gave no verdict'}`;
+    case 'ledger_not_saved':
+      return `the ledger was not updated: ${warning.reason}`;
+    case 'not_posted':
+      return `the review was not posted: ${warning.reason}`;
+  }
+}
+
+export const addWarnings = (report: Report, warnings: Warning[]): Report => ({
+  ...report,
+  warnings: unique([...report.warnings, ...describeWarnings(warnings)]),
+});

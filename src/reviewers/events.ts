@@ -1,0 +1,27 @@
+// The progress events that a review sends to `onEvent`.
+import type { Outcome, Report } from '../../schemas/report.ts';
+import { plural } from '../platform/text.ts';
+
+export type ReviewEvent =
+  /** Comes before anything is sent. `folder` is the reviewers' working directory. */
+  | { type: 'recipients'; reviewers: string[]; files: number; folder: string }
+  | { type: 'queued'; reviewer: string; seat: string }
+  | { type: 'started'; reviewer: string; seat: string }
+  | ({ type: 'finished'; reviewer: string; seat: string; seconds: number } & Outcome)
+  /** Comes before the temp folder is removed, which can take a while. */
+  | { type: 'report'; report: Report };
+
+export type ReviewListener = (event: ReviewEvent) => void;
+
+/** An event in one line, or undefined for one that is not worth a line. */
+export function describeEvent(event: ReviewEvent): string | undefined {
+  if (event.type === 'queued' || event.type === 'report') return undefined;
+  if (event.type === 'recipients') {
+    return event.reviewers.length > 0
+      ? `sending ${plural(event.files, 'changed file')} to ${event.reviewers.join(', ')}`
+      : undefined;
+  }
+  const who = event.seat ? `${event.reviewer} (${event.seat})` : event.reviewer;
+  if (event.type === 'started') return `${who}: started`;
+  return event.status === 'ok' ? `${who}: answered in ${event.seconds} s` : `${who}: ${event.status}: ${event.reason}`;
+}

@@ -1,0 +1,29 @@
+// Picks fields out of a model's reply. A model may write anything, so every value is bounded in size.
+import { at, isRecord, listAt } from '../../backends/json.ts';
+import { jsonSpans } from '../platform/json-spans.ts';
+import { clip } from '../platform/text.ts';
+
+const MAX_ENTRIES = 1000;
+
+/** The JSON objects in a reply's text that have this key. */
+export const objectsWith = (key: string, text: string) =>
+  (jsonSpans(text) ?? []).map(({ value }) => value).filter((value) => at(value, key) !== undefined);
+
+/** The entries of the lists that these objects hold under `key`. */
+export const entriesOf = (objects: unknown[], key: string) =>
+  objects.flatMap((object) => listAt(object, key)).slice(0, MAX_ENTRIES);
+
+/** The texts that these objects hold under `key`, whether as one value or as a list. */
+export const textsOf = (objects: unknown[], key: string) =>
+  objects
+    .flatMap((object) => [at(object, key)].flat())
+    .slice(0, 100)
+    .map((entry) => textOf(entry, 2000))
+    .filter(Boolean);
+
+/** A string, a number, or a list or object of those, as text of at most `length` characters. */
+export function textOf(value: unknown, length: number): string {
+  const parts: unknown[] = Array.isArray(value) ? value : isRecord(value) ? Object.values(value) : [value];
+  const text = parts.filter((part) => typeof part === 'string' || typeof part === 'number').join('\n');
+  return clip(text.trim(), length).toWellFormed();
+}

@@ -1,0 +1,49 @@
+import { expect, test } from 'vitest';
+import { conclude } from '../../src/report/verdict.ts';
+import { lines } from '../support/fixtures.ts';
+import { replyText, reviewAdded, TIMED_OUT } from '../support/in-memory.ts';
+import { AFTER, BUG } from '../support/planted-bug.ts';
+
+const TREE = { 'users.py': AFTER };
+
+test.for([
+  ['critical', 'request_changes'],
+  ['high', 'request_changes'],
+  ['medium', 'discuss'],
+  ['low', 'approve'],
+])('a %s finding gives %s', async ([severity, verdict]) => {
+  expect(await reviewAdded(TREE, {}, () => replyText([{ ...BUG, severity }]))).toMatchObject({
+    verdict,
+    complete: true,
+  });
+});
+
+test('with no answer the review is inconclusive', async () => {
+  expect(await reviewAdded(TREE, {}, () => TIMED_OUT)).toMatchObject({
+    verdict: 'inconclusive',
+    gaps: ['no reviewer answered, so nothing was reviewed'],
+    coverage: [{ omission: 'unanswered' }],
+  });
+});
+
+test('one failure among two reviewers is no gap, but the review is not complete', async () => {
+  const report = await reviewAdded(TREE, { reviewers: ['codex', 'grok'] }, ({ reviewer }) =>
+    reviewer.name === 'grok' ? TIMED_OUT : replyText(),
+  );
+  expect(report).toMatchObject({ verdict: 'approve', gaps: [], complete: false });
+});
+
+test('a blocker outranks a gap, and a missing specialist is a gap', async () => {
+  const team = (findings: object[]) =>
+    reviewAdded(TREE, { panel: 'team' }, ({ label }) => (label === 'skeptic' ? TIMED_OUT : replyText(findings)));
+  const gaps = ['the skeptic (codex) did not answer'];
+  expect(await team([])).toMatchObject({ verdict: 'inconclusive', gaps });
+  expect(await team([BUG])).toMatchObject({ verdict: 'request_changes', gaps });
+});
+
+test('a report of an earlier release, whose coverage has no codes, concludes the same', async () => {
+  const report = await reviewAdded({ 'a.py': lines(9000, String), 'b.py': 'x\n' }, { brief_kb: 9 }, () => replyText());
+  const coverage = report.coverage.map((entry) => ({ ...entry, omission: undefined }));
+  expect(report.gaps).toEqual([expect.stringMatching(/over the budget/)]);
+  expect(conclude({ ...report, coverage }).gaps).toEqual(report.gaps);
+});

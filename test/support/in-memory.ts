@@ -1,0 +1,119 @@
+// Runs the pure steps of a review on files and replies that exist only in memory. No process is started, so the rules of
+// planning, verdicts and the ledger can be tested in milliseconds.
+import { createTwoFilesPatch } from 'diff';
+import type { Config } from '../../schemas/config.ts';
+import type { Finding, Outcome } from '../../schemas/report.ts';
+import type { ChangedFile } from '../../src/change/change.ts';
+import { createClassifier } from '../../src/change/kinds.ts';
+import { parseDiff } from '../../src/change/parse-diff.ts';
+import { runChecks } from '../../src/checks/index.ts';
+import type { FlagOnlyOptions } from '../../src/config/options.ts';
+import { mergeSettings } from '../../src/config/settings.ts';
+import { collectFindings } from '../../src/findings/collect.ts';
+import { createLocator } from '../../src/findings/locate.ts';
+import { readSeatReply } from '../../src/findings/read-seat-reply.ts';
+import { type Plan, planReview } from '../../src/plan/plan.ts';
+import { PLAIN_ROLE, TEAM_ROLES } from '../../src/plan/roles.ts';
+import { triage } from '../../src/plan/triage.ts';
+import { unique } from '../../src/platform/lists.ts';
+import { SILENT_LOGGER } from '../../src/platform/log.ts';
+import { buildReport } from '../../src/report/build.ts';
+import type { ReviewOutcome } from '../../src/review.ts';
+import { askWithRetry, toSeatResult } from '../../src/reviewers/attempts.ts';
+import { failedCall } from '../../src/reviewers/call.ts';
+import type { Seat, SeatRunner } from '../../src/reviewers/runner.ts';
+import { authorsOf, reviewerNamed } from '../../src/reviewers/select.ts';
+import type { Workspace } from '../../src/workspace/prepare.ts';
+
+export type FileTexts = Record<string, string>;
+
+/** What a seat comes back with: the text of its reply, or a failure. */
+export type Answer = string | Outcome;
+
+export const TIMED_OUT: Outcome = { status: 'timeout', cause: 'timeout', reason: 'no answer' };
+
+export const replyText = (findings: object[] = [], extra: object = {}) =>
+  JSON.stringify({ findings, checked: ['the diff'], ...extra });
+
+export function diffOf(before: FileTexts, after: FileTexts, config: Config = {}): ChangedFile[] {
+  const kindOf = createClassifier({ ...mergeSettings([], config), generated: new Set() });
+  return unique([...Object.keys(before), ...Object.keys(after)])
+    .filter((path) => before[path] !== after[path])
+    .flatMap((path) => {
+      const name = (prefix: string, texts: FileTexts) => (path in texts ? `${prefix}/${path}` : '/dev/null');
+      return parseDiff(createTwoFilesPatch(name('a', before), name('b', after), before[path] ?? '', after[path] ?? ''));
+    })
+    .map((file) => ({ ...file, kind: kindOf(file) }));
+}
+
+export const workspaceOf = (tree: FileTexts, files: ChangedFile[]): Workspace => ({
+  snapshot: {
+    modes: new Map(Object.keys(tree).map((path) => [path, '100644'])),
+    read: (path) => tree[path],
+    write: async () => {},
+    alterations: async () => [],
+  },
+  files,
+  description: { title: 'The title', body: '' },
+  maskedPaths: new Set(),
+  warnings: [],
+});
+
+export function planOf(
+  workspace: Workspace,
+  config: Config & FlagOnlyOptions = {},
+  openFindings: Finding[] = [],
+): Plan {
+  const settings = mergeSettings([], { reviewers: ['codex'], ...config });
+  const reviewers = (settings.reviewers ?? []).map((name) => ({
+    ...reviewerNamed(name, settings, {}),
+    skipped: undefined,
+  }));
+  const [panel, roles] =
+    settings.panel === 'team' ? (['team', TEAM_ROLES] as const) : (['plain', [PLAIN_ROLE]] as const);
+  return planReview(workspace, { panel, roles: [...roles], reviewers, warnings: [] }, settings, openFindings);
+}
+
+export const scriptedRunner = (script: (seat: Seat) => Answer): SeatRunner => ({
+  probe() {},
+  versions: async () => new Map(),
+  run: (seats, { read }) =>
+    Promise.all(
+      seats.map(async (seat) => {
+        const call = async (brief: string) => {
+          const answer = script({ ...seat, brief });
+          return typeof answer === 'string' ? { text: answer, raw: answer } : failedCall(answer);
+        };
+        const attempts = await askWithRetry(seat.brief, call, (text) => read(text, seat), new AbortController().signal);
+        return toSeatResult(seat, attempts, 0);
+      }),
+    ),
+});
+
+export async function reviewInMemory(
+  workspace: Workspace,
+  plan: Plan,
+  script: (seat: Seat) => Answer,
+): Promise<ReviewOutcome> {
+  const runner = scriptedRunner(script);
+  const results = await runner.run(plan.seats, { read: readSeatReply });
+  const locate = createLocator(workspace);
+  const checked = await runChecks(
+    collectFindings(results, locate),
+    { plan, workspace, results, runner },
+    SILENT_LOGGER,
+  );
+  const subject = {
+    change: { target: 'branch', base: 'base', head: 'head', digest: 'digest' },
+    triage: triage(workspace.files, () => []),
+    authors: authorsOf(null),
+  };
+  const report = buildReport(subject, plan, results, checked, { versions: new Map(), alteredFiles: [], warnings: [] });
+  return { report, results, locate };
+}
+
+/** Reviews a change that adds these files. */
+export async function reviewAdded(tree: FileTexts, config: Config & FlagOnlyOptions, script: (seat: Seat) => Answer) {
+  const workspace = workspaceOf(tree, diffOf({}, tree, config));
+  return (await reviewInMemory(workspace, planOf(workspace, config), script)).report;
+}

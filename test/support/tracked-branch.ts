@@ -1,0 +1,43 @@
+// A branch and its ledger in memory, for testing the rules of `--track` without git.
+
+import type { Config } from '../../schemas/config.ts';
+import type { Report } from '../../schemas/report.ts';
+import { mergeSettings } from '../../src/config/settings.ts';
+import { emptyLedger } from '../../src/history/ledger-file.ts';
+import { finishRound, startRound } from '../../src/history/rounds.ts';
+import type { Seat } from '../../src/reviewers/runner.ts';
+import { type Answer, diffOf, type FileTexts, planOf, reviewInMemory, workspaceOf } from './in-memory.ts';
+
+export class TrackedBranch {
+  ledger = emptyLedger('a branch');
+  readonly #commits: FileTexts[];
+
+  constructor(base: FileTexts) {
+    this.#commits = [base];
+  }
+
+  /** Null deletes a file. */
+  commit(files: Record<string, string | null>): this {
+    const tree = Object.entries({ ...this.#commits.at(-1), ...files }).filter(([, text]) => text !== null);
+    this.#commits.push(Object.fromEntries(tree) as FileTexts);
+    return this;
+  }
+
+  /** A commit's name is its position. */
+  async review(script: (seat: Seat) => Answer, config: Config = {}): Promise<Report> {
+    const tree = this.#commits.at(-1) ?? {};
+    const since = (commit: string) => diffOf(this.#commits[Number(commit)] ?? {}, tree, config);
+    const change = { base: '0', head: `${this.#commits.length - 1}`, digest: JSON.stringify(tree), files: since('0') };
+    const settings = mergeSettings([], config);
+    const { ledger, round, earlier } = startRound(this.ledger, change, settings);
+    const commit = earlier.reviewedCommit;
+    const workspace = {
+      ...workspaceOf(tree, change.files),
+      ...(commit && { newCommits: { commit, files: since(commit) } }),
+    };
+    const outcome = await reviewInMemory(workspace, planOf(workspace, config, earlier.openFindings), script);
+    const finished = finishRound(ledger, round, change, settings, outcome);
+    this.ledger = finished.ledger;
+    return finished.report;
+  }
+}
