@@ -25,18 +25,18 @@ export type EarlierRounds = {
   reviewedCommit?: string;
 };
 
-export const NO_EARLIER_ROUNDS: EarlierRounds = { openFindings: [] };
-
 /** The report, what each seat said, and the means to find an earlier round's findings in the reviewed code. */
 export type ReviewOutcome = { report: Report; results: ReviewResult[]; locate: Locate };
 
-/** Reviews a change that has no history. */
+/** A whole review from its options, as the library and the MCP server offer it. */
 export async function reviewOnce(options: ReviewOptions, context: Context): Promise<Report> {
-  const request = await loadRequest(options, context);
-  const { report } = await runReview(request, NO_EARLIER_ROUNDS, createRunner(request, context), context);
+  const { report } = await untrackedReview(await loadRequest(options, context), context);
   options.onEvent?.({ type: 'report', report });
   return report;
 }
+
+export const untrackedReview = (request: ReviewRequest, context: Context) =>
+  runReview(request, { openFindings: [] }, createRunner(request, context), context);
 
 export async function runReview(
   request: ReviewRequest,

@@ -1,6 +1,8 @@
 // Parses the text of a unified diff into one entry for each file.
 
-import { parsePatch, type StructuredPatch } from 'diff';
+import type { StructuredPatch } from 'diff';
+// The whole library takes several times as long to load as its parser.
+import { parsePatch } from 'diff/lib/patch/parse.js';
 import { messageOf, UsageError } from '../platform/errors.ts';
 import { groupBy, sum } from '../platform/lists.ts';
 import { clip } from '../platform/text.ts';

@@ -9,7 +9,6 @@ import { DIFF_LIMIT } from '../platform/run-tool.ts';
 import type { ResolvedTarget, Sources } from './change.ts';
 import { loadBranch, loadCommit, loadRange } from './commits.ts';
 import { readInputFile } from './input-file.ts';
-import { loadPatch } from './patch.ts';
 import { loadPullRequest } from './pull-request.ts';
 import { loadUncommitted } from './uncommitted.ts';
 
@@ -40,7 +39,8 @@ export async function resolveTarget(
   // A pull request does without these objects. Git would take a shallow or blobless clone's commits for complete, and
   // its fetch would leave out what they lack.
   if (repository) await shareObjects(repository, scratch);
-  if (diff !== undefined) return loadPatch(diff, sources);
+  const loadPatch = async (text: string) => (await import('./patch.ts')).loadPatch(text, sources);
+  if (diff !== undefined) return loadPatch(diff);
   const inGit = () => requireRepository(repository, folder);
   if (target === 'branch') return loadBranch(inGit(), scratch, base);
   if (target === 'worktree' || target === 'staged') return loadUncommitted(inGit(), scratch, target, base);
@@ -51,7 +51,7 @@ export async function resolveTarget(
   if (kind === 'range' && range) return loadRange(inGit(), scratch, range[1] || 'HEAD', range[2] || 'HEAD');
   if (kind === 'diff') {
     const file = { path: rest, label: 'the patch', limit: DIFF_LIMIT };
-    return loadPatch(await readInputFile(file, repository?.root ?? folder, context.env), sources);
+    return loadPatch(await readInputFile(file, repository?.root ?? folder, context.env));
   }
   throw new UsageError(
     `unknown target "${target}"; use branch, worktree, staged, commit:REV, range:A..B, diff:PATH, diff:-, pr:N or a pull request's URL`,

@@ -4,6 +4,7 @@
 import type { Warning } from '../../schemas/warning.ts';
 import type { Change, ChangedFile, Description } from '../change/change.ts';
 import type { Settings } from '../config/settings.ts';
+import { maskWorkspace } from './masking.ts';
 import { type Snapshot, takeSnapshot } from './snapshot.ts';
 
 export type Workspace = {
@@ -24,10 +25,9 @@ export async function prepareWorkspace(
   settings: Pick<Settings, 'secrets' | 'blind'>,
   reviewedCommit?: string,
 ): Promise<Workspace> {
-  const [snapshot, newFiles = [], masking] = await Promise.all([
+  const [snapshot, newFiles = []] = await Promise.all([
     takeSnapshot(change),
     reviewedCommit === undefined ? undefined : change.diffSince?.(reviewedCommit),
-    settings.secrets === 'mask' ? import('./masking.ts') : undefined,
   ]);
   const hasNewCommits = reviewedCommit !== undefined && newFiles.length > 0 && change.files.length > 0;
   const workspace = {
@@ -38,5 +38,5 @@ export async function prepareWorkspace(
     maskedPaths: new Set<string>(),
     warnings: [],
   };
-  return masking ? masking.maskWorkspace(workspace) : workspace;
+  return settings.secrets === 'mask' ? maskWorkspace(workspace) : workspace;
 }

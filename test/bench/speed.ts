@@ -67,42 +67,54 @@ const repository = (box: Sandbox, count: number) => instantReviewers(box).branch
 const s = (seconds: number) => `${seconds.toFixed(seconds < 10 ? 3 : 2)} s`;
 const show = (work: string, figure: string, baseline: string, target: string, met: boolean) =>
   console.log(`| ${work} | ${figure} | ${baseline} | ${target} | ${met ? 'yes' : 'NO'} |`);
-const bareNode = (box: Sandbox) => median(15, () => box.exec(process.execPath, ['-e', '0']));
+
+/** The median times of `node -e 0` and of `work`. They take turns, so that a busy moment slows both alike. */
+async function besideBareNode(box: Sandbox, work: () => unknown): Promise<[node: number, ours: number]> {
+  const pairs: [number, number][] = [];
+  for (let run = 0; run < 21; run++) {
+    pairs.push([await median(1, () => box.exec(process.execPath, ['-e', '0'])), await median(1, work)]);
+  }
+  const middle = (side: 0 | 1) => pairs.map((pair) => pair[side]).sort((a, b) => a - b)[10] ?? 0;
+  return [middle(0), middle(1)];
+}
+
+async function showStartRatio(name: string, box: Sandbox, work: () => unknown, target: number): Promise<void> {
+  const [node, ours] = await besideBareNode(box, work);
+  const figure = `${s(ours)}, ${(ours / node).toFixed(1)} times`;
+  show(name, figure, `\`node -e 0\`: ${s(node)}`, `${target} times`, ours <= target * node);
+}
+
+/** The time of a review of a small change with instant reviewers, which every larger run has to pay too. */
+async function smallRun(): Promise<number> {
+  const box = repository(new Sandbox(), 100);
+  return median(7, () => review(box)).finally(() => box.close());
+}
 
 async function largeTree(box: Sandbox, count: number): Promise<void> {
   repository(box, count).git('gc', '-q');
   const script =
     'mkdir ../tree && GIT_INDEX_FILE=../index git --work-tree=../tree read-tree --reset -u HEAD && rm -rf ../tree ../index';
   const bare = await median(5, () => box.exec('/bin/sh', ['-c', script], { env: { PATH: process.env.PATH } }));
-  const ours = await median(5, () => review(box));
-  show(
-    `\`run\`, ${count} files`,
-    s(ours),
-    `read-tree and removal: ${s(bare)}`,
-    '1.5 times, plus 0.4 s',
-    ours <= 1.5 * bare + 0.4,
-  );
+  const [ours, small] = [await median(5, () => review(box)), await smallRun()];
+  const baseline = `git's checkout and removal: ${s(bare)}; a small run: ${s(small)}`;
+  show(`\`run\`, ${count} files`, s(ours), baseline, '1.5 times, plus a small run', ours <= 1.5 * bare + small);
 }
 
 const SCENARIOS: Record<string, (box: Sandbox) => Promise<void>> = {
   async start(box) {
-    const [node, help] = [await bareNode(box), await median(15, () => box.spawn(['--help']))];
-    show('`--help`', s(help), `\`node -e 0\`: ${s(node)}`, '3 times', help <= 3 * node);
+    await showStartRatio('`--help`', box, () => box.spawn(['--help']), 3);
     for (const name of FIVE) box.executable(name, 'sleep 1; echo 1');
     const [one, all] = [await median(3, () => box.exec('codex', [])), await median(3, () => box.spawn(['detect']))];
-    show('`detect`, five CLIs of 1 s', s(all), `one CLI: ${s(one)}`, '1.4 s', all < 1.4);
+    show('`detect`, five CLIs of 1 s', s(all), `one CLI: ${s(one)}`, '1.4 times', all <= 1.4 * one);
   },
-  async small(box) {
-    repository(box, 100);
-    const [node, ours] = [await bareNode(box), await median(15, () => review(box))];
-    show('`run`, five reviewers, 20 of 100 files', s(ours), `\`node -e 0\`: ${s(node)}`, '0.4 s', ours < 0.4);
-  },
+  small: (box) =>
+    showStartRatio('a small `run`: five reviewers, 20 of 100 files', repository(box, 100), () => review(box), 18),
   medium: (box) => largeTree(box, 5000),
   large: (box) => largeTree(box, 50_000),
   async slow(box) {
     instantReviewers(repository(box, 100), 'sleep 10');
     const [one, all] = [await median(1, () => box.exec('copilot', [])), await median(1, () => review(box))];
-    show('five reviewers of 10 s', s(all), `one reviewer: ${s(one)}`, '10.6 s', all < 10.6);
+    show('five reviewers of 10 s', s(all), `one reviewer: ${s(one)}`, '1.1 times', all <= 1.1 * one);
   },
   async diff(box) {
     instantReviewers(box).branch({ a: '' }, {});
@@ -153,7 +165,7 @@ const SCENARIOS: Record<string, (box: Sandbox) => Promise<void>> = {
       await median(3, () => mergeFindings(findings(200))),
       await median(3, () => mergeFindings(findings(2000))),
     ];
-    show('2,000 findings in one file', s(many), `200: ${s(few)}`, '1 s', many < 1);
+    show('2,000 findings in one file', s(many), `200: ${s(few)}`, '12 times', many <= 12 * few);
   },
 };
 

@@ -2,7 +2,7 @@
 
 import { addAbortSignal } from 'node:stream';
 import type { Report } from '../../../schemas/report.ts';
-import { dryRun, dryRunText } from '../../dry-run.ts';
+
 import { parsePullRequestTarget } from '../../forge/index.ts';
 import type { Context } from '../../platform/context.ts';
 import { UsageError } from '../../platform/errors.ts';
@@ -10,8 +10,7 @@ import { readText } from '../../platform/read-text.ts';
 import { DIFF_LIMIT } from '../../platform/run-tool.ts';
 import { toJson } from '../../platform/terminal.ts';
 import { countBySeverity, VERDICT_TEXT, whyIncomplete } from '../../report/formats/wording.ts';
-import { createRunner, loadRequest, type ReviewRequest } from '../../request.ts';
-import { NO_EARLIER_ROUNDS, runReview } from '../../review.ts';
+import { loadRequest, type ReviewRequest } from '../../request.ts';
 import type { CommandContext } from '../command.ts';
 import { checkOutputPath, deliverReport, type ReportFlags, writeOutput } from '../deliver.ts';
 import { type ReviewFlags, toReviewOptions } from '../flags.ts';
@@ -31,23 +30,29 @@ export async function runCommand(flags: RunFlags, context: CommandContext): Prom
   if (flags.dryRun) return printDryRun(await loadRequest(options, context), flags, context);
 
   const progress = await createProgress(context, flags.quiet);
-  const request = await loadRequest({ ...options, onEvent: progress.onEvent }, context);
-  const report = await review(request, flags, context).finally(progress.end);
+  // The rest of the pipeline, and the libraries that it needs, load while git works.
+  const [request, review] = await Promise.all([
+    loadRequest({ ...options, onEvent: progress.onEvent }, context),
+    loadPipeline(flags, context),
+  ]);
+  const report = await review(request).finally(progress.end);
   printSummary(report, flags, context.terminal);
   return deliverReport(report, flags, context);
 }
 
-const loadTracking = () => import('../../history/tracked-review.ts');
-
-async function review(request: ReviewRequest, flags: RunFlags, context: Context): Promise<Report> {
-  if (flags.track) return (await loadTracking()).trackedReview(request, flags, context);
-  return (await runReview(request, NO_EARLIER_ROUNDS, createRunner(request, context), context)).report;
+async function loadPipeline(flags: RunFlags, context: Context): Promise<(request: ReviewRequest) => Promise<Report>> {
+  if (flags.track) {
+    const { trackedReview } = await import('../../history/tracked-review.ts');
+    return (request) => trackedReview(request, flags, context);
+  }
+  const { untrackedReview } = await import('../../review.ts');
+  return async (request) => (await untrackedReview(request, context)).report;
 }
 
 async function printDryRun(request: ReviewRequest, flags: RunFlags, context: CommandContext): Promise<void> {
-  const earlier = flags.track
-    ? await (await loadTracking()).previewEarlierRounds(request, flags, context.env)
-    : NO_EARLIER_ROUNDS;
+  const { dryRun, dryRunText } = await import('../../dry-run.ts');
+  const { previewEarlierRounds } = await import('../../history/tracked-review.ts');
+  const earlier = flags.track ? await previewEarlierRounds(request, flags, context.env) : { openFindings: [] };
   const plan = await dryRun(request, earlier, context);
   const { format = 'json', output } = flags;
   await writeOutput(format === 'json' ? toJson(plan) : dryRunText(plan), output, context.terminal);
