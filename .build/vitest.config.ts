@@ -1,11 +1,12 @@
+import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
 const shared = { testTimeout: 120_000, hookTimeout: 120_000 };
 
 export default defineConfig({
   test: {
-    // Most tests wait on child processes, so even a small machine can run two files at once.
-    maxWorkers: '100%',
+    // Many tests wait on child processes or time limits, so there are more workers than cores.
+    maxWorkers: availableParallelism() + 2,
     projects: [
       // No test mocks a module, so files can share a worker and load the source once.
       { test: { ...shared, name: 'unit', include: ['test/**/*.test.ts'], exclude: ['test/real/**'], isolate: false } },

@@ -11,6 +11,7 @@ import { OUTPUT_LIMIT, runProcess } from '../platform/process.ts';
 import { formatSize, readText } from '../platform/read-text.ts';
 import { abortedOutcome, classifyFailure, failed } from './failure.ts';
 import type { Seat } from './runner.ts';
+import type { Reviewer } from './select.ts';
 
 /** Where one call runs. `folder` is for this call alone. */
 export type CallSite = Launch & { folder: string; probed: ProbeResult };
@@ -65,14 +66,23 @@ export async function callReviewer(
     }
 
     const file = resultFile && (await readText(resultFile, OUTPUT_LIMIT, 'its answer').catch(() => undefined));
-    const output = { exit, stdout: stdout.toString(), stderr, file };
-    const { error = exitError(output), text: escaped, model, usage } = backend.parseOutput(output);
-    const text = backend.escaping?.unescape(escaped) ?? escaped;
-    const failure = error === undefined ? undefined : classifyFailure(error, seat.reviewer, await version);
-    return { text, raw: text || stderr || output.stdout, model, usage, failure };
+    return await readOutput({ exit, stdout: stdout.toString(), stderr, file }, seat.reviewer, version);
   } catch (error) {
     return failedCall(failed('crashed', `its call could not be made or read: ${messageOf(error)}`));
   }
+}
+
+/** `version` is awaited only after a failure, whose message may name it. */
+export async function readOutput(
+  output: Output,
+  reviewer: Reviewer,
+  version: Promise<string | null>,
+): Promise<CallResult> {
+  const { backend } = reviewer;
+  const { error = exitError(output), text: escaped, model, usage } = backend.parseOutput(output);
+  const text = backend.escaping?.unescape(escaped) ?? escaped;
+  const failure = error === undefined ? undefined : classifyFailure(error, reviewer, await version);
+  return { text, raw: text || output.stderr || output.stdout, model, usage, failure };
 }
 
 function exitError({ exit, stdout, stderr }: Output): string | undefined {

@@ -56,7 +56,7 @@ test('a verifier that fails leaves the findings as they were', async ({ buggy })
 
 test('time is kept for verification when a reviewer hangs', async ({ buggy }) => {
   buggy.reviewers(['codex', 'claude'], (call) => (call.cli === 'claude' ? never() : rule('confirmed')(call)));
-  expect((await buggy.run('--verify', '--timeout-minutes', '0.2')).findings[0]?.verification?.by).toBe('codex');
+  expect((await buggy.run('--verify', '--timeout-minutes', '0.1')).findings[0]?.verification?.by).toBe('codex');
 });
 
 test("a verifier sees every member's claim, and the diff around the finding", async ({ box }) => {

@@ -1,8 +1,16 @@
 import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect } from 'vitest';
-import { review } from '../../src/index.ts';
+import type { Output } from '../../backends/backend.ts';
+import { replySchema } from '../../schemas/reply.ts';
+import { mergeSettings } from '../../src/config/settings.ts';
+import { readSeatReply } from '../../src/findings/read-seat-reply.ts';
+import { PLAIN_ROLE } from '../../src/plan/roles.ts';
+import { askWithRetry, toSeatResult } from '../../src/reviewers/attempts.ts';
+import { readOutput } from '../../src/reviewers/call.ts';
+import { reviewerNamed } from '../../src/reviewers/select.ts';
 import { test } from '../support/fixtures.ts';
-import type { StandInAction } from '../support/sandbox.ts';
+import { FIVE } from '../support/sandbox.ts';
 
 // What the real CLIs printed, by the cause that we have to give it.
 const CASES: Record<string, Record<string, string>> = {
@@ -67,17 +75,39 @@ const rows = Object.entries(CASES).flatMap(([cli, causes]) =>
   Object.entries(causes).flatMap(([cause, names]) => names.split(' ').map((name) => ({ cli, name, cause }))),
 );
 
-test.for(rows)('$cli $name is $cause', async ({ cli, name, cause }, { buggy }) => {
-  const captures = JSON.parse(readFileSync(`test/fixtures/captures/${cli}.json`, 'utf8')) as Record<
-    string,
-    StandInAction
-  >;
-  buggy.reviewers([cli], () => captures[name] ?? { exit: 99 });
-  const [row] = (await review({ repoDir: buggy.repo, env: buggy.env })).reviewers;
-  expect(row?.cause ?? row?.status, row?.reason).toBe(cause);
+type Capture = Output & { exit: number };
+
+function capture(cli: string, name: string): Capture {
+  const captures = JSON.parse(
+    readFileSync(join(import.meta.dirname, `../fixtures/captures/${cli}.json`), 'utf8'),
+  ) as Record<string, Capture>;
+  if (!captures[name]) throw new Error(`${cli} has no capture ${name}`);
+  return captures[name];
+}
+
+test.for(rows)('$cli $name is $cause', async ({ cli, name, cause }) => {
+  const reviewer = reviewerNamed(cli, mergeSettings([], {}), {});
+  const attempts = await askWithRetry(
+    '',
+    () => readOutput(capture(cli, name), reviewer, Promise.resolve('1.2.3')),
+    (text) => readSeatReply(text, { role: PLAIN_ROLE }),
+    new AbortController().signal,
+  );
+  const result = toSeatResult({ reviewer, access: 'read', label: '', brief: '', schema: replySchema() }, attempts, 0);
+  expect(result.cause ?? result.status, result.reason).toBe(cause);
   if (cause === 'ok') return;
-  expect(row?.status).toBe(cause === 'not_logged_in' || cause === 'unsupported_version' ? 'unavailable' : 'error');
-  expect(row?.reason).toMatch(cause === 'unsupported_version' ? /1\.2\.3 and we tested \d/ : /^.+; .+$/);
+  expect(result.status).toBe(cause === 'not_logged_in' || cause === 'unsupported_version' ? 'unavailable' : 'error');
+  expect(result.reason).toMatch(cause === 'unsupported_version' ? /1\.2\.3 and we tested \d/ : /^.+; .+$/);
   // Only an unreadable reply is worth a second try. Looser flags never are.
-  expect(buggy.calls).toHaveLength(cause === 'bad_reply' ? 2 : 1);
+  expect(attempts).toHaveLength(cause === 'bad_reply' ? 2 : 1);
+});
+
+test('a rejected flag reaches the report with the version that is installed, and is not tried again', async ({
+  buggy,
+}) => {
+  const { reviewers } = await buggy.reviewers(FIVE, ({ cli }) => capture(cli, 'unknown-flag')).run();
+  expect(reviewers).toMatchObject(
+    FIVE.map((name) => ({ name, cause: 'unsupported_version', reason: expect.stringContaining(`${name} 1.2.3`) })),
+  );
+  expect(buggy.calls).toHaveLength(5);
 });

@@ -23,10 +23,12 @@ test('a config past the limit is refused', async ({ buggy }) => {
 });
 
 test('a diff past the limit is refused, from a pipe and from git', async ({ buggy }) => {
-  const text = `${'x'.repeat(999)}\n`.repeat(100_001);
-  expect(await buggy.refusal(['run', '--target', 'diff:-'], { input: text })).toMatch(/over the limit of 100 MB/);
-  buggy.commit({ 'huge.py': text });
-  expect(await buggy.refusal(['run'])).toMatch(/over the limit of 100 MB/);
+  // Other processes make and read the 100 MB, so that this one stays small.
+  await buggy.exec('node', ['-e', `fs.writeFileSync('huge.py', ('x'.repeat(999) + '\\n').repeat(100_001))`]);
+  const refused = { exitCode: 2, stderr: expect.stringMatching(/^[^\n]*over the limit of 100 MB[^\n]*$/) };
+  expect(await inShell(buggy, '--target diff:- < huge.py')).toMatchObject(refused);
+  buggy.commit();
+  expect(await inShell(buggy, '')).toMatchObject(refused);
 });
 
 test('an unusable temp folder names the fix', async ({ buggy }) => {

@@ -115,9 +115,14 @@ export class Sandbox {
   }
 
   commit(files: Files = {}): string {
-    this.write(files).git('add', '-A');
-    this.git('commit', '-q', '--allow-empty', '-m', 'change');
-    return this.git('rev-parse', 'HEAD');
+    // One shell for all three commands, because forking the test's large process is the slow part.
+    const script = 'git add -A && git commit -q --allow-empty -m change && git rev-parse HEAD';
+    return execFileSync('sh', ['-c', script], {
+      cwd: this.write(files).repo,
+      env: this.env,
+      encoding: 'utf8',
+      stdio: 'pipe',
+    }).trim();
   }
 
   /** Commits `base` on main, and `change` on a new branch. */
@@ -164,7 +169,7 @@ export class Sandbox {
   cli(args: string[], options: RunOptions = {}): Promise<CommandResult> {
     const { cwd = this.repo, env } = options;
     if (process.env.REAL)
-      return this.spawn(args, options).then((result) => ({ ...result, exitCode: result.exitCode ?? -1 }));
+      return this.spawn(args, options).then(({ exitCode = -1, stdout, stderr }) => ({ exitCode, stdout, stderr }));
     return runInProcess(args, { ...options, cwd, env: { ...this.env, ...env } });
   }
 
