@@ -8,3 +8,9 @@ export type CommandContext = Context & { signal: AbortSignal; terminal: Terminal
 export type Execute = (verbose: boolean, command: (context: CommandContext) => Promise<number | void>) => Promise<void>;
 
 export const EXIT = { failed: 1, usage: 2, unproven: 3, needsPerson: 4 };
+
+/** Loads a command's module, and calls `use` with it in a new context. */
+export type Load = <Module>(
+  load: () => Promise<Module>,
+  use: (module: Module, context: CommandContext) => Promise<number | void>,
+) => Promise<void>;

@@ -1,10 +1,9 @@
 // Declares every command and its flags. The code of a command is in commands/, and is loaded only when it runs.
 import { Command, type CommandUnknownOpts } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
-import type { CommandContext, Execute } from './command.ts';
+import type { Execute, Load } from './command.ts';
 import {
   changeFlags,
-  choice,
   ledgerFlags,
   listFormat,
   loopFlags,
@@ -14,6 +13,7 @@ import {
   summaryFlags,
   withFlags,
 } from './flags.ts';
+import { addReviewerCommands } from './reviewer-commands.ts';
 import type { Host } from './terminal.ts';
 
 const EXAMPLES = `
@@ -27,8 +27,6 @@ const HARNESSES = 'codex, copilot, gemini, grok or claude';
 const VERBOSE = "log the config files, each step and each child's command to stderr";
 
 const modules = {
-  detect: () => import('./commands/detect.ts'),
-  doctor: () => import('./commands/doctor.ts'),
   findings: () => import('./commands/findings.ts'),
   fix: () => import('./commands/fix.ts'),
   init: () => import('./commands/init.ts'),
@@ -38,12 +36,6 @@ const modules = {
   personas: () => import('./commands/personas.ts'),
   run: () => import('./commands/run.ts'),
 };
-
-/** Loads a command's module, and calls `use` with it in a new context. */
-type Load = <Module>(
-  load: () => Promise<Module>,
-  use: (module: Module, context: CommandContext) => Promise<number | void>,
-) => Promise<void>;
 
 export function createProgram(execute: Execute, { stdout, stderr }: Host): Command {
   const root = new Command(manifest.name)
@@ -64,7 +56,8 @@ export function createProgram(execute: Execute, { stdout, stderr }: Host): Comma
   addReviewCommands(root.commandsGroup('Review:'), load);
   addFixCommands(root.commandsGroup('Act on findings:'), load);
   addFindingsCommands(root.command('findings').description('list, dismiss or reopen tracked findings'), load);
-  addSetUpCommands(root.commandsGroup('Set up:'), load);
+  addReviewerCommands(root.commandsGroup('Set up:'), load);
+  addSetUpCommands(root, load);
   addPersonaCommands(root.command('personas').description('manage the pools of personas'), load);
   for (const command of withSubcommands(root)) {
     command.option('--verbose', VERBOSE).on('option:verbose', () => {
@@ -112,10 +105,10 @@ function addFixCommands(root: Command, load: Load): void {
     .option('--approve', 'say yes to what it asks')
     .option('--reject', 'end it, or with --note have it try again')
     .option('--note <text>', 'guidance for the worker')
-    .option('--reviewers <a,b>', 'go on with these reviewers');
-  withFlags(resume, summaryFlags()).action((id, flags) =>
-    load(modules.fix, ({ resumeCommand }, context) => resumeCommand(id, flags, context)),
-  );
+    .option('--reviewers <a,b>', 'go on with these reviewers')
+    .addOption(listFormat())
+    .option('--quiet', 'no progress on stderr');
+  resume.action((id, flags) => load(modules.fix, ({ resumeCommand }, context) => resumeCommand(id, flags, context)));
 
   root
     .command('status [id]')
@@ -142,17 +135,6 @@ function addFindingsCommands(findings: Command, load: Load): void {
 }
 
 function addSetUpCommands(root: Command, load: Load): void {
-  root
-    .command('detect')
-    .description('list the reviewer CLIs that are installed')
-    .option('--self <name|none>', 'the calling CLI')
-    .action((flags) => load(modules.detect, ({ detectCommand }, context) => detectCommand(flags, context)));
-  root
-    .command('doctor')
-    .description('prove on your CLIs that a hostile change is safe')
-    .option('--reviewers <a,b>', 'default: every installed CLI')
-    .addOption(choice('--format <format>', 'default: text', ['json', 'text']))
-    .action((flags) => load(modules.doctor, ({ doctorCommand }, context) => doctorCommand(flags, context)));
   root
     .command('init')
     .description('write a commented config')
