@@ -50,6 +50,7 @@ export const configSchema = z
     include: globs,
     blind: z.boolean(),
     secrets: z.enum(['mask', 'allow']),
+    allow_filters: z.array(z.string()),
     keep_env: z.record(z.string(), z.array(z.string())),
     tiers: z.partialRecord(
       z.enum(TIERS),

@@ -8,10 +8,10 @@ import { findingSchema } from './report.ts';
 const strings = z.array(z.string());
 
 /** What a person has to see before the result stands. */
-const CONCERNS = ['rescued', 'weakened_tests', 'uncited', 'reverted'] as const;
+const CONCERNS = ['rescued', 'weakened_tests', 'uncited', 'not_found', 'reverted'] as const;
 export type Concern = (typeof CONCERNS)[number];
 
-/** What the ladder decides by. It holds no text and touches nothing. */
+/** The state that src/fix/state-machine.ts decides by. A run stores it under the key `ladder`. */
 const fixStateSchema = z.object({
   kind: z.enum(['fix', 'build']),
   step: z.enum([

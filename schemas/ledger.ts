@@ -4,13 +4,15 @@ import { findingSchema } from './report.ts';
 
 const entrySchema = z.object({
   finding: findingSchema,
-  /** A dismissal becomes `lapsed` once the code that it was about is gone. */
-  status: z.enum(['open', 'fixed', 'dismissed', 'lapsed']),
+  /** A dismissal is `lapsed` while the code that it was about is gone. */
+  status: z.enum(['open', 'fixed', 'refuted', 'dismissed', 'lapsed']),
   reason: z.string(),
   /** The rounds in which it was open. */
   rounds: z.array(z.int()),
   /** The last round in which someone said that it is open. No ruling of that round can close it. */
   confirmed_in: z.int().optional(),
+  /** A hash of the code around it in that round. */
+  confirmed_code: z.string().optional(),
 });
 export type LedgerEntry = z.infer<typeof entrySchema>;
 
@@ -20,6 +22,8 @@ const roundSchema = z.object({
   digest: z.string(),
   /** The commit after which reviewers are sent the change. Without it, they get all of it. */
   since: z.string().optional(),
+  /** The reviewers that have read the change up to `since`. The others get all of it. */
+  caught_up: z.array(z.string()).optional(),
   /** The findings that were open when the round began. */
   open: z.array(findingSchema),
   /** The replies so far, by a hash of the reviewer and its brief. */
@@ -32,8 +36,12 @@ export const ledgerSchema = z.object({
   /** The branch or pull request that it is about. */
   subject: z.string(),
   round: roundSchema.nullable(),
-  /** The last commit that was reviewed in full. `scope` stands for the settings of that review. */
-  reviewed: z.object({ base: z.string().nullable(), head: z.string(), scope: z.string() }).nullable(),
+  /** The last commit that was reviewed in full, and by which reviewers. `scope` stands for that review's settings. */
+  reviewed: z
+    .object({ base: z.string().nullable(), head: z.string(), scope: z.string(), by: z.array(z.string()).optional() })
+    .nullable(),
   entries: z.array(entrySchema),
+  /** Each changed path with the id of its content, by round. Only the rounds that an open finding refers to are kept. */
+  contents: z.record(z.string(), z.array(z.tuple([z.string(), z.string()]))).optional(),
 });
 export type Ledger = z.infer<typeof ledgerSchema>;

@@ -14,28 +14,36 @@ const findingSchema = z.strictObject({
   quote: z.string().describe('the offending code'),
 });
 
+export const CONCLUSIONS = ['problems_found', 'no_problems', 'could_not_review'] as const;
+export type Conclusion = (typeof CONCLUSIONS)[number];
+
 export type RoleFields = { before?: z.ZodRawShape; finding?: z.ZodRawShape; after?: z.ZodRawShape };
 
-/** A model writes keys in schema order, so `before` is what a lens makes it settle ahead of its findings. */
+/** A model writes keys in schema order, so `before` holds what a role has to work out ahead of its findings. */
 export const replySchema = ({ before, finding, after }: RoleFields = {}): z.ZodObject =>
   z.strictObject({
     ...before,
     findings: z.array(findingSchema.extend(finding ?? {})),
     checked: z.array(z.string().describe('what you examined and found sound')),
     ...after,
+    conclusion: z.enum(CONCLUSIONS),
   });
 
+/** A reviewer's word on a finding of an earlier round. */
 export const rulingSchema = z.strictObject({
   id: z.string(),
   result: z.enum(['fixed', 'still_open']),
   reason: z.string(),
+  quote: z.string().describe('the code that fixes it'),
 });
 export type Ruling = z.infer<typeof rulingSchema>;
 
-export const verdictSchema = z.strictObject({
+export const verifierVerdictSchema = z.strictObject({
   id: z.string(),
   result: z.enum(['confirmed', 'refuted', 'uncertain']),
   reason: z.string(),
+  file: z.string().describe('path of the code that shows it'),
+  quote: z.string().describe('that code'),
 });
 
 /** For a CLI's schema flag. claude rejects a `$schema` key, and some providers reject bounds and patterns. */

@@ -2,7 +2,6 @@
 
 import * as z from 'zod';
 import { PANELS, TIERS } from './choices.ts';
-import { verdictSchema } from './reply.ts';
 import { SEVERITIES } from './severity.ts';
 
 const severity = z.enum(SEVERITIES);
@@ -29,6 +28,7 @@ const outcomeSchema = z.object({
       'self',
       'quorum',
       'no_seat',
+      'no_report',
     ])
     .nullable(),
   reason: z.string(),
@@ -64,6 +64,8 @@ const seatSchema = z.object({
   seconds: z.number(),
   findings: z.int(),
   required: z.boolean(),
+  /** Set if the seat sent a reply that was not understood in full, and so may hold a finding that is not listed. */
+  unread_reply: z.boolean().optional(),
   round: z.int().optional(),
   manager: z.string().optional(),
   pool: z.enum(['fixed', 'outside', 'scouted']).optional(),
@@ -87,6 +89,8 @@ const reviewerFindingSchema = z.object({
   principle: z.string().optional(),
   citation: z.object({ persona: z.string(), text: z.string(), url: z.string(), unverified: z.boolean() }).optional(),
   note: z.string().optional(),
+  /** Set if the reviewer's severity could not be read. `severity` is then `medium`. */
+  severity_unknown: z.boolean().optional(),
 });
 /** One seat's own words about a finding: an entry of `reports[]`. */
 export type ReviewerFinding = z.infer<typeof reviewerFindingSchema>;
@@ -111,7 +115,15 @@ export const findingSchema = z.object({
   reports: z.array(reviewerFindingSchema),
   promoted_from: severity.optional(),
   verification: z
-    .object({ result: verdictSchema.shape.result, by: z.string(), reason: z.string(), independent: z.boolean() })
+    .object({
+      /** `disputed` is a refutation by a verifier that may not remove the finding, because it is not independent. */
+      result: z.enum(['confirmed', 'refuted', 'disputed', 'uncertain']),
+      by: z.string(),
+      reason: z.string(),
+      independent: z.boolean(),
+      /** For a refutation, the code that the verifier quoted. */
+      quote: z.string().optional(),
+    })
     .optional(),
   state: z.enum(['new', 'open']).optional(),
   rounds: z.int().optional(),
@@ -126,10 +138,16 @@ export type SetAside = z.infer<typeof setAsideSchema>;
 
 /** The reasons why a changed file can go unread. */
 export const OMISSIONS = [
-  'binary',
   'excluded',
-  'encrypted',
-  'binary_in_patch',
+  'media',
+  'binary',
+  'pointer',
+  'submodule',
+  'filtered',
+  'unreadable',
+  'hidden_edit',
+  'not_in_patch',
+  'not_understood',
   'over_budget',
   'other_shard',
   'shards_differ',

@@ -5,9 +5,11 @@ export type Warning =
   // From loading the change.
   | { code: 'tracker_checkout'; repo: string }
   | { code: 'uncommitted_left_out' }
-  | { code: 'dirty_submodules'; paths: string[] }
-  | { code: 'unreadable_work'; errors: string[] }
-  | { code: 'patch_without_content'; lines: string[] }
+  | { code: 'other_trunk'; upstream: string }
+  | { code: 'merge_in_progress' }
+  | { code: 'base_ignored' }
+  | { code: 'glob_unmatched'; flag: string; glob: string }
+  | { code: 'not_utf8'; paths: string[] }
   | { code: 'patch_not_applied'; paths: string[] }
   | { code: 'config_edited'; path: string }
   // From preparing the workspace.
@@ -28,11 +30,9 @@ export type Warning =
   | { code: 'scout_failed'; reason: string }
   | { code: 'section_cut'; section: string }
   | { code: 'diff_truncated'; paths: string[] }
-  | { code: 'bulk_files_dropped'; paths: string[] }
-  | { code: 'unknown_binaries'; paths: string[] }
-  | { code: 'submodules'; paths: string[] }
   | { code: 'empty_diff' }
   // From checking, saving and posting.
   | { code: 'not_verified'; reviewer: string; count: number; reason: string }
+  | { code: 'ruling_ignored'; id: string; reviewers: string[] }
   | { code: 'ledger_not_saved'; reason: string }
   | { code: 'not_posted'; reason: string };

@@ -1,12 +1,13 @@
 // `--dry-run`: plans a review as a real run does, and describes each call instead of making it.
 
 import { quoteForShell } from '../backends/args.ts';
+import type { EarlierRounds } from './plan/plan.ts';
 import type { Context } from './platform/context.ts';
 import { printable } from './platform/text.ts';
-import { coverageOf, coverageWarnings } from './report/coverage.ts';
+import { coverageOf, truncationWarnings } from './report/coverage.ts';
 import { describeWarnings } from './report/warnings.ts';
 import type { ReviewRequest } from './request.ts';
-import { type EarlierRounds, prepareAndPlan } from './review.ts';
+import { prepareAndPlan } from './review.ts';
 import { toSeatResult } from './reviewers/attempts.ts';
 import { buildCall } from './reviewers/call.ts';
 import { launchFor, seatFolder } from './reviewers/launch.ts';
@@ -30,6 +31,7 @@ export async function dryRun(request: ReviewRequest, earlier: EarlierRounds, con
     const command = [reviewer.executable, ...args];
     return { reviewer: reviewer.name, role: role.name, part, round, manager, pool, command, env, brief };
   });
+  const coverage = coverageOf(plan, plan.seats);
   return {
     dry_run: true,
     target: change.target,
@@ -37,7 +39,7 @@ export async function dryRun(request: ReviewRequest, earlier: EarlierRounds, con
     panel: plan.panel,
     tier: triage.tier,
     tier_reasons: triage.reasons,
-    warnings: describeWarnings([...warnings, ...plan.warnings, ...coverageWarnings(plan)]),
+    warnings: describeWarnings([...warnings, ...plan.warnings, ...truncationWarnings(coverage)]),
     reviewers: plan.reviewers.map(({ name, vendor, model = null, skipped }) => ({
       name,
       vendor,
@@ -46,7 +48,7 @@ export async function dryRun(request: ReviewRequest, earlier: EarlierRounds, con
       reason: skipped?.reason ?? '',
     })),
     seats,
-    coverage: coverageOf(plan, plan.seats),
+    coverage,
   };
 }
 

@@ -5,6 +5,7 @@ import { readFile, realpath, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { applyPatch, reversePatch, type StructuredPatch } from 'diff';
 import { splitArgs } from '../../backends/args.ts';
+import { filtersOff } from '../git/repository.ts';
 import { unique } from '../platform/lists.ts';
 import { decode } from '../platform/read-text.ts';
 import { DIFF_LIMIT } from '../platform/run-tool.ts';
@@ -33,21 +34,13 @@ export async function applySections(sections: FileDiff[], sources: Sources): Pro
   return patched;
 }
 
-/** A file's text before these sections of a patch, or undefined if that cannot be worked out. */
-export const undoSections = (patched: string | undefined, sections: FileDiff[]) =>
-  sections.reduceRight(
-    (text, section) =>
-      (text && section.status === 'modified' && applyPatch(text, reversePatch(asPatch(section)))) || undefined,
-    patched,
-  );
-
 /** Returns a function that gives the versions of a file that a patch may be meant for. */
 async function createFileReader({ repository, folder, scratch }: Sources) {
   const tracked = repository && new Set(await repository.git.list(['ls-files', '-z']));
   const edited = new Set(
     repository?.head
       ? await repository.git.list(splitArgs('diff-index --name-only -z HEAD'), {
-          env: (await repository.filters()).off,
+          env: await filtersOff(repository),
         })
       : [],
   );

@@ -1,29 +1,59 @@
 // The types that describe a change: its files and their hunks, and the commits that it lies between.
 import type { StructuredPatchHunk } from 'diff';
-import type { FileKind, PullRequest } from '../../schemas/report.ts';
+import type { FileKind, Omission, PullRequest } from '../../schemas/report.ts';
 import type { Warning } from '../../schemas/warning.ts';
 import type { Repository } from '../git/repository.ts';
 import type { ScratchRepository } from '../git/scratch.ts';
+import { sum } from '../platform/lists.ts';
 
 export type Hunk = StructuredPatchHunk;
 
-/** One file's part of a diff. */
-export type FileDiff = {
+/** What is known of a changed file before its diff is loaded. */
+export type FileEntry = {
   path: string;
   oldPath: string;
   status: 'added' | 'deleted' | 'modified' | 'renamed' | 'copied';
-  /** Lines such as `new mode 100755`. */
-  modes: string[];
-  binary: boolean;
-  hunks: Hunk[];
-  added: number;
-  removed: number;
-  /** Why no reviewer may be sent its content. */
-  withheld?: 'encrypted' | 'binary_in_patch';
+  /** Git's modes, such as `100755`, where they are known. */
+  oldMode?: string;
+  newMode?: string;
+  /** Changes whenever the file's new content does. */
+  contentId: string;
+  /** The size of the new content, or 0 if it is not known. */
+  size: number;
+  /** The least and the most that its diff can weigh. */
+  diffBytes: { least: number; most: number };
+  /** Why no reviewer can read its content. */
+  unread?: Omission;
 };
+
+/** A changed file with its diff. A file that is excluded or too large has no hunks, and counts no lines. */
+export type FileDiff = FileEntry & { binary: boolean; hunks: Hunk[]; added: number; removed: number };
 
 /** A file's diff, and what kind of file it is. The kind decides whether, and how early, reviewers are sent it. */
 export type ChangedFile = FileDiff & { kind: FileKind };
+
+/** The files of a diff. Their content is loaded only on request, because most of a huge diff can never be sent. */
+export type DiffSource = {
+  entries: FileEntry[];
+  /** Returns one diff for each entry, in order. A diff of more than `maxBytes` comes back as `over_budget`. */
+  read(entries: FileEntry[], maxBytes: number): Promise<FileDiff[]>;
+};
+
+export function withHunks(entry: FileEntry, hunks: Hunk[] = []): FileDiff {
+  const count = (marker: string) => sum(hunks.map(({ lines }) => lines.filter((line) => line[0] === marker).length));
+  return { ...entry, binary: false, hunks, added: count('+'), removed: count('-') };
+}
+
+/** The entry of a path of which we know only that it changed, and why it cannot be read. */
+export const unreadEntry = (path: string, unread: Omission): FileEntry => ({
+  path,
+  oldPath: path,
+  status: 'modified',
+  contentId: unread,
+  size: 0,
+  diffBytes: { least: 0, most: 0 },
+  unread,
+});
 
 export type Description = { title: string; body: string };
 
@@ -32,35 +62,41 @@ export type Sources = { folder: string; repository: Repository | undefined; scra
 
 /** What `--target` refers to. */
 export type ResolvedTarget = {
-  files: FileDiff[];
+  diff: DiffSource;
   /** The commit that the change starts from. */
   base: string | null;
+  /** Set if `base` is known to be on the trunk. */
+  baseIsOnTrunk?: boolean;
   /** The commit that it ends at. Uncommitted work and patches have none. */
   head: string | null;
   /** The git tree that the snapshot is made from. */
   tree: string | null;
-  /** For a patch: the files to write over `tree`, by path. Null deletes a file. */
-  overlay?: Map<string, string | null>;
-  /** For a patch: a file's text before it. `base` does not tell, because it may already contain the patch. */
-  readOldFile?: (path: string) => string | undefined;
+  /** For a patch: applies the loaded files' part of it, and returns what to write over `tree`. */
+  applyPatch?: (files: ChangedFile[]) => Promise<{ overlay: Overlay; warnings: Warning[] }>;
   /** The diff from an earlier commit of this change to its head, or undefined if the head does not descend from it. */
-  diffSince?: (commit: string) => Promise<FileDiff[] | undefined>;
+  diffSince?: (commit: string) => Promise<DiffSource | undefined>;
   pullRequest?: PullRequest;
   /** A pull request's own title and body. */
   description?: Description;
   warnings: Warning[];
 };
 
+/** The new text of some files, by path. Null deletes a file. */
+export type Overlay = Map<string, string | null>;
+
 /** A loaded change. Its text is as the author wrote it: no secret has been masked yet. */
-export type Change = Omit<ResolvedTarget, 'files'> &
+export type Change = Pick<ResolvedTarget, 'base' | 'head' | 'tree' | 'pullRequest' | 'warnings'> &
   Sources & {
     target: string;
     files: ChangedFile[];
+    overlay?: Overlay;
     description: Description;
-    /** A hash of the diff. */
+    /** A hash of what changed. It does not depend on the settings. */
     digest: string;
-    /** Gives other diffs of this repository their kinds, by the rules that `files` got theirs. */
-    classify: (files: FileDiff[]) => ChangedFile[];
+    /** Loads another diff of this repository, by the same rules as `files`. */
+    loadFiles: (diff: DiffSource) => Promise<ChangedFile[]>;
+    /** The files that changed after an earlier commit, or undefined if the head does not descend from it. */
+    filesSince: (commit: string) => Promise<ChangedFile[] | undefined>;
   };
 
 export type NumberedLine = { number: number; text: string; changed: boolean };

@@ -1,8 +1,9 @@
 // Loads the targets that are commits of the user's repository: `branch`, `commit:REV` and `range:A..B`.
 import { hasUncommittedWork, type Repository } from '../git/repository.ts';
-import { forkPoint, isAncestor, parentOf, resolveCommit } from '../git/revisions.ts';
+import { emptyTree, forkPoint, isAncestor, parentOf, resolveCommit } from '../git/revisions.ts';
 import type { ScratchRepository } from '../git/scratch.ts';
 import { UsageError } from '../platform/errors.ts';
+import { findBase } from './base.ts';
 import type { ResolvedTarget } from './change.ts';
 import { diffTrees } from './diff-trees.ts';
 
@@ -13,11 +14,12 @@ export async function loadBranch(
 ): Promise<ResolvedTarget> {
   const { head } = repository;
   if (!head) throw new UsageError('there are no commits yet; use --target worktree');
-  const [target, dirty] = await Promise.all([
-    forkPoint(repository, head, base).then((point) => loadBetween(repository, scratch, point, head)),
-    hasUncommittedWork(repository),
-  ]);
-  return { ...target, warnings: dirty ? [{ code: 'uncommitted_left_out' }] : [] };
+  const load = async () => {
+    const start = await findBase(repository, head, base);
+    return { ...(await loadBetween(repository, scratch, start.base, head)), ...start };
+  };
+  const [target, dirty] = await Promise.all([load(), hasUncommittedWork(repository)]);
+  return dirty ? { ...target, warnings: [...target.warnings, { code: 'uncommitted_left_out' }] } : target;
 }
 
 export async function loadCommit(repository: Repository, scratch: ScratchRepository, revision: string) {
@@ -28,7 +30,8 @@ export async function loadCommit(repository: Repository, scratch: ScratchReposit
 /** Compares with the merge base, so that commits which only `from` has are not shown as undone. */
 export async function loadRange(repository: Repository, scratch: ScratchRepository, from: string, to: string) {
   const head = await resolveCommit(repository, to);
-  return loadBetween(repository, scratch, await forkPoint(repository, head, from), head);
+  const base = from === emptyTree(repository.objectFormat) ? null : await forkPoint(repository, head, from);
+  return loadBetween(repository, scratch, base, head);
 }
 
 async function loadBetween(
@@ -38,7 +41,7 @@ async function loadBetween(
   head: string,
 ): Promise<ResolvedTarget> {
   return {
-    files: await diffTrees(scratch, base, head),
+    diff: await diffTrees(scratch, base, head),
     base,
     head,
     tree: head,

@@ -5,14 +5,15 @@ import { readAttribute } from '../git/attributes.ts';
 import { nulSeparated } from '../git/git.ts';
 import type { ScratchRepository } from '../git/scratch.ts';
 import { unique } from '../platform/lists.ts';
-import type { ResolvedTarget } from './change.ts';
+import type { FileEntry } from './change.ts';
 
-/** Only the base's attributes count, so that a change cannot mark its own code as generated. */
+/** Only the trusted commit's attributes count, so that a change cannot mark its own code as generated. */
 export async function findGeneratedFiles(
   { git, folder }: ScratchRepository,
-  { base, files }: ResolvedTarget,
+  base: string | null,
+  files: FileEntry[],
 ): Promise<Set<string>> {
-  const paths = files.map(({ path }) => path).filter((path) => !/^\/|(^|\/)\.\.\/|\n/.test(path));
+  const paths = files.map(({ path }) => path).filter((path) => !/^\/|(^|\/)\.\.(\/|$)|[\n\0]/.test(path));
   if (!base || paths.length === 0) return new Set();
   const candidates = unique(paths.flatMap(foldersAbove)).map((above) => join(above, '.gitattributes'));
   const input = candidates.map((path) => `${base}:${path}\n`).join('');

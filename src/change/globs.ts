@@ -6,6 +6,10 @@ export function globMatcher(globs: string[]): (path: string) => boolean {
   const patterns = globs
     .map((glob) => (/\/./.test(glob) ? glob.replace(/^\.?\//, '') : `**/${glob}`).replace(/\/$/, ''))
     .flatMap((glob) => (glob ? [glob, `${glob}/**`] : []));
-  const matches = picomatch(patterns, { dot: true, nonegate: true });
+  // picomatch would read parentheses and bars as a regular expression. In a path, such as app/(shop), they are plain.
+  const plain = patterns.map((pattern) =>
+    pattern.replace(/\\.|[()|+]/g, (match) => (match.length > 1 ? match : `\\${match}`)),
+  );
+  const matches = picomatch(plain, { dot: true, nonegate: true, noextglob: true });
   return (path) => matches(path);
 }

@@ -2,7 +2,7 @@
 // it.
 
 import type { FileKind } from '../../schemas/report.ts';
-import type { FileDiff } from './change.ts';
+import type { ChangedFile, FileEntry } from './change.ts';
 import { globMatcher } from './globs.ts';
 
 const CODE_EXTENSIONS =
@@ -13,13 +13,9 @@ const CODE_EXTENSIONS =
 const CODE = new RegExp(String.raw`\.(${CODE_EXTENSIONS.join('|')})$`, 'i');
 
 const BUILD_FILE = /\.(json|ya?ml)$|(^|\/)(Makefile|Dockerfile|Jenkinsfile|configure)$/i;
-const BINARY =
-  /\.(png|jpe?g|gif|webp|avif|ico|icns|bmp|tiff?|pdf|woff2?|[ot]tf|eot|mp[34]|wav|ogg|webm|mov|zip|t?gz|bz2|xz|zst|jar|wasm|bin|dat|db|sqlite3?|docx|xlsx|pptx)$/i;
 
 /** Whether a file of this name is run or obeyed, and so is text whatever git thinks. */
 export const isCode = (path: string) => CODE.test(path) || BUILD_FILE.test(path);
-
-export const isKnownBinary = (path: string) => BINARY.test(path);
 
 // The first that matches counts.
 const BY_PATH: [FileKind, RegExp][] = [
@@ -39,25 +35,40 @@ const CONFIG =
   /\.(json|jsonc|ya?ml|toml|ini|cfg|conf|xml|properties|gradle|mod)$|(^|\/)(\.[^/]+|Dockerfile[^/]*|Makefile|CMakeLists\.txt|requirements[^/]*\.txt)$/i;
 const DOCS = /\.(md|mdx|rst|adoc|txt)$|(^|\/)(docs?\/|(README|LICEN[CS]E|CHANGELOG|NOTICE|AUTHORS)$)/i;
 
-/** Vendored code and the like: sent if there is room, and no gap if there is not. */
-export const isBulk = (kind: FileKind) => ['vendored', 'minified', 'generated', 'lockfile'].includes(kind);
+// The order in which files are sent. When there is no room for all of them, the last are left out.
+const RISK_ORDER: Partial<Record<FileKind, number>> = {
+  source: 0,
+  test: 1,
+  config: 1,
+  docs: 2,
+  vendored: 3,
+  minified: 3,
+  generated: 4,
+  lockfile: 5,
+};
 
-export const isOnlyListed = (kind: FileKind) => kind === 'binary' || kind === 'excluded';
+export const riskOf = ({ kind }: { kind: FileKind }) => RISK_ORDER[kind] ?? 0;
 
-export const mustBeRead = (kind: FileKind) => !isBulk(kind) && !isOnlyListed(kind);
+export const isHandWritten = (kind: FileKind) => ['source', 'test', 'config', 'docs'].includes(kind);
+
+export const hasReviewableFiles = (files: ChangedFile[]) => files.some(({ kind }) => kind !== 'excluded');
 
 export type KindRules = { exclude: string[]; include: string[]; generated: ReadonlySet<string> };
 
-/** The content has no say. If a marker comment or a long line counted, a change could have its own code skipped. */
-export function createClassifier({ exclude, include, generated }: KindRules): (file: FileDiff) => FileKind {
+/** The content has no say. If a marker comment or a long line counted, a change could have its own code sent last. */
+export function createClassifier({ exclude, include, generated }: KindRules): (file: FileEntry) => FileKind {
   const [excluded, included] = [globMatcher(exclude), globMatcher(include)];
-  return ({ path, binary, withheld }) => {
+  const kindOf = (path: string): FileKind => {
     if (excluded(path)) return 'excluded';
-    if (binary && !(withheld && isCode(path))) return 'binary';
     if (included(path)) return 'source';
     if (generated.has(path)) return 'generated';
     const kind = BY_PATH.find(([, pattern]) => pattern.test(path))?.[0];
     if (kind || CODE.test(path)) return kind ?? 'source';
     return CONFIG.test(path) ? 'config' : DOCS.test(path) ? 'docs' : 'source';
+  };
+  // A rename cannot make hand-written code count as generated, or move a file out of the review.
+  return ({ path, oldPath, status }) => {
+    const [kind, before] = [kindOf(path), status === 'renamed' ? kindOf(oldPath) : undefined];
+    return before && (kind === 'excluded' || (isHandWritten(before) && !isHandWritten(kind))) ? before : kind;
   };
 }

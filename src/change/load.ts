@@ -1,25 +1,31 @@
 // The first step of a review: turns the user's target into a `Change`, and reads the config files that apply to it.
 
 import type { Config } from '../../schemas/config.ts';
+import type { Warning } from '../../schemas/warning.ts';
 import { type ConfigFile, readUserConfig } from '../config/config-file.ts';
+import type { FlagOnlyOptions } from '../config/options.ts';
 import { checkReviewerNames, mergeSettings } from '../config/settings.ts';
 import { findRepository, resolveRepoDir } from '../git/repository.ts';
 import { createScratchRepository } from '../git/scratch.ts';
 import type { Context } from '../platform/context.ts';
 import { digest } from '../platform/digest.ts';
-import type { Change, FileDiff } from './change.ts';
+import { KB } from '../platform/read-text.ts';
+import type { Change, ChangedFile, DiffSource } from './change.ts';
 import { type DescriptionOptions, readDescription } from './description.ts';
 import { findGeneratedFiles } from './generated.ts';
+import { globMatcher } from './globs.ts';
 import { createClassifier } from './kinds.ts';
+import { loadDiff } from './load-diff.ts';
 import { readProjectConfig } from './project-config.ts';
 import { resolveTarget, type TargetOptions, targetName } from './target.ts';
 import { refuseTrackerCheckout } from './tracker.ts';
+import { findTrustedCommit } from './trusted-commit.ts';
 
 export type ChangeOptions = TargetOptions &
   DescriptionOptions & { repoDir?: string; projectRoot?: string; allowTrackerCheckout?: boolean };
 
 export async function loadChange(
-  options: ChangeOptions,
+  options: ChangeOptions & Pick<FlagOnlyOptions, 'shard'>,
   flags: Config,
   context: Context,
 ): Promise<{ change: Change; configFiles: ConfigFile[] }> {
@@ -31,33 +37,69 @@ export async function loadChange(
   const userConfig = await readUserConfig(context);
   const trackerWarnings = await refuseTrackerCheckout(repository, options.allowTrackerCheckout);
 
-  const target = await resolveTarget(options, sources, context);
+  // A project's config cannot allow a filter, so this is known before the change is.
+  const allowedFilters = flags.allow_filters ?? userConfig?.config.allow_filters ?? [];
+  const target = await resolveTarget({ ...options, allowedFilters }, sources, context);
+  const { base, head, tree, pullRequest, diff } = target;
   const description = await readDescription(options, target.description, root, context.env);
+  const trust = await findTrustedCommit(target, repository);
   const [project, generated] = await Promise.all([
-    readProjectConfig(options.projectRoot ?? root, target, sources, context.log),
-    findGeneratedFiles(scratch, target),
+    readProjectConfig(options.projectRoot ?? root, trust, sources, context.log),
+    findGeneratedFiles(scratch, trust.commit, diff.entries),
   ]);
   const configFiles = [userConfig, project.configFile].filter((file) => file !== undefined);
   checkReviewerNames(configFiles, flags);
 
-  const kindOf = createClassifier({ ...mergeSettings(configFiles, flags), generated });
-  const classify = (files: FileDiff[]) => files.map((file) => ({ ...file, kind: kindOf(file) }));
-  const change = {
-    ...target,
+  const settings = mergeSettings(configFiles, flags);
+  const kindOf = createClassifier({ ...settings, generated });
+  const sendableBytes = settings.brief_kb * KB * settings.max_parts * (options.shard?.count ?? 1);
+  const loadFiles = (source: DiffSource) => loadDiff(source, kindOf, sendableBytes);
+  const files = await loadFiles(diff);
+  const patched = await target.applyPatch?.(files);
+  const change: Change = {
     ...sources,
     target: targetName(options),
-    files: classify(target.files),
+    base,
+    head,
+    tree,
+    pullRequest,
+    files,
+    overlay: patched?.overlay,
     description,
-    digest: digest(contentOf(target.files)),
-    classify,
-    warnings: [...trackerWarnings, ...target.warnings, ...project.warnings],
+    digest: digest(
+      diff.entries.flatMap(({ path, oldPath, newMode = '', contentId }) => [path, oldPath, newMode, contentId]),
+    ),
+    loadFiles,
+    filesSince: async (commit) => {
+      const source = await target.diffSince?.(commit);
+      return source && loadFiles(source);
+    },
+    warnings: [
+      ...trackerWarnings,
+      ...target.warnings,
+      ...(patched?.warnings ?? []),
+      ...project.warnings,
+      ...unmatchedGlobs(flags, files),
+      ...encodingWarnings(files),
+    ],
   };
   return { change, configFiles };
 }
 
-function* contentOf(files: FileDiff[]): Generator<string> {
-  for (const { path, oldPath, status, modes, hunks } of files) {
-    yield* [path, oldPath, status, ...modes];
-    for (const { newStart, lines } of hunks) yield* [`${newStart}`, lines.join('\n')];
-  }
+/** A config's globs are meant for every change, so only those of a flag are expected to match this one. */
+function unmatchedGlobs(flags: Config, files: ChangedFile[]): Warning[] {
+  if (files.length === 0) return [];
+  const paths = files.flatMap(({ path, oldPath }) => [path, oldPath]);
+  return (['exclude', 'include'] as const).flatMap((key) =>
+    (flags[key] ?? [])
+      .filter((glob) => !paths.some(globMatcher([glob])))
+      .map((glob): Warning => ({ code: 'glob_unmatched', flag: `--${key}`, glob })),
+  );
+}
+
+/** Bytes that are not UTF-8 all become U+FFFD, so a change from one such character to another cannot be seen. */
+function encodingWarnings(files: ChangedFile[]): Warning[] {
+  const isGarbled = (line: string) => line[0] !== ' ' && line.includes('\uFFFD');
+  const paths = files.filter(({ hunks }) => hunks.some(({ lines }) => lines.some(isGarbled))).map(({ path }) => path);
+  return paths.length > 0 ? [{ code: 'not_utf8', paths }] : [];
 }

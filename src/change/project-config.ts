@@ -1,28 +1,31 @@
-// Reads the project's config file. A change must not configure its own review, so if it edits that file, the version
-// from before the change is used.
+// Reads the project's config file. A change must not configure its own review, so if anything since the trusted commit
+// touches that file, the trusted commit's version is used, however the working copy looks.
 
 import { existsSync, realpathSync } from 'node:fs';
 import { relative } from 'node:path';
 import type { Warning } from '../../schemas/warning.ts';
-import { CONFIG_LIMIT, type ConfigFile, parseProjectConfig } from '../config/config-file.ts';
+import { CONFIG_LIMIT, type ConfigFile, onlySpelling, parseProjectConfig } from '../config/config-file.ts';
 import { projectConfigPaths } from '../config/project-paths.ts';
-import { hasUncommittedWork } from '../git/repository.ts';
+import { followLinks } from '../platform/files.ts';
 import type { Logger } from '../platform/log.ts';
 import { decode, readText } from '../platform/read-text.ts';
-import type { ResolvedTarget, Sources } from './change.ts';
+import type { Sources } from './change.ts';
+import type { Trust } from './trusted-commit.ts';
 
 export async function readProjectConfig(
   projectRoot: string,
-  target: ResolvedTarget,
+  trust: Trust,
   sources: Sources,
   log: Logger,
 ): Promise<{ configFile?: ConfigFile; warnings: Warning[] }> {
   const warnings: Warning[] = [];
-  for (const file of projectConfigPaths(existsSync(projectRoot) ? realpathSync(projectRoot) : projectRoot)) {
-    const { text, editedPath } = await readTrustedVersion(file, target, sources);
-    if (editedPath) warnings.push({ code: 'config_edited', path: editedPath });
-    if (text === undefined) continue;
-    log.line(`config: read ${file}${editedPath ? ', as it was before the change' : ''}`);
+  for (const spellings of projectConfigPaths(existsSync(projectRoot) ? realpathSync(projectRoot) : projectRoot)) {
+    const versions = await Promise.all(spellings.map((file) => readTrustedVersion(file, trust, sources)));
+    for (const { touchedPath: path } of versions) if (path) warnings.push({ code: 'config_edited', path });
+    const found = onlySpelling(versions.filter(({ text }) => text !== undefined));
+    if (!found) continue;
+    const { file, text = '', touchedPath } = found;
+    log.line(`config: read ${file}${touchedPath ? `, as it is in ${trust.commit}` : ''}`);
     return { configFile: { file, config: await parseProjectConfig(text, file) }, warnings };
   }
   log.line(`config: ${projectRoot} has no project config`);
@@ -31,26 +34,24 @@ export async function readProjectConfig(
 
 async function readTrustedVersion(
   file: string,
-  { base, files, readOldFile }: ResolvedTarget,
+  { commit, touchedPaths }: Trust,
   { repository, folder, scratch }: Sources,
-): Promise<{ text: string | undefined; editedPath?: string }> {
-  const exists = existsSync(file);
-  // The change may reach the file through a link on the way to it, through its target, or in another letter case.
-  const names = [file, ...(exists ? [realpathSync(file)] : [])].map((path) =>
-    relative(repository?.root ?? folder, path),
-  );
-  const reaches = (path: string) => names.some((name) => `${name}/`.toLowerCase().startsWith(`${path}/`.toLowerCase()));
-  const touched = files.flatMap(({ path, oldPath }) => [path, oldPath]).filter(reaches);
-  if (touched.length === 0 || (repository && (await hasUncommittedWork(repository, touched)))) {
-    return { text: exists ? await readText(file, CONFIG_LIMIT, file) : undefined };
+): Promise<{ file: string; text: string | undefined; touchedPath?: string }> {
+  const root = repository?.root ?? folder;
+  // The change may reach the file through any link on the way to it, or in another letter case.
+  const { links, target } = followLinks(file);
+  const names = [file, ...links, target].map((path) => `${relative(root, path)}/`.toLowerCase());
+  if (!touchedPaths.some((path) => names.some((name) => name.startsWith(`${path}/`.toLowerCase())))) {
+    return { file, text: existsSync(file) ? await readText(file, CONFIG_LIMIT, file) : undefined };
   }
 
-  const [editedPath] = names;
-  if (readOldFile || !base) return { text: readOldFile?.(names.at(-1) ?? ''), editedPath };
-  const input = `${base}:${editedPath}\n`;
+  const touchedPath = relative(root, file);
+  if (!commit) return { file, text: undefined, touchedPath };
+  const input = `${commit}:${touchedPath}\n`;
   const { stdout } = await scratch.git.raw(['cat-file', '--batch=%(objecttype)', '--follow-symlinks'], { input });
   return {
+    file,
     text: stdout.subarray(0, 5).toString() === 'blob\n' ? decode(stdout.subarray(5, -1)) : undefined,
-    editedPath,
+    touchedPath,
   };
 }

@@ -35,8 +35,9 @@ export async function loadPullRequest(
   }
 
   return {
-    files: await diffTrees(scratch, base, head),
+    diff: await diffTrees(scratch, base, head),
     base,
+    baseIsOnTrunk: true,
     head,
     tree: head,
     pullRequest: address,

@@ -23,30 +23,39 @@ export type TargetOptions = {
 export const targetName = ({ target, diff }: TargetOptions) => target ?? (diff === undefined ? 'branch' : 'diff:-');
 
 export async function resolveTarget(
-  options: TargetOptions,
+  options: TargetOptions & { allowedFilters: string[] },
   sources: Sources,
   context: Context,
 ): Promise<ResolvedTarget> {
   const { folder, repository, scratch } = sources;
-  const { diff, base } = options;
+  const { diff, base, allowedFilters } = options;
   const target = targetName(options);
   if ((target === 'diff:-') !== (diff !== undefined)) {
     throw new UsageError('give either `diff` with the text of a patch, or a `target` other than diff:-, but not both');
   }
+  // Callers of Magpie's tool may pass --base with a patch or a pull request, so there it is only a warning.
+  const ignoringBase = (resolved: ResolvedTarget): ResolvedTarget =>
+    base === undefined ? resolved : { ...resolved, warnings: [...resolved.warnings, { code: 'base_ignored' }] };
   const address = parsePullRequestTarget(target, options.repo);
-  if (address) return loadPullRequest(address, sources, context);
+  if (address) return ignoringBase(await loadPullRequest(address, sources, context));
 
   // A pull request does without these objects. Git would take a shallow or blobless clone's commits for complete, and
   // its fetch would leave out what they lack.
   if (repository) await shareObjects(repository, scratch);
-  const loadPatch = async (text: string) => (await import('./patch.ts')).loadPatch(text, sources);
+  const loadPatch = async (text: string) =>
+    ignoringBase(await (await import('./patch.ts')).loadPatch(text, sources, allowedFilters));
   if (diff !== undefined) return loadPatch(diff);
   const inGit = () => requireRepository(repository, folder);
   if (target === 'branch') return loadBranch(inGit(), scratch, base);
-  if (target === 'worktree' || target === 'staged') return loadUncommitted(inGit(), scratch, target, base);
+  if (target === 'worktree' || target === 'staged') return loadUncommitted(inGit(), scratch, target, options);
 
   const [, kind, rest = ''] = /^(\w+):(.+)$/s.exec(target) ?? [];
   const range = /^(.*?)\.{2,3}(.*)$/.exec(rest);
+  if ((kind === 'commit' || kind === 'range') && base !== undefined) {
+    throw new UsageError(
+      `--base cannot be used with ${kind}:; to compare two commits, use --target range:${base}..REV`,
+    );
+  }
   if (kind === 'commit') return loadCommit(inGit(), scratch, rest);
   if (kind === 'range' && range) return loadRange(inGit(), scratch, range[1] || 'HEAD', range[2] || 'HEAD');
   if (kind === 'diff') {

@@ -1,25 +1,26 @@
 // `--verify`: has a vendor that did not raise a finding try to refute it. A refuted finding is set aside.
 import type * as z from 'zod';
-import { verdictSchema } from '../../schemas/reply.ts';
+import { at } from '../../backends/json.ts';
+import { verifierVerdictSchema } from '../../schemas/reply.ts';
 import type { Finding, SetAside } from '../../schemas/report.ts';
 import { atLeast } from '../../schemas/severity.ts';
 import type { Warning } from '../../schemas/warning.ts';
+import type { Locator } from '../findings/locate.ts';
 import type { ReviewResult } from '../findings/read-seat-reply.ts';
 import { findingLines } from '../plan/briefs/finding-line.ts';
 import { verifierBrief } from '../plan/briefs/verify.ts';
 import { sizeInBrief } from '../plan/diff-text.ts';
 import { groupBy } from '../platform/lists.ts';
-import { clip } from '../platform/text.ts';
-import { entriesOf, objectsWith } from '../reviewers/reply-fields.ts';
+import { entriesOf, objectsWith, textOf } from '../reviewers/reply-fields.ts';
 import type { Reading } from '../reviewers/runner.ts';
 import { available, type Reviewer } from '../reviewers/select.ts';
 import type { Check } from './check.ts';
 
 const BATCH_SIZE = 10;
 
-type Verdict = z.infer<typeof verdictSchema>;
+type Verdict = z.infer<typeof verifierVerdictSchema>;
 
-export const verify: Check = async ({ findings, setAside }, { plan, workspace, results, runner }) => {
+export const verify: Check = async ({ findings, setAside }, { plan, workspace, locator, results, runner }) => {
   const toVerify = findings.filter(({ severity }) => atLeast(severity, 'medium'));
   const seats = [...groupBy(toVerify, verifierChooser(plan.reviewers, results))].flatMap(([reviewer, assigned]) =>
     reviewer
@@ -32,18 +33,18 @@ export const verify: Check = async ({ findings, setAside }, { plan, workspace, r
         }))
       : [],
   );
-  const checkResults = await runner.run(seats, { read: readVerdicts });
+  const checkResults = await runner.run(seats, { read: (text) => readVerdicts(text, locator) });
 
   const verifications = new Map<string, Finding['verification']>();
   const warnings: Warning[] = [];
   for (const { seat, status, reason, replies, vendor } of checkResults) {
     const reviewer = seat.reviewer.name;
     const verdicts = status === 'ok' ? (replies.at(-1) ?? []) : [];
-    for (const { id, vendors } of seat.batch) {
-      const verdict = verdicts.findLast((given) => given.id === id);
-      if (!verdict) continue;
-      const independent = !vendors.includes(vendor);
-      verifications.set(id, { result: verdict.result, by: reviewer, reason: clip(verdict.reason, 2000), independent });
+    for (const finding of seat.batch) {
+      const given = verdicts.filter(({ id }) => id === finding.id);
+      // A verifier that contradicts itself has not refuted the finding.
+      const verdict = given.find(({ result }) => result !== 'refuted') ?? given[0];
+      if (verdict) verifications.set(finding.id, toVerification(verdict, finding, reviewer, vendor));
     }
     const count = seat.batch.filter(({ id }) => !verifications.has(id)).length;
     if (count > 0) warnings.push({ code: 'not_verified', reviewer, count, reason });
@@ -64,11 +65,46 @@ export const verify: Check = async ({ findings, setAside }, { plan, workspace, r
   };
 };
 
-function readVerdicts(text: string): Reading<Verdict[]> {
-  const value = entriesOf(objectsWith('verdicts', text), 'verdicts').flatMap(
-    (entry) => verdictSchema.loose().safeParse(entry).data ?? [],
-  );
-  return { value, error: value.length > 0 ? undefined : 'it holds no JSON object with a "verdicts" list' };
+/** A vendor may take back its own finding. It may not remove one that it shares with another vendor. */
+export const mayRemove = ({ vendors }: Finding, verifierVendor: string) =>
+  !vendors.includes(verifierVendor) || vendors.length === 1;
+
+function toVerification(
+  { result, reason, quote }: Verdict,
+  finding: Finding,
+  by: string,
+  vendor: string,
+): Finding['verification'] {
+  const independent = !finding.vendors.includes(vendor);
+  if (result !== 'refuted') return { result, by, reason, independent };
+  return { result: mayRemove(finding, vendor) ? 'refuted' : 'disputed', by, reason, independent, quote };
+}
+
+/** A refutation without a reason, or without a quote that is in the tree, counts as `uncertain`. */
+function readVerdicts(text: string, locator: Locator): Reading<Verdict[]> {
+  const given = entriesOf(objectsWith('verdicts', text), 'verdicts').flatMap((entry): Verdict[] => {
+    const field = (key: string) => textOf(at(entry, key), 2000);
+    const result = verifierVerdictSchema.shape.result.safeParse(field('result').toLowerCase()).data;
+    return result
+      ? [{ id: field('id'), result, reason: field('reason'), file: field('file'), quote: field('quote') }]
+      : [];
+  });
+  const isUnfounded = ({ result, reason, quote, file }: Verdict) =>
+    result === 'refuted' && !(/\p{L}/u.test(reason) && locator.findQuote(quote, file)?.side === 'new');
+  const unfounded = new Set(given.filter(isUnfounded));
+  return {
+    value: given.map((verdict) =>
+      unfounded.has(verdict)
+        ? {
+            ...verdict,
+            result: 'uncertain',
+            reason: `it called this refuted without both a reason and code from the tree. ${verdict.reason}`.trim(),
+          }
+        : verdict,
+    ),
+    error: given.length > 0 ? undefined : 'it holds no JSON object with a "verdicts" list',
+    retryHint: unfounded.size > 0 ? 'a refutation needs a reason, and a quote copied exactly from the tree' : undefined,
+  };
 }
 
 /**

@@ -14,7 +14,7 @@ export async function askAtGate(
 ): Promise<GateDecision | undefined> {
   const { stdin, stderr } = terminal.host;
   if (!summary.gate || !stdin.isTTY || !stderr.isTTY) return undefined;
-  stderr.write(`\n${runSummaryText(summary)}`);
+  terminal.printError(`\n${runSummaryText(summary)}`);
   // With `terminal: true`, readline would swallow Ctrl-C.
   const input = createInterface({ input: stdin, output: stderr, terminal: false });
   const closed = once(input, 'close').then(() => '');

@@ -40,12 +40,17 @@ function collectModels(text: string, earlier: Record<string, string> = {}) {
 }
 
 /** The review flags, as commander parses them. */
-export type ReviewFlags = Omit<ReviewOptions, 'reviewers'> & { reviewers?: string; model?: Record<string, string> };
+export type ReviewFlags = Omit<ReviewOptions, 'reviewers'> & {
+  reviewers?: string;
+  model?: Record<string, string>;
+  allowFilter?: string[];
+};
 
-export const toReviewOptions = ({ reviewers, model, ...flags }: ReviewFlags): ReviewOptions => ({
+export const toReviewOptions = ({ reviewers, model, allowFilter, ...flags }: ReviewFlags): ReviewOptions => ({
   ...flags,
   reviewers: parseNames(reviewers),
   models: model,
+  allowFilters: allowFilter,
 });
 
 type FlagsOf<Groups> = Groups extends [Command<[], infer Flags>, ...infer Rest]
@@ -96,6 +101,7 @@ export const reviewFlags = () =>
     .option('--repo-dir <dir>', 'the repository (default: here)')
     .option('--project-root <dir>', "where the project's config is")
     .addOption(choice('--secrets <mode>', 'default: mask', ['mask', 'allow']))
+    .option('--allow-filter <name>', 'run this git filter on uncommitted files; repeatable', collect)
     .option('--allow-tracker-checkout', "review in a Magpie project's private tracker");
 
 export const reportFlags = (defaultFormat: Format = 'json') =>

@@ -1,9 +1,12 @@
 // Declares every command and its flags. The code of a command is in commands/, and is loaded only when it runs.
 import { Command, type CommandUnknownOpts } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
+import { SEVERITIES } from '../../schemas/severity.ts';
+import { withoutCiCommands } from '../platform/text.ts';
 import type { Execute, Load } from './command.ts';
 import {
   changeFlags,
+  choice,
   ledgerFlags,
   listFormat,
   loopFlags,
@@ -33,6 +36,7 @@ const modules = {
   install: () => import('./commands/install.ts'),
   mcp: () => import('../mcp/server.ts'),
   merge: () => import('./commands/merge.ts'),
+  prePush: () => import('./commands/pre-push.ts'),
   personas: () => import('./commands/personas.ts'),
   run: () => import('./commands/run.ts'),
 };
@@ -46,7 +50,7 @@ export function createProgram(execute: Execute, { stdout, stderr }: Host): Comma
     .exitOverride()
     .configureOutput({
       writeOut: (text) => stdout.write(text),
-      writeErr: (text) => stderr.write(text),
+      writeErr: (text) => stderr.write(withoutCiCommands(text)),
       outputError: (text, write) => write(text.replace(/^error:/, `${manifest.name}:`)),
     })
     .addHelpText('after', EXAMPLES);
@@ -80,11 +84,25 @@ function addReviewCommands(root: Command, load: Load): void {
     load(modules.run, ({ runCommand }, context) => runCommand(flags, context)),
   );
 
+  const prePush = root
+    .command('pre-push <remote> [url]')
+    .description("review the commits of a push, as git's hook")
+    .addOption(
+      choice('--fail-on <severity>', 'stop the push at this severity or above', SEVERITIES).default('high' as const),
+    );
+  withFlags(prePush, reviewFlags()).action((remote, _url, flags) =>
+    load(modules.prePush, ({ prePushCommand }, context) => prePushCommand(remote, flags, context)),
+  );
+
   withFlags(root.command('show <report>').description('render a saved report'), reportFlags('text')).action(
     (file, flags) => load(modules.merge, ({ showCommand }, context) => showCommand(file, flags, context)),
   );
-  withFlags(root.command('merge <files...>').description('combine reports on one change'), reportFlags()).action(
-    (files, flags) => load(modules.merge, ({ mergeCommand }, context) => mergeCommand(files, flags, context)),
+  const merge = root
+    .command('merge <files...>')
+    .description('combine reports on one change')
+    .option('--expect <a,b>', 'make it a gap if one of these reviewers has no report');
+  withFlags(merge, reportFlags()).action((files, flags) =>
+    load(modules.merge, ({ mergeCommand }, context) => mergeCommand(files, flags, context)),
   );
 }
 
@@ -143,9 +161,14 @@ function addSetUpCommands(root: Command, load: Load): void {
     .action((flags) => load(modules.init, ({ initCommand }, context) => initCommand(flags, context)));
   root
     .command('install')
-    .description('install the skill for a coding agent')
-    .requiredOption('--harness <name>', HARNESSES)
-    .action((flags) => load(modules.install, ({ installCommand }, context) => installCommand(flags, context)));
+    .description('install the skill for a coding agent, or a git hook')
+    .option('--harness <name>', HARNESSES)
+    .addOption(choice('--hook <name>', 'review every push of this repository', ['pre-push']).conflicts('harness'))
+    .action(({ harness, hook }, command) => {
+      if (hook) return load(modules.prePush, ({ installHookCommand }, context) => installHookCommand(context));
+      if (harness === undefined) return command.error('error: pass --harness NAME or --hook pre-push');
+      return load(modules.install, ({ installCommand }, context) => installCommand({ harness }, context));
+    });
   root
     .command('commands')
     .description("print an agent's command file")

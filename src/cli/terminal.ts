@@ -2,7 +2,7 @@
 import type { Env } from '../../backends/backend.ts';
 import { errorCode, messageOf, UsageError } from '../platform/errors.ts';
 import { toJson } from '../platform/terminal.ts';
-import { printable, printableLine } from '../platform/text.ts';
+import { printable, printableLine, withoutCiCommands } from '../platform/text.ts';
 
 /** What the CLI uses of the process that it runs in. */
 export type Host = {
@@ -23,13 +23,17 @@ export class Terminal {
 
   /** Writes one line to stderr. */
   readonly say = (line: string): void => {
-    this.host.stderr.write(`adversarial-review: ${printableLine(line)}\n`);
+    this.printError(`adversarial-review: ${printableLine(line)}\n`);
   };
+
+  printError(text: string): void {
+    this.host.stderr.write(withoutCiCommands(text));
+  }
 
   /** Writes to stdout. It is no error if the reader has gone, as `head` does. */
   print(text: string): Promise<void> {
     return new Promise((resolve, reject) => {
-      this.host.stdout.write(text, (error) => {
+      this.host.stdout.write(withoutCiCommands(text), (error) => {
         if (!error || errorCode(error) === 'EPIPE') resolve();
         else reject(new UsageError(`cannot write to stdout: ${messageOf(error)}`));
       });

@@ -1,4 +1,5 @@
-// Reads and validates one config file: the user's own, or the text of a project's.
+// Reads the user's own config file, and parses and validates any config file. A project's file is read by
+// src/change/project-config.ts, because it may have to come from a commit.
 
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
@@ -19,11 +20,23 @@ export type ConfigFile = { file: string; config: Config };
 export const userConfigPath = (env: Env) => join(configFolder(env), 'config.yaml');
 
 export async function readUserConfig({ env, log }: Context): Promise<ConfigFile | undefined> {
-  const file = userConfigPath(env);
+  const file = findYamlFile(userConfigPath(env));
   const exists = existsSync(file);
   log.line(`config: ${exists ? 'read' : 'there is no'} ${file}`);
   return exists ? { file, config: await parseConfig(await readText(file, CONFIG_LIMIT, file), file) } : undefined;
 }
+
+export const yamlSpellings = (path: string) => [path, path.replace(/\.yaml$/, '.yml')];
+
+/** The one file that was found, if any. Both spellings at once are an error, because one would be ignored. */
+export function onlySpelling<T extends { file: string }>([first, second]: T[]): T | undefined {
+  if (first && second) throw new UsageError(`both ${first.file} and ${second.file} exist; keep one of them`);
+  return first;
+}
+
+/** The path with `.yml` if that is the spelling that exists, and otherwise the path as it is. */
+export const findYamlFile = (path: string) =>
+  onlySpelling(yamlSpellings(path).flatMap((file) => (existsSync(file) ? { file } : [])))?.file ?? path;
 
 /** Takes YAML, or Magpie's Markdown with the YAML in a fenced block. */
 export async function parseConfig(text: string, file: string): Promise<Config> {
@@ -36,10 +49,11 @@ export async function parseConfig(text: string, file: string): Promise<Config> {
 /** Anyone who can commit to a project can edit its config, so that file may not name a command or lift a safeguard. */
 export async function parseProjectConfig(text: string, file: string): Promise<Config> {
   const config = await parseConfig(text, file);
-  const { secrets, keep_env, fix, named = {} } = config;
+  const { secrets, keep_env, allow_filters, fix, named = {} } = config;
   const userOnly = {
     'secrets: allow': secrets === 'allow',
     keep_env,
+    allow_filters,
     'fix.setup': fix?.setup !== undefined,
     'fix.test': fix?.test !== undefined,
     'fix.allow_same_vendor': fix?.allow_same_vendor,

@@ -22,6 +22,7 @@ export type SettingOptions = {
   verify?: boolean;
   blind?: boolean;
   secrets?: 'mask' | 'allow';
+  allowFilters?: string[];
 };
 
 /** The options that belong to one run, and so have no config key. */

@@ -2,11 +2,12 @@
 
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
+import { yamlSpellings } from './config-file.ts';
 
 export const PROJECT_FILE = '.adversarial-review.yaml';
 
-/** Where a project's config may be, in order: Magpie's chain, then ours. */
-export function projectConfigPaths(root: string): string[] {
+/** In order: Magpie's files, then ours. Each item lists the spellings of one file. */
+export function projectConfigPaths(root: string): string[][] {
   const [local, overrides] = [join(root, '.apache-magpie-local'), join(root, '.apache-magpie-overrides')];
   const common = commonDir(root);
   const mainCheckout = common && basename(common) === '.git' ? [join(dirname(common), '.apache-magpie-local')] : [];
@@ -14,7 +15,7 @@ export function projectConfigPaths(root: string): string[] {
   const folders = existsSync(join(root, '.apache-magpie.lock'))
     ? [local, ...mainCheckout, overrides]
     : [...(vcs ? [join(vcs, 'apache-magpie')] : []), local, overrides];
-  return [...folders.map((folder) => join(folder, 'adversarial-review.md')), join(root, PROJECT_FILE)];
+  return [...folders.map((folder) => [join(folder, 'adversarial-review.md')]), yamlSpellings(join(root, PROJECT_FILE))];
 }
 
 /** Found as Magpie finds it, without git: the project root need not be the repository under review. */

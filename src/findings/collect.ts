@@ -3,7 +3,7 @@
 import type { Finding, ReviewerFinding, SetAside } from '../../schemas/report.ts';
 import type { DrawnPersona } from '../plan/draw-personas.ts';
 import { principleOf } from '../plan/roles.ts';
-import type { Locate } from './locate.ts';
+import type { Locator } from './locate.ts';
 import { type LocatedFinding, mergeLocated } from './merge.ts';
 import type { RawFinding } from './read-finding.ts';
 import { findingsOf, type ReviewResult } from './read-seat-reply.ts';
@@ -12,12 +12,12 @@ import { findingsOf, type ReviewResult } from './read-seat-reply.ts';
 export type FindingSet = { findings: Finding[]; setAside: SetAside[] };
 
 /** Findings that could be read from a failed seat count too. */
-export function collectFindings(results: ReviewResult[], locate: Locate): FindingSet {
+export function collectFindings(results: ReviewResult[], locator: Locator): FindingSet {
   const kept: LocatedFinding[] = [];
   const uncited: LocatedFinding[] = [];
   for (const result of results) {
     for (const finding of findingsOf(result)) {
-      const located = toLocated(finding, result, locate);
+      const located = toLocated(finding, result, locator);
       (result.seat.role.drawn && !located.report.citation ? uncited : kept).push(located);
     }
   }
@@ -31,12 +31,23 @@ export function collectFindings(results: ReviewResult[], locate: Locate): Findin
 function toLocated(
   { principle, ...finding }: RawFinding,
   { seat, vendor }: ReviewResult,
-  locate: Locate,
+  locator: Locator,
 ): LocatedFinding {
   const { reviewer, role, part } = seat;
-  const place = locate(finding);
-  const { file, line } = place;
-  const report = { reviewer: reviewer.name, ...finding, file, line, vendor, role: role.name, part };
+  const { place, quoteFound } = locator.locate(finding);
+  const { file, line, location } = place;
+  const misquoted = finding.quote && !quoteFound && location !== 'not_found';
+  const note = [finding.note, misquoted && 'its quote is not in the code'].filter(Boolean).join('; ');
+  const report = {
+    reviewer: reviewer.name,
+    ...finding,
+    ...(note && { note }),
+    file,
+    line,
+    vendor,
+    role: role.name,
+    part,
+  };
   return { place, report: { ...report, ...(role.drawn && principle && cite(role.drawn, principle)) } };
 }
 

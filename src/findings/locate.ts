@@ -1,23 +1,33 @@
-// Checks the file, line and quote of a finding against the snapshot and the diff, and finds where that code really is.
+// Finds where in the code a finding is. Reviewers misquote code, miscount lines and misspell paths, so whichever of the
+// three identifies a place is used. A finding is `not_found` only if none of them matches anything.
 
 import { posix } from 'node:path';
 import type { Place } from '../../schemas/report.ts';
-import { type FileDiff, linesOnSide } from '../change/change.ts';
 import { unique } from '../platform/lists.ts';
 import { clip } from '../platform/text.ts';
 import { toRealPath } from '../workspace/inert-names.ts';
 import type { Workspace } from '../workspace/prepare.ts';
-import type { Snapshot } from '../workspace/snapshot.ts';
-import { CodeView, type Match, normalizeCode } from './code-view.ts';
+import { CodeIndex, type CodeRange, type FileViews } from './code-index.ts';
+import { normalizeCode } from './code-view.ts';
 
 export type Pointer = { file: string; line: number | null; quote: string };
-export type Locate = (pointer: Pointer) => Place;
 
-type Views = { added: CodeView; removed: CodeView; whole: CodeView; file?: FileDiff };
+export type Locator = {
+  /** The best place for a finding, and whether its quote was found there. */
+  locate(pointer: Pointer): { place: Place; quoteFound: boolean };
+  /** Where the whole of a quote is, in `file` if it is there and otherwise in any file. */
+  findQuote(quote: string, file?: string): Place | undefined;
+  /** Where a line of code is now in one file, or undefined if it is gone. */
+  findLine(pointer: Pointer): Place | undefined;
+  hasFile(path: string): boolean;
+};
 
 const CONTEXT_LINES = 2;
 
-export const unplaced = ({ file, line }: Pick<Pointer, 'file' | 'line'>, location: 'none' | 'not_found'): Place => ({
+// Shorter code than this, such as `return x`, is too common to tell which file is meant, or to prove anything.
+const DISTINCTIVE_LENGTH = 8;
+
+export const unplaced = ({ file, line }: Pick<Pointer, 'file' | 'line'>, location: Place['location']): Place => ({
   file,
   line,
   location,
@@ -30,128 +40,138 @@ export function createLocator({
   snapshot,
   files,
   newCommits,
-}: Pick<Workspace, 'snapshot' | 'files' | 'newCommits'>): Locate {
-  const inChange = locatorFor(snapshot, files);
-  const inNewCommits = newCommits && locatorFor(snapshot, newCommits.files);
+}: Pick<Workspace, 'snapshot' | 'files' | 'newCommits'>): Locator {
+  const index = new CodeIndex(snapshot, files);
   // A line that one round added and the next deleted is only in the diff of the new commits.
-  return (pointer) => {
-    const place = inChange(pointer);
-    return place.location === 'not_found' && inNewCommits ? { ...inNewCommits(pointer), in_diff: false } : place;
+  const newIndex = newCommits && new CodeIndex(snapshot, newCommits.files);
+  const findAny = (paths: string[], codes: string[], line: number | null): Place | undefined => {
+    const place = findCode(index, paths, codes, line);
+    const inNewCommits = !place && newIndex && findCode(newIndex, paths, codes, line);
+    return inNewCommits ? { ...inNewCommits, in_diff: false } : place;
+  };
+  const findAnywhere = (quote: string, line: number | null, accept = (_path: string) => true) => {
+    const codes = wholeQuoteForms(quote).filter(({ length }) => length >= DISTINCTIVE_LENGTH);
+    return findAny(
+      codes.flatMap((code) => index.filesHolding(code).filter(accept).slice(0, 5)),
+      codes,
+      line,
+    );
+  };
+
+  return {
+    locate(pointer) {
+      const { file, line, quote } = pointer;
+      const paths = file
+        ? ([filesMeantBy(file, index), ...(newIndex ? [filesMeantBy(file, newIndex)] : [])].find(
+            ({ length }) => length > 0,
+          ) ?? [])
+        : [];
+      const atLine = paths.map((path) => placeAtLine(index, path, line)).find(Boolean);
+      // If the line given is in the diff, a quote that is not in that file is more likely a misquote than a wrong path.
+      const byQuote =
+        findAny(paths, quoteForms(quote), line) ??
+        (atLine?.in_diff
+          ? undefined
+          : findAnywhere(quote, line, (path) => paths.length === 0 || index.isChanged(path)));
+      return { place: byQuote ?? atLine ?? placeOfFile(index, paths, pointer), quoteFound: byQuote !== undefined };
+    },
+    findQuote(quote, file = '') {
+      const codes = wholeQuoteForms(quote).filter(({ length }) => length >= DISTINCTIVE_LENGTH);
+      return findAny(file ? filesMeantBy(file, index) : [], codes, null) ?? findAnywhere(quote, null);
+    },
+    // A line that was too long for its excerpt ends in an ellipsis.
+    findLine: ({ file, line, quote }) =>
+      findAny([index.resolve(file) ?? file], [normalizeCode(quote.replace(/…$/, ''))].filter(Boolean), line),
+    hasFile: (path) => index.resolve(path) !== undefined,
   };
 }
 
-function locatorFor(snapshot: Pick<Snapshot, 'modes' | 'read'>, files: FileDiff[]): Locate {
-  const renamed = files.filter(({ status }) => status === 'renamed').map((file) => [file.oldPath, file] as const);
-  const changed = new Map([...renamed, ...files.map((file) => [file.path, file] as const)]);
-  const cache = new Map<string, Views>();
-  const viewsOf = (path: string): Views => {
-    const file = changed.get(path);
-    const lines = snapshot.read(path)?.replace(/\n$/, '').split('\n') ?? [];
-    const whole = new CodeView(lines.map((text, index) => ({ number: index + 1, text, changed: false })));
-    return {
-      file,
-      whole,
-      added: new CodeView(linesOnSide(file?.hunks ?? [], 'new')),
-      removed: new CodeView(linesOnSide(file?.hunks ?? [], 'old')),
-    };
+/** The file at this path if there is one. Otherwise the files of that name whose folders match best, changed ones first. */
+function filesMeantBy(given: string, index: CodeIndex): string[] {
+  const spellings = spellingsOf(given);
+  const exact = spellings.map((path) => index.resolve(path)).find(Boolean);
+  if (exact) return [exact];
+  const folders = (spellings.at(-1) ?? '').toLowerCase().split('/').reverse();
+  const sharedFolders = (path: string) => {
+    const own = path.toLowerCase().split('/').reverse();
+    const firstDifference = folders.findIndex((folder, depth) => folder !== own[depth]);
+    return firstDifference < 0 ? folders.length : firstDifference;
   };
-
-  return (pointer) => {
-    if (!pointer.file) return unplaced(pointer, 'none');
-    const spellings = spellingsOf(pointer.file);
-    const ending = (paths: Iterable<string>) => {
-      const [only, ...others] = [...paths].filter((known) => known.endsWith(`/${spellings[1]}`));
-      return others.length === 0 ? only : undefined;
-    };
-    const known =
-      spellings.find((path) => changed.has(path) || snapshot.modes.has(path)) ??
-      ending(changed.keys()) ??
-      ending(snapshot.modes.keys());
-    const path = changed.get(known ?? '')?.path ?? known;
-    if (path === undefined) return unplaced({ ...pointer, file: spellings[1] ?? '' }, 'not_found');
-    const views = cache.get(path) ?? viewsOf(path);
-    cache.set(path, views);
-    return placeIn(views, { ...pointer, file: path });
-  };
+  return index
+    .withNameOf(spellings.at(-1) ?? '')
+    .sort((a, b) => sharedFolders(b) - sharedFolders(a) || Number(index.isChanged(b)) - Number(index.isChanged(a)))
+    .slice(0, 20);
 }
 
-/** As given, then tidied, then without what may be a prefix. */
+/** The path as given, then tidied, then without a prefix from the diff, then without a function's name after it. */
 function spellingsOf(given: string): string[] {
   const slashed = posix.normalize(given.replaceAll('\\', '/').replace(/^file:\/\//, ''));
   const tidy = toRealPath(slashed.replace(/^.*\/ws\/checkout\//, ''));
-  const folders = tidy.split('/');
-  const shorter = /^(\/|\w:\/)/.test(tidy) ? folders.map((_, index) => folders.slice(index).join('/')) : [];
   const bare = tidy.replace(/^([ab]\/)?(checkout\/)?/, '');
-  return [given, tidy.replace(/^checkout\//, ''), tidy, bare, bare.replace(/(::?|#)[\w.]+(\(\))?$/, ''), ...shorter];
+  return [given, tidy.replace(/^checkout\//, ''), tidy, bare, bare.replace(/(?<=\.\w+)[:#(, ][^/]*$/, '')];
 }
 
-function placeIn(views: Views, pointer: Pointer): Place {
-  const { file, line, quote } = pointer;
-  const needles = needlesOf(quote);
-  // There is no text to hold a quote against in a binary, or in a file that was withheld.
-  const opaque =
-    views.file && (views.file.binary || views.file.withheld || (!views.whole.at(1) && views.file.hunks.length === 0));
-  if (opaque || (needles.length === 0 && line === null)) {
-    return { ...unplaced(pointer, 'none'), location: views.file ? 'changed' : 'unchanged' };
-  }
-  const found = needles.length > 0 ? search(views, needles, line) : atLine(views, line ?? 0);
-  if (!found) return unplaced(pointer, 'not_found');
+const tidyPath = (given: string) => spellingsOf(given)[1] ?? given;
 
-  const { side, first, last } = found;
-  const diff = side === 'old' ? views.removed : views.added;
-  const span = Array.from({ length: Math.min(last - first + 1, 200) }, (_, index) => first + index);
-  const at =
-    line !== null && first <= line && line <= last ? line : (span.find((number) => diff.at(number)?.changed) ?? first);
-  const shown = side === 'new' && !diff.at(at) ? [views.whole] : side === 'new' ? [diff, views.whole] : [diff];
-  const context = Array.from({ length: 2 * CONTEXT_LINES + 1 }, (_, index) =>
-    shown.map((view) => view.at(at - CONTEXT_LINES + index)).find(Boolean),
-  );
-  const lines = context.filter((one) => one !== undefined);
-  return {
-    file,
-    line: at,
-    side,
-    location: span.some((number) => diff.at(number)?.changed) ? 'changed' : 'unchanged',
-    in_diff: diff.at(at) !== undefined,
-    excerpt: {
-      start: lines[0]?.number ?? at,
-      lines: lines.map(({ text }) => clip(text.replace(/\r$/, ''), 300)),
-    },
-  };
-}
-
-type Found = Match & { side: Place['side'] };
-
-function atLine({ added, removed, whole }: Views, line: number): Found | undefined {
-  const side = added.at(line) || whole.at(line) ? 'new' : removed.at(line) && 'old';
-  return side && { side, first: line, last: line };
-}
-
-/** Of the best needle that occurs at all, the occurrence nearest to the line given. The diff wins a tie. */
-function search({ added, removed, whole }: Views, needles: string[], line: number | null): Found | undefined {
-  const distance = ({ first, last }: Match) => (line === null ? 0 : Math.max(first - line, line - last, 0));
-  for (const needle of needles) {
-    const within = (view: CodeView, side: Found['side']) =>
-      view.around(line ?? 0, needle).map((match) => ({ ...match, side }));
-    const present = [...within(added, 'new'), ...within(whole, 'new')];
-    // Code that is still there is meant, unless the line given is the very one that was deleted.
-    const gone = within(removed, 'old').filter(
-      (match) => present.length === 0 || (distance(match) === 0 && removed.at(match.first)?.changed),
-    );
-    const [nearest] = [...present, ...gone].sort((a, b) => distance(a) - distance(b));
-    if (nearest) return nearest;
+function findCode(index: CodeIndex, paths: string[], codes: string[], line: number | null): Place | undefined {
+  for (const code of codes) {
+    const range = paths.map((path) => index.findIn(path, code, line)).find(Boolean);
+    if (range) return toPlace(index.viewsOf(range.file), range, line);
   }
   return undefined;
 }
 
-/** The whole quote, then the same without diff markers and line numbers, then its longest stretches between ellipses and comments. */
-function needlesOf(quote: string): string[] {
-  const lines = quote.split('\n').filter((line) => !/^\s*```/.test(line));
-  const bare = lines.map((line) => line.replace(/^(\s*\d+\s*[:|→\t]|[+-])/, '').replace(/^\s*`(.*)`\s*$/, '$1'));
-  const fragments = bare
-    .flatMap((line) => line.split(/\.{3}|…|\s(?:#|\/\/|<-+)\s/))
+function placeAtLine(index: CodeIndex, file: string, line: number | null): Place | undefined {
+  const views = index.viewsOf(file);
+  if (line === null) return undefined;
+  const side = views.newSide.at(line) || views.whole.at(line) ? 'new' : views.oldSide.at(line) && 'old';
+  return side && toPlace(views, { file, side, first: line, last: line }, line);
+}
+
+function placeOfFile(index: CodeIndex, [path]: string[], { file, line }: Pointer): Place {
+  if (path) return unplaced({ file: path, line: null }, index.isChanged(path) ? 'changed' : 'unchanged');
+  return file ? unplaced({ file: tidyPath(file), line }, 'not_found') : unplaced({ file, line }, 'none');
+}
+
+function toPlace(
+  { newSide, oldSide, whole }: FileViews,
+  { file, side, first, last }: CodeRange,
+  given: number | null,
+): Place {
+  const diff = side === 'old' ? oldSide : newSide;
+  const range = Array.from({ length: Math.min(last - first + 1, 200) }, (_, offset) => first + offset);
+  const firstChanged = range.find((number) => diff.at(number)?.changed);
+  const line = given !== null && first <= given && given <= last ? given : (firstChanged ?? first);
+  const lineAt = (number: number) => diff.at(number) ?? (side === 'new' ? whole.at(number) : undefined);
+  const around = Array.from(
+    { length: 2 * CONTEXT_LINES + 1 },
+    (_, offset) => lineAt(line - CONTEXT_LINES + offset) ?? [],
+  ).flat();
+  return {
+    file,
+    line,
+    side,
+    location: firstChanged === undefined ? 'unchanged' : 'changed',
+    in_diff: diff.at(line) !== undefined,
+    excerpt: { start: around[0]?.number ?? line, lines: around.map(({ text }) => clip(text.replace(/\r$/, ''), 300)) },
+  };
+}
+
+const quotedLines = (quote: string) => quote.split('\n').filter((line) => !/^\s*```/.test(line));
+
+const withoutMarkers = (line: string) => line.replace(/^(\s*\d+\s*[:|→\t]|[+-])/, '').replace(/^\s*`(.*)`\s*$/, '$1');
+
+/** The quote as it is, and without diff markers and line numbers. */
+function wholeQuoteForms(quote: string): string[] {
+  const lines = quotedLines(quote);
+  return unique([lines, lines.map(withoutMarkers)].map((form) => normalizeCode(form.join('')))).filter(Boolean);
+}
+
+/** The whole quote, and then its longest stretches between ellipses and comments. */
+function quoteForms(quote: string): string[] {
+  const fragments = quotedLines(quote)
+    .flatMap((line) => withoutMarkers(line).split(/\.{3}|…|\s(?:#|\/\/|<-+)\s/))
     .map(normalizeCode)
     .filter(({ length }) => length >= 10);
-  const longest = fragments.sort((a, b) => b.length - a.length).slice(0, 6);
-  return unique([normalizeCode(lines.join('')), normalizeCode(bare.join('')), ...longest]).filter(Boolean);
+  return unique([...wholeQuoteForms(quote), ...fragments.sort((a, b) => b.length - a.length).slice(0, 6)]);
 }

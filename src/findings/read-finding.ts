@@ -1,92 +1,97 @@
 // Reads one finding from a reviewer's JSON, accepting the other key names and spellings that models use.
 
+import { splitArgs } from '../../backends/args.ts';
 import { entriesAt, isRecord } from '../../backends/json.ts';
 import { CLAIM_PLACEHOLDER } from '../../schemas/reply.ts';
-import { SEVERITIES, type Severity } from '../../schemas/severity.ts';
+import type { ReviewerFinding } from '../../schemas/report.ts';
+import { SEVERITIES } from '../../schemas/severity.ts';
 import { textOf } from '../reviewers/reply-fields.ts';
+import { priorityIn, severityIn } from './read-severity.ts';
 
 /** One finding as a reviewer gave it, not yet checked against the code. */
-export type RawFinding = {
-  severity: Severity;
-  file: string;
-  line: number | null;
-  claim: string;
-  evidence: string;
-  quote: string;
-  test?: string;
-  principle?: string;
-  note?: string;
-};
+export type RawFinding = Pick<
+  ReviewerFinding,
+  'severity' | 'file' | 'line' | 'claim' | 'evidence' | 'quote' | 'test' | 'principle' | 'note' | 'severity_unknown'
+>;
 
-const SEVERITY_WORDS: Record<Severity, RegExp> = {
-  critical: /^(critical|blocker|blocking|fatal|p0)$/,
-  high: /^(high|major|severe|important|error|p1)$/,
-  medium: /^(medium|moderate|warning|p2)$/,
-  low: /^(low|minor|nit|nitpick|trivial|info|note|suggestion|p3|p4)$/,
-};
+const CLAIM_KEYS = splitArgs(
+  'claim description title message issue summary problem finding concern bug comment text body',
+);
+const SEVERITY_KEYS = ['severity', 'priority', 'level'];
+const PLACE_KEYS = ['location', 'code_location'];
 
-const CLAIM_KEYS = [
-  'claim',
-  'description',
-  'title',
-  'message',
-  'issue',
-  'summary',
-  'problem',
-  'finding',
-  'concern',
-  'bug',
-  'comment',
-  'text',
-];
+const PLACEHOLDER = /^\s*(n\/a|none|null|unknown|-|)\s*$/i;
 
-const NOTHING = /^\s*(n\/a|none|null|unknown|-|)\s*$/i;
+/** Whether a value is meant as a finding, even if it cannot be read as one. */
+export const looksLikeFinding = (value: unknown): value is Record<string, unknown> =>
+  isRecord(value) && Object.keys(value).some((key) => ['claim', ...SEVERITY_KEYS].includes(key.toLowerCase()));
 
-/** Undefined for an item with no claim. Nothing else about it is a reason to lose it. */
+/** The brief's own example, sent back. */
+export const isEcho = (value: unknown) => isRecord(value) && value.claim === `<${CLAIM_PLACEHOLDER}>`;
+
+/** Returns undefined only if the value has no claim. */
 export function readFinding(value: unknown): RawFinding | undefined {
-  if (!isRecord(value)) return undefined;
+  if (!isRecord(value) || isEcho(value)) return undefined;
   const entries = [
-    ...entriesAt(value, 'location'),
-    ...Object.entries(value).filter(([key, field]) => key !== 'location' || !isRecord(field)),
+    ...PLACE_KEYS.flatMap((key) => entriesAt(value, key)),
+    ...Object.entries(value).filter(([key, field]) => !(PLACE_KEYS.includes(key) && isRecord(field))),
   ];
   const fields = new Map(entries.map(([key, field]) => [key.toLowerCase(), field]));
   const first = (...keys: string[]) =>
     keys
       .map((key) => fields.get(key))
-      .find((field) => field != null && !(typeof field === 'string' && NOTHING.test(field)));
+      .find((field) => field != null && !(typeof field === 'string' && PLACEHOLDER.test(field)));
   const [claim, detail] = CLAIM_KEYS.map((key) => fields.get(key)).filter(
     (field) => typeof field === 'string' && field.trim(),
   );
-  if (!claim || isEcho(value)) return undefined;
+  if (!claim) return undefined;
 
-  const place = textOf(first('file', 'path', 'filename', 'file_path', 'location'), 1000).replace(
-    /^[`'"]+|[`'"]+$/g,
-    '',
+  const place = splitPlace(
+    textOf(first('file', 'path', 'filename', 'file_path', 'absolute_file_path', 'location'), 1000),
   );
-  const [, file = place, suffix] = /^(.+?)[`'"]?(?::L?|#L|,? \(?lines? )(\d+)(?:[-–:]L?\d+)?\)?$/.exec(place) ?? [];
-  const word = textOf(first('severity', 'priority', 'level'), 40);
-  const firstWord = /\w+/.exec(word.normalize('NFKC').toLowerCase())?.[0] ?? '';
-  const severity = SEVERITIES.find((known) => SEVERITY_WORDS[known].test(firstWord));
-  const [test, principle] = [textOf(first('test'), 4000), textOf(first('principle'), 200)];
+  const test = textOf(first('test'), 4000);
+  const principle = textOf(first('principle'), 200);
+  const { severity, ...ifUnknown } = readSeverity(fields, textOf(claim, 10));
   return {
-    severity: severity ?? 'medium',
-    file,
-    line: lineOf(first('line', 'lines', 'line_number', 'start_line')) ?? lineOf(suffix),
+    severity,
+    file: place.file,
+    line: lineIn(first('line', 'lines', 'line_number', 'start_line', 'line_range')) ?? place.line,
     claim: textOf(claim, 4000),
     evidence: textOf(first('evidence', 'details', 'rationale', 'explanation') ?? detail, 8000),
     quote: textOf(first('quote', 'snippet'), 4000),
     ...(test && { test }),
     ...(principle && { principle }),
-    ...(!severity && {
-      note: `${word ? `the severity "${word}" is unknown` : 'it gave no severity'}, so it counts as medium`,
-    }),
+    ...ifUnknown,
   };
 }
 
-/** The brief's own example, sent back. */
-export const isEcho = (value: unknown) => isRecord(value) && value.claim === `<${CLAIM_PLACEHOLDER}>`;
+/** If a finding is rated under several keys, or by a tag such as `[P1]` before its claim, the most severe counts. */
+function readSeverity(
+  fields: Map<string, unknown>,
+  claimStart: string,
+): Pick<RawFinding, 'severity' | 'note' | 'severity_unknown'> {
+  const [given = '', priority = '', level = ''] = SEVERITY_KEYS.map((key) => textOf(fields.get(key), 80));
+  const ratings = [
+    severityIn(given),
+    priorityIn(priority),
+    severityIn(level),
+    severityIn(/^\[(P\d)\]/.exec(claimStart)?.[1] ?? ''),
+  ];
+  const severity = SEVERITIES.find((known) => ratings.includes(known));
+  if (severity) return { severity };
+  const word = given || priority || level;
+  const note = `${word ? `the severity "${word}" is unknown` : 'it gave no severity'}, so it is listed as medium`;
+  return { severity: 'medium', note, severity_unknown: true };
+}
 
-function lineOf(value: unknown): number | null {
+/** Takes the line numbers off a path such as `a.py:12`, `a.py#L2-L3`, `a.py:2-3,10-12` or `a.py (line 12)`. */
+function splitPlace(text: string): { file: string; line: number | null } {
+  const place = text.replace(/^[`'"]+|[`'"]+$/g, '');
+  const [, file = place, line] = /^(.+?)[`'"]?(?:: ?L?|#L|,? \(?lines? )(\d+)(?:[-–:, L]+\d+)*\)?$/.exec(place) ?? [];
+  return { file, line: lineIn(line) };
+}
+
+function lineIn(value: unknown): number | null {
   const line = Number(/-?\d+/.exec(textOf(value, 100))?.[0]);
   return Number.isSafeInteger(line) && line > 0 ? line : null;
 }

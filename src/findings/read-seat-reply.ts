@@ -1,12 +1,13 @@
 // Reads the reply of a review seat, and checks it against the rules of that seat's role.
 
-import { textAt } from '../../backends/json.ts';
+import { at, textAt } from '../../backends/json.ts';
 import type { Persona } from '../../schemas/persona.ts';
-import { type Ruling, rulingSchema } from '../../schemas/reply.ts';
+import { type Ruling } from '../../schemas/reply.ts';
+import { bySeverity } from '../../schemas/severity.ts';
 import type { ReviewSeat } from '../plan/plan.ts';
 import { principleOf, SATISFIED_NEEDED } from '../plan/roles.ts';
-import { clip } from '../platform/text.ts';
-import { entriesOf, textsOf } from '../reviewers/reply-fields.ts';
+import { byText } from '../platform/lists.ts';
+import { entriesOf, textOf, textsOf } from '../reviewers/reply-fields.ts';
 import type { Reading, SeatResult } from '../reviewers/runner.ts';
 import { cluster } from './cluster.ts';
 import type { RawFinding } from './read-finding.ts';
@@ -46,18 +47,42 @@ export function findingsOf({ replies }: ReviewResult): RawFinding[] {
   const all = replies.flatMap(({ findings }, attempt) =>
     findings.map((finding) => ({ ...finding, quote: undefined, seat: `${attempt}`, finding })),
   );
-  return cluster(all).map((group) => group.reduce((latest, one) => (one.seat > latest.seat ? one : latest)).finding);
+  // Of two accounts of one problem, the later is kept, unless it is rated lower.
+  const outranks = (a: (typeof all)[number], b: (typeof all)[number]) =>
+    Number(!a.severity_unknown) - Number(!b.severity_unknown) ||
+    bySeverity(b.severity, a.severity) ||
+    byText(a.seat, b.seat);
+  return cluster(all).map((group) => group.reduce((kept, other) => (outranks(other, kept) > 0 ? other : kept)).finding);
+}
+
+/**
+ * Whether a seat may have had a finding that we could not read. That is so if none of its replies was an answer, or if
+ * its first started more findings than its second has.
+ */
+export function hasUnreadReply({ replies, cause }: ReviewResult): boolean {
+  const [first, last] = [replies[0], replies.at(-1)];
+  if (!first || !last) return cause === 'bad_reply';
+  if (cause === 'bad_reply' || (last.error !== undefined && cause !== 'crashed') || last.unreadCount > 0) return true;
+  return first.unreadCount > 0 && last.findings.length < first.findings.length + first.unreadCount;
 }
 
 /** What a reviewer said about a finding of an earlier round. */
 export type ReviewerRuling = Ruling & { by: string };
 
-/** Only seats that answered count, so a failed one cannot close a finding. */
+/** Only the reply that was an answer can call a finding fixed. Any reply can keep one open. */
 export const collectRulings = (results: ReviewResult[]): ReviewerRuling[] =>
-  results
-    .filter(({ status }) => status === 'ok')
-    .flatMap(({ seat, replies }) =>
-      entriesOf(replies.at(-1)?.objects ?? [], 'rulings')
-        .flatMap((entry) => rulingSchema.partial({ reason: true }).loose().safeParse(entry).data ?? [])
-        .map(({ id, result, reason = '' }) => ({ id, result, reason: clip(reason, 2000), by: seat.reviewer.name })),
-    );
+  results.flatMap(({ seat, status, replies }) =>
+    replies.flatMap((reply) =>
+      entriesOf(reply.objects, 'rulings')
+        .map((entry) => ({
+          id: textOf(at(entry, 'id'), 100),
+          // Whatever is not `fixed` keeps the finding open.
+          result:
+            textOf(at(entry, 'result'), 20).toLowerCase() === 'fixed' ? ('fixed' as const) : ('still_open' as const),
+          reason: textOf(at(entry, 'reason'), 2000),
+          quote: textOf(at(entry, 'quote'), 4000),
+          by: seat.reviewer.name,
+        }))
+        .filter(({ result }) => result === 'still_open' || (status === 'ok' && reply === replies.at(-1))),
+    ),
+  );

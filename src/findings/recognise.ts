@@ -31,6 +31,21 @@ export function fingerprintOf(finding: Finding): Fingerprint {
   return { id, severity, file, line, code: code && digest([code], 8), claim: clip(claim, 300), evidence };
 }
 
+/** Any two findings about one line name the same variables, so those words are left out when they are compared. */
+export function similarityBeyondCode(a: Finding, b: Finding): number {
+  const wordsOf = (text: string) => text.match(/[\p{L}\p{N}_]+/gu) ?? [];
+  const inCode = new Set(wordsOf(`${offendingCode(a)} ${offendingCode(b)}`.toLowerCase()));
+  const withoutCode = (text: string) =>
+    wordsOf(text)
+      .filter((word) => !inCode.has(word.toLowerCase()))
+      .join(' ');
+  const wordings = [a, b].map(({ claim, reports }) => ({
+    claim: withoutCode(claim),
+    evidence: withoutCode(reports[0]?.evidence ?? ''),
+  }));
+  return similarities(wordings)[1]?.[0] ?? 0;
+}
+
 // Two findings about the very same line need fewer words in common than merging asks for, but they need some.
 const SAME_CODE_SIMILARITY = 0.1;
 

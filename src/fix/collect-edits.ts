@@ -42,6 +42,7 @@ export async function collectEdits(
       'coding agents obey it': toSnapshotPath(path) !== path,
       'it is a symlink or a submodule': !isPlainFile(snapshot.modes.get(path)),
       'it holds a masked secret': maskedPaths.has(path) || (content?.includes(MASK) && maskedPaths.size > 0),
+      'it is too large for the snapshot': snapshot.leftOut.has(path),
       'it is under a git filter': !['unspecified', 'unset'].includes(filters[index] ?? ''),
       'it is not a plain file': (stats && !plain && !stats.isDirectory()) || /(^|\/)\.git(\/|$)|\/$/i.test(path),
     };

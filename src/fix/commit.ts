@@ -42,7 +42,8 @@ export async function commitWorkingTree(repository: Repository, parent: string, 
   return commitIndex(repository, parent, env, 'Add uncommitted work');
 }
 
-async function commitIndex(repository: Repository, parent: string, env: Env, message: string): Promise<string> {
+/** Commits the index that `env` names. Returns `parent` if that changes nothing. */
+export async function commitIndex(repository: Repository, parent: string, env: Env, message: string): Promise<string> {
   const { git } = repository;
   const tree = await git(['write-tree'], { env });
   if (tree === (await treeOf(repository, parent))) return parent;

@@ -68,7 +68,7 @@ function decisionFor({ verdict, note }: GateDecision, { step }: FixState, branch
 }
 
 async function adoptCommit(run: FixRun, head: string, repository: Repository, context: Context): Promise<FixRun> {
-  const untracked = await untrackedFiles(run, context);
+  const untracked = await untrackedFiles(run, repository, context);
   const note = `the tests can see these files, which are not committed: ${listSome(untracked)}`;
   return {
     ...run,
@@ -88,7 +88,12 @@ async function takeSteps(first: FixRun, repository: Repository, context: FixCont
   for (;;) {
     await saveRun(context.env, run);
     const name = run.ladder.step;
-    if (name !== 'check_out' && name !== 'rejected') await resetWorktree(run, repository, context);
+    const kept = name === 'check_out' || name === 'rejected' ? [] : await resetWorktree(run, repository, context);
+    if (kept.length > 0) {
+      for (const note of kept) context.say(note);
+      run = { ...run, notes: [...run.notes, ...kept] };
+      await saveRun(context.env, run);
+    }
     const step = STEPS[name];
     if (!step || run.paused !== null) return run;
 

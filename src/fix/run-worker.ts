@@ -20,7 +20,7 @@ import { collectEdits } from './collect-edits.ts';
 import { commitEdits } from './commit.ts';
 import { branchOptions, type FixContext, Pause, type StepOutcome, tokensOf } from './step.ts';
 import { findWeakenedTests } from './weakened-tests.ts';
-import { worktreeGit } from './worktree.ts';
+import { findWorktree } from './worktree.ts';
 
 export type Assignment = {
   as: 'worker' | 'rescuer';
@@ -55,10 +55,12 @@ export async function runWorker(
   };
   if (!subject) return outcome;
 
-  const { edits, refusals } = await collectEdits(workspace, change.scratch.checkout, worktreeGit(run, context));
+  const worktree = await findWorktree(run, repository, context);
+  if (!worktree) throw new Pause(`${run.worktree} was removed while the ${as} worked`);
+  const { edits, refusals } = await collectEdits(workspace, change.scratch.checkout, worktree.git);
   const message = `${subject}\n\nWritten by ${worker.name} as ${as} in adversarial-review run ${run.id}.`;
   const head = await commitEdits(repository, run.head, edits, message, change.scratch.folder);
-  const weakened = findWeakenedTests(change.classify(await diffTrees(change.scratch, run.head, head)));
+  const weakened = findWeakenedTests(await change.loadFiles(await diffTrees(change.scratch, run.head, head)));
   return {
     ...outcome,
     tree: await treeOf(repository, head),

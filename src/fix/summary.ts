@@ -1,6 +1,7 @@
 // What `fix`, `build`, `resume` and `status` print about a run, as JSON and as text.
 
 import type { FixRun, FixState } from '../../schemas/fix-run.ts';
+import { atLeast } from '../../schemas/severity.ts';
 import { isBlocking } from '../findings/blocking.ts';
 import { oneLine, plural, printable } from '../platform/text.ts';
 import { placeOf } from '../report/formats/wording.ts';
@@ -21,6 +22,7 @@ const QUESTIONS: Record<NonNullable<FixState['gate']>, string> = {
   rescued: 'No blocker is left, but it took a rescue, which always needs your approval. Accept the branch?',
   weakened_tests: 'No blocker is left, but tests were deleted or weakened on the way. Accept the branch?',
   uncited: `A serious finding was set aside only because it cites no principle. ${AS_IT_IS}`,
+  not_found: `A serious finding names code that could not be found, so no worker was given it. ${AS_IT_IS}`,
   reverted: `The branch now changes nothing at all. ${AS_IT_IS}`,
   publish: 'Push the branch and open a draft pull request?',
 };
@@ -30,6 +32,7 @@ export type RunSummary = ReturnType<typeof summariseRun>;
 export function summariseRun(run: FixRun) {
   const { id, ladder: state, paused, findings } = run;
   const blockers = findings.filter((finding) => isBlocking(finding, run.rules.blocking));
+  const serious = findings.filter(({ severity }) => atLeast(severity, run.rules.blocking));
   const unreviewed = run.reviewedHead !== run.head && !/^(plan|tests_pass)/.test(state.gate ?? '');
   const resume = `adversarial-review resume ${id}`;
   return {
@@ -57,7 +60,8 @@ export function summariseRun(run: FixRun) {
     reviewed: run.reviewedHead === run.head,
     rescued: state.unapproved.includes('rescued'),
     blockers,
-    other_findings: findings.filter((finding) => !blockers.includes(finding)),
+    not_found: serious.filter((finding) => !blockers.includes(finding)),
+    other_findings: findings.filter((finding) => !serious.includes(finding)),
     weakened_tests: run.weakenings,
     notes: run.notes,
     plan: run.plan || null,
@@ -78,6 +82,7 @@ export function runSummaryText(summary: RunSummary): string {
     ...(summary.pull_request ? [`  draft     ${summary.pull_request}`] : []),
     ...(plan && gate?.startsWith('plan') ? ['', 'Plan', ...plan.split('\n').map((line) => `  | ${line}`)] : []),
     ...list('Blockers', findings(summary.blockers)),
+    ...list('Serious findings whose code was not found', findings(summary.not_found)),
     ...list('Lesser findings', findings(summary.other_findings)),
     ...list('Tests deleted or weakened', summary.weakened_tests),
     ...list('Notes', [

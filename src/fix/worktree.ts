@@ -1,48 +1,97 @@
-// Makes and resets the branch and git worktree of a `fix` or `build` run. Each operation can be repeated after a kill.
+// Makes and resets the branch and git worktree of a `fix` or `build` run. Each operation can be repeated after a kill, and
+// none discards work without keeping it first.
 
-import { existsSync } from 'node:fs';
-import { mkdir, rm } from 'node:fs/promises';
-import { dirname } from 'node:path';
+import { existsSync, readdirSync } from 'node:fs';
+import { mkdir, readFile, rm } from 'node:fs/promises';
+import { dirname, join, resolve } from 'node:path';
 import { splitArgs } from '../../backends/args.ts';
 import type { FixRun } from '../../schemas/fix-run.ts';
-import { createGit, withoutHookVariables } from '../git/git.ts';
-import type { Repository } from '../git/repository.ts';
+import { exists } from '../git/blobs.ts';
+import { findRepository, type Repository } from '../git/repository.ts';
 import { isAncestor } from '../git/revisions.ts';
 import type { Context } from '../platform/context.ts';
-import { UsageError } from '../platform/errors.ts';
+import { ifMissing, UsageError } from '../platform/errors.ts';
+import { followLinks } from '../platform/files.ts';
+import { commitWorkAtRisk, keepCommits } from './keep-work.ts';
 
-export const worktreeGit = (run: FixRun, context: Context) =>
-  createGit({ ...context, cwd: run.worktree, env: withoutHookVariables(context.env) });
-
-export async function createWorktree({ worktree, branch, head }: FixRun, { git }: Repository): Promise<void> {
-  await git.maybe(['worktree', 'remove', '--force', '--force', worktree]);
-  await rm(worktree, { recursive: true, force: true });
-  await mkdir(dirname(worktree), { recursive: true, mode: 0o700 });
-  await git(['worktree', 'add', '--quiet', '--force', '--force', '-B', branch, worktree, head]);
+/**
+ * Returns undefined if the folder is missing or empty. If it has lost its `.git` file, git would act on whichever
+ * repository lies above it, so it is refused unless both it and the repository say that they belong together.
+ */
+export async function findWorktree(
+  run: FixRun,
+  repository: Repository,
+  context: Context,
+): Promise<Repository | undefined> {
+  if (!existsSync(run.worktree) || readdirSync(run.worktree).length === 0) return undefined;
+  const folder = followLinks(run.worktree).target;
+  const found = await findRepository(folder, context);
+  if (found?.root === folder && found.commonDir === repository.commonDir) {
+    const registered = (await readFile(join(found.gitDir, 'gitdir'), 'utf8').catch(ifMissing)) ?? '';
+    if (resolve(found.gitDir, registered.trim()) === join(folder, '.git')) return found;
+  }
+  throw new UsageError(
+    `${folder} is no longer the worktree of run ${run.id}, so nothing there was touched; run \`git worktree repair\` in ${repository.root}, or move the folder away, and then \`adversarial-review resume ${run.id}\``,
+  );
 }
 
-/** Brings the branch and the worktree to the run's head, whatever a test command or a kill left there. */
-export async function resetWorktree(run: FixRun, repository: Repository, context: Context): Promise<void> {
-  if (!existsSync(run.worktree)) return createWorktree(run, repository);
-  const git = worktreeGit(run, context);
-  await rm(await git(splitArgs('rev-parse --path-format=absolute --git-path index.lock')), { force: true });
-  await git(['checkout', '--quiet', '--force', '-B', run.branch, run.head]);
+/** Brings the branch and the worktree to the run's head. Returns a note for each piece of other work that it kept. */
+export async function resetWorktree(run: FixRun, repository: Repository, context: Context): Promise<string[]> {
+  const { git } = repository;
+  const [worktree, checkouts, tip] = await Promise.all([
+    findWorktree(run, repository, context),
+    listCheckouts(repository),
+    branchTip(run, repository),
+  ]);
+  const folder = followLinks(run.worktree).target;
+  const other = checkouts.find(({ path, branch }) => path !== folder && branch === `refs/heads/${run.branch}`);
+  if (other && tip !== run.head) {
+    throw new UsageError(
+      `${run.branch} has to move, but is checked out in ${other.path}; switch to another branch there, and then \`adversarial-review resume ${run.id}\``,
+    );
+  }
+
+  // A kill can leave this lock behind.
+  if (worktree) await rm(`${worktree.index}.lock`, { force: true });
+  const uncommitted = worktree && (await commitWorkAtRisk(worktree, run));
+  const head = checkouts.find(({ path }) => path === folder)?.head;
+  const notes = await keepCommits([uncommitted ?? head, tip], run, repository);
+  if (worktree) {
+    await worktree.git([...splitArgs('checkout --quiet --force --ignore-other-worktrees -B'), run.branch, run.head]);
+  } else {
+    await mkdir(dirname(folder), { recursive: true, mode: 0o700 });
+    if (tip !== run.head) await git(['update-ref', `refs/heads/${run.branch}`, run.head]);
+    await git([...splitArgs('worktree add --quiet --force --force'), folder, run.branch]);
+  }
+  return notes;
 }
+
+/** The repository's worktrees. Git remembers the HEAD of one whose folder is gone. */
+async function listCheckouts({ git }: Repository) {
+  return (await git(splitArgs('worktree list --porcelain'))).split('\n\n').map((record) => {
+    const field = (name: string) => new RegExp(`^${name} (.*)`, 'm').exec(record)?.[1];
+    const head = field('HEAD');
+    return { path: field('worktree'), branch: field('branch'), head: head && exists({ id: head }) ? head : undefined };
+  });
+}
+
+const branchTip = ({ branch }: FixRun, { git }: Repository) =>
+  git.maybe(['rev-parse', '--verify', '--quiet', `refs/heads/${branch}`]);
 
 /** The tip of the branch, if a person has moved it since the run stopped. */
 export async function findMovedTip(run: FixRun, repository: Repository, context: Context): Promise<string | undefined> {
   const waitedForPerson = run.ladder.step === 'gate' || run.paused !== null;
-  const status = () => worktreeGit(run, context)(splitArgs('status --porcelain --untracked-files=no'));
-  if (waitedForPerson && existsSync(run.worktree) && (await status())) {
+  const worktree = waitedForPerson ? await findWorktree(run, repository, context) : undefined;
+  if (await worktree?.git(splitArgs('status --porcelain --untracked-files=no'))) {
     throw new UsageError(`${run.worktree} has uncommitted edits; commit or discard them, then resume`);
   }
-  const tip = await repository.git.maybe(['rev-parse', '--verify', '--quiet', `refs/heads/${run.branch}`]);
+  const tip = await branchTip(run, repository);
   if (waitedForPerson) return tip === run.head ? undefined : tip;
   // After a kill, the branch may only be lagging behind the run's head.
   return tip && (await isAncestor(repository, tip, run.head)) ? undefined : tip;
 }
 
-export const untrackedFiles = async (run: FixRun, context: Context) =>
-  existsSync(run.worktree)
-    ? worktreeGit(run, context).list(splitArgs('ls-files -z --others --exclude-standard --directory'))
-    : [];
+export async function untrackedFiles(run: FixRun, repository: Repository, context: Context): Promise<string[]> {
+  const worktree = await findWorktree(run, repository, context);
+  return worktree?.git.list(splitArgs('ls-files -z --others --exclude-standard --directory')) ?? [];
+}

@@ -34,7 +34,7 @@ export function createGit(defaults: ProcessOptions): Git {
   const outputOf = ({ stdout }: ProcessResult) => stdout.toString().replace(/\n$/, '');
   const git = async (args: string[], options?: CallOptions) => {
     const result = await raw(args, options);
-    if (result.exit === 0) return outputOf(result);
+    if (result.exit === 0 || result.ending === 'too_much_output') return outputOf(result);
     const mayBeFull = /unable to write|No space left/.test(result.stderr);
     const hint = mayBeFull ? '; if the disk is full, make room or set TMPDIR' : '';
     throw new UsageError(`git failed: ${clip(oneLine(result.stderr), 300)}${hint}`);

@@ -2,7 +2,7 @@
 
 import { copyFile, realpath, stat, utimes } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
-import { splitArgs } from '../../backends/args.ts';
+import { quoteForShell, splitArgs } from '../../backends/args.ts';
 import type { Env } from '../../backends/backend.ts';
 import type { Context } from '../platform/context.ts';
 import { ifMissing, UsageError } from '../platform/errors.ts';
@@ -12,6 +12,8 @@ import { configEnv, createGit, type Git, withoutHookVariables } from './git.ts';
 
 export type Repository = {
   root: string;
+  /** This worktree's own `.git` folder. */
+  gitDir: string;
   /** The `.git` folder that all of its worktrees share. */
   commonDir: string;
   objects: string;
@@ -22,8 +24,9 @@ export type Repository = {
   /** Null before the first commit. */
   head: string | null;
   git: Git;
-  /** The names of the content filters that the user has set up, and the variables that turn them all off. */
-  filters(): Promise<{ names: string[]; off: Env }>;
+  /** The names of the content filters that the user has set up. */
+  filterNames(): Promise<string[]>;
+  env: Env;
 };
 
 const QUESTIONS =
@@ -40,13 +43,21 @@ export async function findRepository(folder: string, context: Context): Promise<
   if (root?.startsWith('--')) throw new UsageError('this git is too old; install 2.32 or later');
   if (!root) {
     if (/not a git repository|must be run in a work tree/.test(stderr)) return undefined;
+    const [, untrusted] = /(?:dubious ownership in repository at|unsafe repository \()\s?'(.*?)'/.exec(stderr) ?? [];
+    if (untrusted) {
+      throw new UsageError(
+        `git does not trust ${untrusted}, because another user owns it; if you do, run \`git config --global --add safe.directory ${quoteForShell(untrusted)}\``,
+      );
+    }
     throw new UsageError(`git cannot open ${folder}: ${firstLine(stderr)}`);
   }
 
   const git = createGit({ ...context, env, cwd: root });
-  let filters: ReturnType<Repository['filters']> | undefined;
+  let filterNames: Promise<string[]> | undefined;
   return {
     root,
+    gitDir,
+    env,
     commonDir,
     objects,
     objectFormat,
@@ -54,7 +65,7 @@ export async function findRepository(folder: string, context: Context): Promise<
     index: await indexPath(root, gitDir, context.env),
     shallow: shallow === 'true',
     head: head || null,
-    filters: () => (filters ??= readFilters(git, env)),
+    filterNames: () => (filterNames ??= readFilterNames(git)),
   };
 }
 
@@ -72,10 +83,9 @@ export function requireRepository(repository: Repository | undefined, folder: st
   );
 }
 
-export async function hasUncommittedWork(repository: Repository, paths: string[] = []): Promise<boolean> {
+export async function hasUncommittedWork(repository: Repository): Promise<boolean> {
   const status = splitArgs('status --porcelain --no-renames --untracked-files=normal --ignore-submodules=dirty');
-  const { off } = await repository.filters();
-  return Boolean(await repository.git.maybe(['--literal-pathspecs', ...status, '--', ...paths], { env: off }));
+  return Boolean(await repository.git.maybe(status, { env: await filtersOff(repository) }));
 }
 
 /** The copy keeps the index's modification time, which git needs to notice a file edited just after it was staged. */
@@ -96,13 +106,19 @@ async function indexPath(root: string, gitDir: string, { GIT_INDEX_FILE }: Env):
   return isOurs ? named : join(gitDir, 'index');
 }
 
-async function readFilters(git: Git, env: Env) {
+async function readFilterNames(git: Git): Promise<string[]> {
   const keys = (await git.maybe(['config', '--name-only', '--get-regexp', String.raw`^filter\..*\.`])) ?? '';
-  const names = unique(Array.from(keys.matchAll(/^filter\.(.*)\.\w+$/gm), ([, name = '']) => name));
-  const off = names.flatMap((name): [string, string][] => [
-    [`filter.${name}.clean`, ''],
-    [`filter.${name}.process`, ''],
-    [`filter.${name}.required`, 'false'],
-  ]);
-  return { names, off: configEnv([...off, ['core.splitIndex', 'false'], ['core.safecrlf', 'false']], env) };
+  return unique(Array.from(keys.matchAll(/^filter\.(.*)\.\w+$/gm), ([, name = '']) => name));
+}
+
+/** The variables with which git reads the working tree without running a filter, other than those in `except`. */
+export async function filtersOff({ filterNames, env }: Repository, except: string[] = []): Promise<Env> {
+  const off = (await filterNames())
+    .filter((name) => !except.includes(name))
+    .flatMap((name): [string, string][] => [
+      [`filter.${name}.clean`, ''],
+      [`filter.${name}.process`, ''],
+      [`filter.${name}.required`, 'false'],
+    ]);
+  return configEnv([...off, ['core.splitIndex', 'false'], ['core.safecrlf', 'false']], env);
 }

@@ -1,16 +1,22 @@
-// Resolves names to commits, and finds where a branch left the trunk.
+// Resolves names to commits, and answers questions about their history.
 
+import { createHash } from 'node:crypto';
 import { UsageError } from '../platform/errors.ts';
 import type { Repository } from './repository.ts';
 
-const UNSHALLOW_HINT = 'this clone is shallow: run `git fetch --unshallow`, or check out with fetch-depth: 0';
+export const UNSHALLOW_HINT = 'this clone is shallow: run `git fetch --unshallow`, or check out with fetch-depth: 0';
 
 export async function resolveCommit({ git, shallow }: Repository, revision: string): Promise<string> {
   const commit = await git.maybe(['rev-parse', '--verify', '--quiet', '--end-of-options', `${revision}^{commit}`]);
   if (commit && /^\w+$/.test(commit)) return commit;
-  throw new UsageError(
-    `"${revision}" is not a commit here; ${shallow ? UNSHALLOW_HINT : 'check the name, or fetch it'}`,
-  );
+  const remote = await git.maybe([
+    'for-each-ref',
+    '--count=1',
+    '--format=%(refname:short)',
+    `refs/remotes/*/${revision}`,
+  ]);
+  const fix = remote ? `only ${remote} exists, so name that` : shallow ? UNSHALLOW_HINT : 'check the name, or fetch it';
+  throw new UsageError(`"${revision}" is not a commit here; ${fix}`);
 }
 
 /** The first parent, or null for a root commit. */
@@ -26,47 +32,21 @@ export const isAncestor = async ({ git }: Repository, commit: string, of: string
 /** Undefined on a detached HEAD. */
 export const currentBranch = ({ git }: Repository) => git.maybe(['symbolic-ref', '--short', '-q', 'HEAD']);
 
-/** Where `head` left `base`, or without one the trunk. Of several trunks, the one it left last counts. */
-export async function forkPoint(repository: Repository, head: string, base: string | undefined): Promise<string> {
-  const trunks = base === undefined ? await findTrunks(repository) : [await resolveCommit(repository, base)];
-  const point = await repository.git.maybe(['merge-base', head, ...trunks]);
+/** Where `head` left the given commits. Of several, the one that it left last counts. */
+export const mergeBase = ({ git }: Repository, head: string, others: string[]) =>
+  git.maybe(['merge-base', head, ...others]);
+
+/** Where `head` left `base`, which the user named. */
+export async function forkPoint(repository: Repository, head: string, base: string): Promise<string> {
+  const point = await mergeBase(repository, head, [await resolveCommit(repository, base)]);
   if (point) return point;
-  throw new UsageError(
-    `no history in common with ${base ?? 'the trunk'}; ${repository.shallow ? UNSHALLOW_HINT : 'pass another --base'}`,
-  );
+  throw noCommonHistory(repository, base);
 }
 
-async function findTrunks({ git, shallow }: Repository): Promise<string[]> {
-  const listed = await git([
-    'for-each-ref',
-    '--format=%(refname) %(objectname) %(symref) %(HEAD)',
-    'refs/heads',
-    'refs/remotes',
-  ]);
-  const refs = listed.split('\n').map((line) => {
-    const [ref = '', commit = '', target = '', mark] = line.split(' ');
-    return { ...splitRef(ref), commit, target, checkedOut: mark === '*' };
-  });
-  const remoteHeads = refs.filter(({ branch, target }) => branch === 'HEAD' && target);
-  const remoteHead = remoteHeads.find(({ remote }) => remote === 'origin') ?? remoteHeads[0];
-
-  for (const name of [...(remoteHead ? [splitRef(remoteHead.target).branch] : []), 'main', 'master']) {
-    const named = refs.filter(({ branch }) => branch === name);
-    // Someone's fork may have the change on its own trunk.
-    const usual = named.filter(({ remote }) => [undefined, 'origin', 'upstream', remoteHead?.remote].includes(remote));
-    const copies = usual.some(({ remote }) => remote) ? usual : named;
-    // On the trunk itself, the change is what has not been pushed.
-    const others = copies.filter(({ checkedOut }) => !checkedOut);
-    if (copies.length > 0) return (others.length > 0 ? others : copies).map(({ commit }) => commit);
-  }
-  throw new UsageError(
-    `cannot find the trunk (the remote's HEAD, main or master); pass --base${shallow ? `; ${UNSHALLOW_HINT}` : ''}`,
-  );
-}
-
-function splitRef(ref: string) {
-  const [, remote, branch = ''] = /^refs\/(?:heads|remotes\/([^/]+))\/(.*)$/.exec(ref) ?? [];
-  return { remote, branch };
-}
+export const noCommonHistory = ({ shallow }: Repository, name: string) =>
+  new UsageError(`no history in common with ${name}; ${shallow ? UNSHALLOW_HINT : 'pass another --base'}`);
 
 export const treeOf = ({ git }: Repository, commit: string) => git(['rev-parse', `${commit}^{tree}`]);
+
+/** The id of the tree that has no files. A diff from it shows every file as added. */
+export const emptyTree = (objectFormat: string) => createHash(objectFormat).update('tree 0\0').digest('hex');

@@ -1,6 +1,7 @@
 // A throwaway git repository in a temp folder. Diffs and the snapshot are made there, so that nothing is written to the
 // user's repository, and neither their git settings nor the change's attributes apply.
 
+import { existsSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Context } from '../platform/context.ts';
@@ -8,7 +9,7 @@ import { withoutVariables } from '../platform/env.ts';
 import { messageOf, UsageError } from '../platform/errors.ts';
 import { writeFiles } from '../platform/files.ts';
 import { createTempFolder } from '../platform/temp-folder.ts';
-import { createGit, type Git } from './git.ts';
+import { configEnv, createGit, type Git } from './git.ts';
 import type { Repository } from './repository.ts';
 
 export type ScratchRepository = {
@@ -18,6 +19,8 @@ export type ScratchRepository = {
   objects: string;
   /** The work tree, which is empty until the snapshot is taken. */
   checkout: string;
+  /** Whether the disk takes names that differ only in letter case for one name, as on most Macs. */
+  ignoresCase: boolean;
   git: Git;
 };
 
@@ -33,17 +36,22 @@ export async function createScratchRepository(context: Context): Promise<Scratch
     'info/attributes': ATTRIBUTES,
     'objects/info/alternates': '',
   });
+  // If the temp folder lies inside the user's repository, this keeps our files out of their change.
+  await writeFiles(folder, { '.gitignore': '/*\n' });
   await Promise.all([join(gitDir, 'refs'), checkout].map((path) => mkdir(path, { recursive: true })));
 
+  // `git init` makes the same test. Without the setting, `Docs/a` beside `docs/b` would look like an altered snapshot.
+  const ignoresCase = existsSync(join(gitDir, 'head'));
   const env = {
     ...withoutVariables(context.env, /^GIT_(?!EXEC_PATH)/),
+    ...configEnv([['core.ignoreCase', `${ignoresCase}`]]),
     GIT_DIR: gitDir,
     GIT_WORK_TREE: checkout,
     GIT_CONFIG_GLOBAL: '/dev/null',
     GIT_CONFIG_NOSYSTEM: '1',
   };
   const git = createGit({ ...context, env, cwd: checkout });
-  return { folder, gitDir, objects: join(gitDir, 'objects'), checkout, git };
+  return { folder, gitDir, objects: join(gitDir, 'objects'), checkout, ignoresCase, git };
 }
 
 /** Lets the scratch repository read the objects of the user's repository, without copying them. */
@@ -57,6 +65,6 @@ export const shareObjects = ({ objects, objectFormat }: Repository, { gitDir }: 
 export function explainMissingObjects(error: unknown): never {
   if (!/unable to read|bad (tree )?object|could not (read|fetch)/i.test(messageOf(error))) throw error;
   throw new UsageError(
-    `this clone lacks files that the review needs, as a partial (blobless) clone does; run \`git fetch --refetch --no-filter\` (${messageOf(error)})`,
+    `this clone lacks files that the review needs, as a partial (blobless) clone does; run \`git fetch --refetch --no-filter\`, or with a git older than 2.36 clone again without --filter (${messageOf(error)})`,
   );
 }

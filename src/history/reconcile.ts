@@ -1,111 +1,152 @@
-// Compares the findings of a new round with those in the ledger, and decides which are new, open, fixed or dismissed.
+// Compares the findings of a new round with those in the ledger, and decides which are new, open, fixed, refuted or
+// dismissed. An open finding is closed only for a reason that can be checked. Silence never closes one.
 
-import type { LedgerEntry } from '../../schemas/ledger.ts';
-import type { Finding, Place } from '../../schemas/report.ts';
+import type { Ledger, LedgerEntry } from '../../schemas/ledger.ts';
+import type { Finding, SetAside } from '../../schemas/report.ts';
 import { atLeast } from '../../schemas/severity.ts';
+import type { Warning } from '../../schemas/warning.ts';
 import type { FileDiff } from '../change/change.ts';
+import { mayRemove } from '../checks/verify.ts';
 import type { FindingSet } from '../findings/collect.ts';
-import type { Locate } from '../findings/locate.ts';
-import { byRank, offendingCode } from '../findings/merge.ts';
+import type { Locator } from '../findings/locate.ts';
+import { byRank } from '../findings/merge.ts';
 import type { ReviewerRuling } from '../findings/read-seat-reply.ts';
-import { fingerprintOf, recognise } from '../findings/recognise.ts';
 import { groupBy, unique, uniqueBy } from '../platform/lists.ts';
+import { excerptHash, followCode, showsFix } from './follow-code.ts';
+import { matchEntries } from './match-entries.ts';
 
-/** What one round found, and the means to look for earlier findings in its code. */
+/** What one round found, and what is needed to look for earlier findings in its code. */
 export type RoundFindings = FindingSet & {
   round: number;
   rulings: ReviewerRuling[];
-  locate: Locate;
+  /** Whether the reviewed code is the branch's newest. A review of other code closes nothing. */
+  isCurrent: boolean;
+  locator: Locator;
   files: FileDiff[];
+  contents: NonNullable<Ledger['contents']>;
+  vendorOf: (reviewer: string) => string;
 };
 
 /** The state of an entry that someone has said is open in this round. */
-export const openIn = (round: number) =>
-  ({ status: 'open', reason: `held open in round ${round}`, confirmed_in: round }) as const;
+export const openIn = (round: number, finding: Finding) =>
+  ({
+    status: 'open',
+    reason: `held open in round ${round}`,
+    confirmed_in: round,
+    confirmed_code: excerptHash(finding),
+  }) as const;
 
-export function reconcileFindings(stored: LedgerEntry[], now: RoundFindings): FindingSet & { entries: LedgerEntry[] } {
-  const entries = stored.map((entry) => follow(entry, now));
-  const live = entries.filter(({ status }) => status !== 'lapsed');
-  const matches = recognise(
-    live.map(({ finding }) => fingerprintOf(finding)),
-    now.findings.map(fingerprintOf),
-    (old, fresh) => couldBe(live[old], now.findings[fresh], now),
-  );
-  const setAside = [...now.setAside];
-  const held = openIn(now.round);
+type Reconciled = FindingSet & { entries: LedgerEntry[]; warnings: Warning[] };
 
-  for (const [index, finding] of now.findings.entries()) {
-    const entry = live[matches.get(index) ?? -1];
-    if (!entry) entries.push({ finding: { ...finding, id: unusedId(finding.id, entries) }, ...held, rounds: [] });
-    else if (entry.status === 'dismissed')
-      setAside.push({ ...finding, id: entry.finding.id, why: 'dismissed', reason: entry.reason });
-    else Object.assign(entry, held, { finding: restated(entry.finding, finding) });
-  }
-
+export function reconcileFindings(stored: LedgerEntry[], now: RoundFindings): Reconciled {
+  const followed = stored.map((entry) => followCode(entry, now));
+  const refuted = now.setAside.filter(({ why }) => why === 'refuted');
+  const matches = matchEntries(followed, [...now.findings, ...refuted], now);
+  const raisedAgain = new Map([...matches].map(([finding, entry]) => [entry, finding]));
   const rulings = groupBy(now.rulings, ({ id }) => id);
-  for (const entry of live.filter(({ status, confirmed_in }) => status !== 'dismissed' && confirmed_in !== now.round)) {
-    const [ruling, ...others] = rulings.get(entry.finding.id) ?? [];
-    if (!ruling) continue;
-    // The dissent may come in a rerun, from a seat that had failed.
-    if ([ruling, ...others].some(({ result }) => result === 'still_open')) Object.assign(entry, held);
-    else if (entry.status === 'open') {
-      Object.assign(entry, { status: 'fixed', reason: `${ruling.by}: ${ruling.reason}` });
-      setAside.push({ ...entry.finding, why: 'fixed', reason: entry.reason });
-    }
+
+  const updates = followed.map((entry): EntryUpdate => {
+    const fresh = raisedAgain.get(entry);
+    const refutation = refuted.find((one) => one === fresh);
+    if (refutation) return afterRefutation(entry, refutation, now);
+    return fresh ? afterRaisedAgain(entry, fresh, now) : afterRulings(entry, rulings.get(entry.finding.id) ?? [], now);
+  });
+  const entries = updates.map(({ entry }) => entry);
+  for (const finding of now.findings.filter((one) => !matches.has(one))) {
+    entries.push({
+      finding: { ...finding, id: unusedId(finding.id, entries) },
+      ...openIn(now.round, finding),
+      rounds: [],
+    });
   }
 
-  const open = entries.filter(({ status }) => status === 'open');
-  for (const entry of open) entry.rounds = unique([...entry.rounds, now.round]);
-  const findings = open.map(
-    ({ finding, rounds }): Finding => ({
-      ...finding,
-      state: rounds.length > 1 ? 'open' : 'new',
-      rounds: rounds.length,
-    }),
+  const counted = entries.map((entry) =>
+    entry.status === 'open' ? { ...entry, rounds: unique([...entry.rounds, now.round]) } : entry,
   );
-  return { entries, findings: findings.sort(byRank), setAside };
-}
-
-// Lines this close are one statement.
-const NEAR = 3;
-
-/** Whether a finding in other words could be this entry. A dismissal covers only its own code, and nothing worse. */
-function couldBe(entry: LedgerEntry | undefined, fresh: Finding | undefined, { locate }: RoundFindings): boolean {
-  if (!entry || !fresh) return false;
-  const { finding: old, status } = entry;
-  if (status === 'dismissed')
-    return (
-      atLeast(old.severity, fresh.severity) && old.line === fresh.line && offendingCode(old) === offendingCode(fresh)
+  const findings = counted
+    .filter(({ status }) => status === 'open')
+    .map(
+      ({ finding, rounds }): Finding => ({
+        ...finding,
+        state: rounds.length > 1 ? 'open' : 'new',
+        rounds: rounds.length,
+      }),
     );
-  const { excerpt, side } = locate({ file: old.file, line: old.line, quote: offendingCode(old) });
-  const stillThere = excerpt !== null && side === old.side;
-  return !stillThere || Math.abs((old.line ?? 0) - (fresh.line ?? old.line ?? 0)) <= NEAR;
+  return {
+    // After a review of other code, the earlier entries are stored as they were.
+    entries: now.isCurrent
+      ? counted
+      : [...stored.map((entry, index) => keptOrReopened(entry, counted[index])), ...counted.slice(stored.length)],
+    findings: findings.sort(byRank),
+    setAside: [
+      ...now.setAside.filter((one) => !matches.has(one)),
+      ...updates.flatMap(({ setAside }) => setAside ?? []),
+    ],
+    warnings: updates.flatMap(({ warning }) => warning ?? []),
+  };
 }
 
-/** A reviewer that rates it lower or quotes it badly this time does not make it any less real. */
-function restated(old: Finding, fresh: Finding): Finding {
-  if (fresh.location === 'not_found') return old;
-  if (atLeast(fresh.severity, old.severity)) return { ...fresh, id: old.id };
-  return { ...old, reports: uniqueBy([...old.reports, ...fresh.reports], ({ reviewer, claim }) => reviewer + claim) };
+const keptOrReopened = (before: LedgerEntry, after: LedgerEntry | undefined) =>
+  after?.status === 'open' && before.status !== 'open' ? after : before;
+
+type EntryUpdate = { entry: LedgerEntry; setAside?: SetAside; warning?: Warning };
+
+function afterRaisedAgain(entry: LedgerEntry, fresh: Finding, { round }: RoundFindings): EntryUpdate {
+  const { finding: old, status, reason } = entry;
+  if (status === 'dismissed') return { entry, setAside: { ...fresh, id: old.id, why: 'dismissed', reason } };
+  const finding = status === 'open' ? combineAccounts(old, fresh) : { ...fresh, id: old.id };
+  return { entry: { ...entry, ...openIn(round, finding), finding } };
 }
 
-/** The entry, at the place where its code is now. */
-function follow(entry: LedgerEntry, { locate, files }: RoundFindings): LedgerEntry {
-  const { finding, status } = entry;
-  if (status === 'lapsed' || !finding.file) return { ...entry };
-  const pointer = { line: finding.line, quote: offendingCode(finding) };
-  const isThere = ({ location, side }: Place) => location !== 'not_found' && (side === 'new' || finding.side === 'old');
-  const here = locate({ ...pointer, file: finding.file });
-  const fileIsGone = locate({ file: finding.file, line: null, quote: '' }).location === 'not_found';
-  // A file that the branch added and then renamed is no rename against the base, so its code is looked for.
-  const candidates =
-    fileIsGone && pointer.quote ? files.filter(({ status: how }) => how === 'added' || how === 'renamed') : [];
-  const place = [here, ...candidates.map(({ path }) => locate({ ...pointer, file: path }))].find(
-    (one) => isThere(one) && (one === here || one.excerpt),
+/** The verifier saw only this round's account, so it closes the entry only if that says all that the entry does. */
+function afterRefutation(entry: LedgerEntry, refuted: SetAside, now: RoundFindings): EntryUpdate {
+  const { finding: old, status } = entry;
+  const { why: _why, reason, ...fresh } = refuted;
+  const setAside = { ...refuted, id: old.id };
+  if (status !== 'open') return { entry, setAside };
+  const both = combineAccounts(old, fresh);
+  const { verification } = fresh;
+  const closes =
+    now.isCurrent && atLeast(fresh.severity, old.severity) && mayRemove(both, now.vendorOf(verification?.by ?? ''));
+  if (closes) return { entry: { ...entry, status: 'refuted', reason, finding: both }, setAside };
+  const finding: Finding = { ...both, verification: verification && { ...verification, result: 'disputed' } };
+  return { entry: { ...entry, ...openIn(now.round, finding), finding } };
+}
+
+function afterRulings(entry: LedgerEntry, rulings: ReviewerRuling[], now: RoundFindings): EntryUpdate {
+  const { finding, status, confirmed_in } = entry;
+  if (rulings.length === 0 || !now.isCurrent || confirmed_in === now.round) return { entry };
+  // A dissent may come when the round is run again, from a seat that had failed, so it also reopens a fixed finding.
+  if (rulings.some(({ result }) => result === 'still_open')) {
+    return { entry: status === 'open' || status === 'fixed' ? { ...entry, ...openIn(now.round, finding) } : entry };
+  }
+  if (status !== 'open') return { entry };
+  const accepted = rulings.find((ruling) => showsFix(ruling, entry, now));
+  if (!accepted)
+    return {
+      entry,
+      warning: { code: 'ruling_ignored', id: finding.id, reviewers: unique(rulings.map(({ by }) => by)) },
+    };
+  const reason = `${accepted.by}: ${accepted.reason}`;
+  return { entry: { ...entry, status: 'fixed', reason }, setAside: { ...finding, why: 'fixed', reason } };
+}
+
+/** Keeps every reviewer's account. A lower rating or a worse location this time does not make the finding less real. */
+function combineAccounts(old: Finding, fresh: Finding): Finding {
+  const lead = fresh.location !== 'not_found' && atLeast(fresh.severity, old.severity) ? fresh : old;
+  const other = lead === fresh ? old : fresh;
+  const reports = uniqueBy(
+    [...lead.reports, ...other.reports],
+    ({ reviewer, role, claim }) => `${reviewer} ${role} ${claim}`,
   );
-  if (place) return { ...entry, finding: { ...finding, ...place } };
-  const lapses = status === 'dismissed' && finding.location !== 'not_found';
-  return { ...entry, status: lapses ? 'lapsed' : status, finding: { ...finding, in_diff: false } };
+  return {
+    ...lead,
+    id: old.id,
+    severity: atLeast(lead.severity, other.severity) ? lead.severity : other.severity,
+    reviewers: unique(reports.map(({ reviewer }) => reviewer)),
+    vendors: unique(reports.map(({ vendor }) => vendor)),
+    reports,
+  };
 }
 
 function unusedId(id: string, entries: LedgerEntry[]): string {

@@ -2,15 +2,22 @@
 
 import type { Ledger, Round } from '../../schemas/ledger.ts';
 import type { Report } from '../../schemas/report.ts';
-import type { Change } from '../change/change.ts';
+import type { Change, FileDiff } from '../change/change.ts';
 import type { Settings } from '../config/settings.ts';
-import { collectRulings } from '../findings/read-seat-reply.ts';
+import { collectRulings, type ReviewResult } from '../findings/read-seat-reply.ts';
+import { type EarlierRounds, reviewerKey } from '../plan/plan.ts';
+import { groupBy, unique } from '../platform/lists.ts';
 import { conclude } from '../report/verdict.ts';
-import type { EarlierRounds, ReviewOutcome } from '../review.ts';
+import { addWarnings } from '../report/warnings.ts';
+import type { ReviewOutcome } from '../review.ts';
 import type { SavedReply } from '../reviewers/runner.ts';
 import { reconcileFindings } from './reconcile.ts';
 
-type TrackedChange = Pick<Change, 'base' | 'head' | 'digest' | 'files'>;
+export type TrackedChange = Pick<Change, 'base' | 'head' | 'digest' | 'files'> & {
+  /** False for another commit than the branch's newest. What that commit lacks is not thereby fixed or gone. */
+  isCurrent: boolean;
+};
+
 type ScopeSettings = Pick<Settings, 'panel' | 'exclude' | 'include'>;
 
 /** Earlier commits count as reviewed only under the settings that they were reviewed with. */
@@ -20,7 +27,8 @@ const scopeOf = ({ panel, exclude, include }: ScopeSettings) => JSON.stringify([
 export function startRound(ledger: Ledger, change: TrackedChange, settings: ScopeSettings, full = false) {
   const current = ledger.round?.digest === change.digest ? ledger.round : nextRound(ledger, change);
   const round = full || ledger.reviewed?.scope !== scopeOf(settings) ? { ...current, since: undefined } : current;
-  const earlier: EarlierRounds = { openFindings: round.open, reviewedCommit: round.since };
+  const reviewed = round.since === undefined ? undefined : { commit: round.since, by: round.caught_up ?? [] };
+  const earlier: EarlierRounds = { openFindings: round.open, reviewed };
   return { ledger: { ...ledger, round }, round, earlier };
 }
 
@@ -30,6 +38,7 @@ function nextRound({ round, reviewed, entries }: Ledger, { base, head, digest }:
     digest,
     // If the base has moved, the trunk was merged in, and the commits since the last round are not all the author's.
     since: head && reviewed?.base === base ? reviewed.head : undefined,
+    caught_up: reviewed?.by,
     open: entries.filter(({ status }) => status === 'open').map(({ finding }) => finding),
     answers: {},
   };
@@ -48,22 +57,47 @@ export function finishRound(
   round: Round,
   change: TrackedChange,
   settings: ScopeSettings,
-  { report: fresh, results, locate }: ReviewOutcome,
+  { report: fresh, results, locator }: ReviewOutcome,
 ): { ledger: Ledger; report: Report } {
   const shown = new Set(round.open.map(({ id }) => id));
-  const { entries, findings, setAside } = reconcileFindings(ledger.entries, {
+  const contents: Ledger['contents'] = { ...ledger.contents, [round.number]: contentIdsOf(change.files) };
+  const { entries, findings, setAside, warnings } = reconcileFindings(ledger.entries, {
     findings: fresh.findings,
     setAside: fresh.set_aside,
     round: round.number,
     rulings: collectRulings(results).filter(({ id }) => shown.has(id)),
-    locate,
+    isCurrent: change.isCurrent,
+    locator,
     files: change.files,
+    contents,
+    vendorOf: (name) => fresh.reviewers.find((row) => row.name === name)?.vendor ?? name,
   });
-  const report = conclude({ ...fresh, findings, set_aside: setAside });
+  const report = addWarnings(conclude({ ...fresh, findings, set_aside: setAside }), warnings);
 
+  const needed = new Set([
+    round.number,
+    ...entries.flatMap((entry) => (entry.status === 'open' ? entry.confirmed_in : [])),
+  ]);
+  const keptContents = Object.fromEntries(Object.entries(contents).filter(([number]) => needed.has(Number(number))));
+  const reviewed = updateReviewed(ledger.reviewed, change, scopeOf(settings), report, results);
+  return { ledger: { ...ledger, entries, reviewed, contents: keptContents }, report };
+}
+
+const contentIdsOf = (files: FileDiff[]) => files.map(({ path, contentId }): [string, string] => [path, contentId]);
+
+function updateReviewed(
+  before: Ledger['reviewed'],
+  { base, head, isCurrent }: TrackedChange,
+  scope: string,
+  report: Report,
+  results: ReviewResult[],
+): Ledger['reviewed'] {
   // The ledger carries only findings over. If anything else stands against approval, the same commits are sent again.
-  const fullyReviewed = conclude({ ...report, findings: [] }).verdict === 'approve';
-  const { base, head } = change;
-  const reviewed = fullyReviewed ? (head ? { base, head, scope: scopeOf(settings) } : null) : ledger.reviewed;
-  return { ledger: { ...ledger, entries, reviewed }, report };
+  if (!isCurrent || conclude({ ...report, findings: [] }).verdict !== 'approve') return before;
+  if (!head) return null;
+  const readAll = [...groupBy(results, ({ seat }) => reviewerKey(seat.reviewer))]
+    .filter(([, own]) => own.every(({ status }) => status === 'ok'))
+    .map(([key]) => key);
+  const sameReview = before?.base === base && before.head === head && before.scope === scope;
+  return { base, head, scope, by: unique([...(sameReview ? (before.by ?? []) : []), ...readAll]) };
 }

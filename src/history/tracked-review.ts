@@ -21,8 +21,8 @@ export type TrackOptions = {
 };
 
 export async function trackedReview(request: ReviewRequest, options: TrackOptions, context: Context): Promise<Report> {
-  const { change, settings } = request;
-  const file = await openLedger(change, options, context.env);
+  const { settings } = request;
+  const { file, change } = await openLedger(request.change, options, context.env);
   const { round, earlier } = await file.update((ledger) => startRound(ledger, change, settings, options.full));
 
   // From here on the reviewers are being paid, so a ledger that cannot be written is only a warning.
@@ -45,10 +45,17 @@ export async function trackedReview(request: ReviewRequest, options: TrackOption
 }
 
 /** What a tracked review would start from. The ledger is not changed. */
-export async function previewEarlierRounds({ change, settings }: ReviewRequest, options: TrackOptions, env: Env) {
-  const file = await openLedger(change, options, env);
-  return startRound(await file.read(), change, settings, options.full).earlier;
+export async function previewEarlierRounds(request: ReviewRequest, options: TrackOptions, env: Env) {
+  const { file, change } = await openLedger(request.change, options, env);
+  return startRound(await file.read(), change, request.settings, options.full).earlier;
 }
 
-const openLedger = async ({ repository, pullRequest }: Change, { subject }: TrackOptions, env: Env) =>
-  ledgerFile(env, subject ?? (await ledgerSubject(repository, pullRequest)));
+async function openLedger(change: Change, { subject }: TrackOptions, env: Env) {
+  const { repository, pullRequest, head } = change;
+  // The current branch's ledger is also used for `commit:` and `range:`, which may end at any commit.
+  const isCurrent = subject !== undefined || pullRequest !== undefined || head === null || head === repository?.head;
+  return {
+    file: ledgerFile(env, subject ?? (await ledgerSubject(repository, pullRequest))),
+    change: { ...change, isCurrent },
+  };
+}

@@ -1,8 +1,9 @@
 // The `mcp` command: offers reviews to a coding agent as MCP tools, over stdio.
 
 import { once } from 'node:events';
+import { Readable } from 'node:stream';
 import { CLIENT_INFO_META_KEY, McpServer, type ServerContext } from '@modelcontextprotocol/server';
-import { serveStdio } from '@modelcontextprotocol/server/stdio';
+import { StdioServerTransport, serveStdio } from '@modelcontextprotocol/server/stdio';
 import * as z from 'zod';
 import { backends } from '../../backends/index.ts';
 import { isRecord, textAt } from '../../backends/json.ts';
@@ -11,25 +12,32 @@ import { detectionSchema } from '../../schemas/detection.ts';
 import { configToOptions } from '../config/options.ts';
 import type { Context } from '../platform/context.ts';
 import { deadline } from '../platform/deadline.ts';
+import { formatSize } from '../platform/read-text.ts';
 import { detectBackends } from '../reviewers/detect.ts';
 import { describeEvent, type ReviewEvent } from '../reviewers/events.ts';
 import { Jobs, type ReviewJob } from './jobs.ts';
+import { linesWithinLimit, MESSAGE_LIMIT } from './message-limit.ts';
 import { jobInput, jobOutput, resultInput, reviewInput, reviewOutput } from './schemas.ts';
 
 const HEARTBEAT_MS = 10_000;
+// The error code of JSON-RPC for a request that cannot be accepted.
+const INVALID_REQUEST = -32600;
 
 /** Serves until the client goes or we are interrupted, and then stops every reviewer. */
 export async function serveMcp(context: Context & { signal: AbortSignal }): Promise<void> {
   const jobs = new Jobs();
-  const clientGone = Promise.race([
-    once(process.stdin, 'end'),
-    once(process.stdin, 'close'),
-    once(process.stdin, 'pause'),
-    once(context.signal, 'abort'),
-  ]);
-  const connection = serveStdio(() => createServer(jobs, context));
+  const refuse = (id: string | number | undefined) => {
+    const message = `the message is over the limit of ${formatSize(MESSAGE_LIMIT)}; save the patch to a file, and pass the target diff:PATH`;
+    transport.send({ jsonrpc: '2.0', id, error: { code: INVALID_REQUEST, message } }).catch(() => {});
+  };
+  const messages = Readable.from(linesWithinLimit(process.stdin, refuse));
+  const transport = new StdioServerTransport(messages, process.stdout, { maxBufferSize: MESSAGE_LIMIT });
+  // The transport pauses its input when it closes, as it does once stdout is broken.
+  const clientGone = Promise.race([once(messages, 'close'), once(messages, 'pause'), once(context.signal, 'abort')]);
+  const connection = serveStdio(() => createServer(jobs, context), { transport });
   await clientGone.catch(() => {});
   await Promise.all([jobs.cancelAll(), connection.close()]);
+  process.stdin.destroy();
 }
 
 function createServer(jobs: Jobs, context: Context): McpServer {

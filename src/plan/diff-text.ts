@@ -104,12 +104,13 @@ export function prefixWithin(text: string, room: number): string {
   return text.slice(0, length);
 }
 
-function header({ path, oldPath, status, modes, hunks }: FileDiff): string {
+function header({ path, oldPath, status, oldMode, newMode, hunks }: FileDiff): string {
   const [before, after] = [shownPath(`a/${oldPath}`), shownPath(`b/${path}`)];
   const verb = { renamed: 'rename', copied: 'copy' }[status as string];
   const lines = [
     `diff --git ${before} ${after}`,
-    ...modes,
+    ...(oldMode && oldMode !== newMode ? [`old mode ${oldMode}`] : []),
+    ...(newMode && newMode !== oldMode ? [`new mode ${newMode}`] : []),
     ...(verb ? [`${verb} from ${shownPath(oldPath)}`, `${verb} to ${shownPath(path)}`] : []),
     ...(hunks.length > 0
       ? [`--- ${status === 'added' ? '/dev/null' : before}`, `+++ ${status === 'deleted' ? '/dev/null' : after}`]

@@ -2,9 +2,8 @@
 // together where they fit.
 
 import { dirname } from 'node:path';
-import type { FileKind } from '../../schemas/report.ts';
 import type { ChangedFile } from '../change/change.ts';
-import { isBulk, isOnlyListed } from '../change/kinds.ts';
+import { riskOf } from '../change/kinds.ts';
 import { digest } from '../platform/digest.ts';
 import { byText, groupBy, sum } from '../platform/lists.ts';
 import { type Cursor, fileBytes, headerBytes, nextPiece, START, sizeInBrief, wholeDiff } from './diff-text.ts';
@@ -17,19 +16,6 @@ export type Placement = {
   cut?: string;
 };
 
-const RISK_ORDER: Partial<Record<FileKind, number>> = {
-  source: 0,
-  test: 1,
-  config: 1,
-  docs: 2,
-  vendored: 3,
-  minified: 3,
-  generated: 4,
-  lockfile: 5,
-};
-
-const riskOf = ({ kind }: ChangedFile) => RISK_ORDER[kind] ?? 0;
-
 type SizedFile = { file: ChangedFile; bytes: number };
 
 /** Returns the diff of each part, of which there are from 1 to `maxParts` of at most `room` bytes. */
@@ -40,27 +26,33 @@ export function splitIntoParts(
 ): { parts: string[]; files: (ChangedFile & Placement)[] } {
   const packer = new Packer(room, maxParts);
   const sendable = files
-    .filter(({ kind, withheld }) => !isOnlyListed(kind) && !withheld)
+    .filter(({ kind, unread, hunks }) => kind !== 'excluded' && (!unread || hunks.length > 0))
     .sort((a, b) => riskOf(a) - riskOf(b) || byText(dirname(a.path), dirname(b.path)) || byText(a.path, b.path))
     .map((file) => ({ file, bytes: fileBytes(file) }));
 
   // A file that cannot be sent in full goes last, so that it does not crowd out those that can.
   const tooLarge: SizedFile[] = [];
-  const needed = sendable.filter(({ file }) => !isBulk(file.kind));
-  for (const folder of groupBy(needed, ({ file }) => `${riskOf(file)} ${dirname(file.path)}`).values()) {
+  for (const folder of groupBy(sendable, ({ file }) => `${riskOf(file)} ${dirname(file.path)}`).values()) {
     if (packer.addTogether(folder)) continue;
     for (const sized of folder) {
       if (packer.addTogether([sized])) continue;
-      if (sized.bytes > room && packer.hasRoomForPieces(sized)) packer.addInPieces(sized.file);
+      if (packer.hasRoomForPieces(sized)) packer.addInPieces(sized.file);
       else tooLarge.push(sized);
     }
   }
-  for (const { file, bytes } of tooLarge) if (bytes > room) packer.addInPieces(file);
-  for (const sized of sendable) if (isBulk(sized.file.kind)) packer.addTogether([sized], { newPart: false });
+  for (const { file } of tooLarge) packer.addInPieces(file);
+
+  const placementOf = (file: ChangedFile): Placement => {
+    const placement = packer.placements.get(file) ?? { parts: [null] };
+    // Reviewers are sent a pointer or a submodule's commit id, but not the content that it stands for.
+    return file.unread && !placement.parts.includes(null)
+      ? { ...placement, parts: [...placement.parts, null] }
+      : placement;
+  };
 
   return {
     parts: packer.parts.map(({ text }) => text),
-    files: files.map((file) => ({ ...file, ...(packer.placements.get(file) ?? { parts: [null] }) })),
+    files: files.map((file) => ({ ...file, ...placementOf(file) })),
   };
 }
 
@@ -79,10 +71,9 @@ class Packer {
   }
 
   /** Adds all the files to one part. Returns false, and adds none, if no part has room for them all. */
-  addTogether(files: SizedFile[], { newPart } = { newPart: true }): boolean {
+  addTogether(files: SizedFile[]): boolean {
     const bytes = sum(files.map((sized) => sized.bytes));
-    const part =
-      this.parts.find(({ free }) => free >= bytes) ?? (newPart && bytes <= this.#room ? this.#startPart() : undefined);
+    const part = this.parts.find(({ free }) => free >= bytes) ?? (bytes <= this.#room ? this.#startPart() : undefined);
     if (!part) return false;
     for (const { file } of files) this.placements.set(file, { parts: [append(part, wholeDiff(file))] });
     return true;

@@ -24,6 +24,26 @@ export type ReviewSeat = Seat & {
 
 export type PlannedFile = ChangedFile & Placement;
 
+/** A diff, split into parts, and the reviewers that are sent it. */
+export type PlannedDiff = {
+  files: PlannedFile[];
+  /** Set if this is the diff of only the commits after this one. */
+  since?: string;
+  reviewers: Reviewer[];
+  /** The numbers of the parts that this run reviews. With `--shard`, other runs have the rest. */
+  ownParts: number[];
+};
+
+/** What earlier rounds of a tracked review left behind. */
+export type EarlierRounds = {
+  openFindings: Finding[];
+  /** The commit up to which the change has been reviewed, and the `reviewerKey` of each reviewer that read all of that. */
+  reviewed?: { commit: string; by: string[] };
+};
+
+/** A reviewer that has changed its model has not seen what it read before. */
+export const reviewerKey = ({ name, model }: Reviewer) => (model ? `${name}=${model}` : name);
+
 export type CheckName = 'verify';
 
 export type Plan = {
@@ -32,11 +52,8 @@ export type Plan = {
   reviewers: Reviewer[];
   /** In order of their part, so that the riskiest part is asked first. */
   seats: ReviewSeat[];
-  files: PlannedFile[];
-  /** Set if `files` holds only what was added after this commit. */
-  since?: string;
-  /** The numbers of the parts that this run reviews. With `--shard`, other runs have the rest. */
-  ownParts: number[];
+  /** There are two if only some reviewers have read the earlier commits: the whole change first, then the new commits. */
+  diffs: [PlannedDiff, ...PlannedDiff[]];
   checks: CheckName[];
   /** The share of each reviewer's time that the seats get. The checks get the rest. */
   timeShare: number;
@@ -49,37 +66,56 @@ export function planReview(
   workspace: Pick<Workspace, 'files' | 'newCommits' | 'description'>,
   panelists: Panelists,
   settings: Settings,
-  openFindings: Finding[] = [],
+  earlier: EarlierRounds = { openFindings: [] },
   extras?: BriefExtras,
 ): Plan {
   const { panel, roles, reviewers } = panelists;
-  const { files, commit: since } = workspace.newCommits ?? { files: workspace.files };
   const briefBytes = settings.brief_kb * KB;
   const shard = settings.shard ?? { index: 1, count: 1 };
-  const shared = createBriefContext({ ...workspace, files }, openFindings, extras, briefBytes);
-  const split = splitIntoParts(files, roomForDiff(roles, shared, briefBytes), settings.max_parts * shard.count);
-  const partCount = split.parts.length;
-  const ownParts = split.parts.flatMap((_, index) => (index % shard.count === shard.index - 1 ? index + 1 : []));
+  const assignments = assignRoles(panelists);
 
-  const seatsFor = (part: number) =>
-    assignRoles(panelists).map(({ reviewer, role }): ReviewSeat => {
-      const label = [panel !== 'plain' && role.name, partCount > 1 && `part ${part}/${partCount}`].filter(Boolean);
-      const brief = reviewBrief(role, shared, split.parts[part - 1] ?? '', part, partCount);
-      return { reviewer, role, part, access: 'read', label: label.join(', '), ...brief };
-    });
+  const planDiff = (recipients: Reviewer[], files: ChangedFile[], since?: string) => {
+    const shared = createBriefContext({ ...workspace, files }, earlier.openFindings, extras, briefBytes);
+    const split = splitIntoParts(files, roomForDiff(roles, shared, briefBytes), settings.max_parts * shard.count);
+    const partCount = split.parts.length;
+    const ownParts = split.parts.flatMap((_, index) => (index % shard.count === shard.index - 1 ? index + 1 : []));
+    const seats = ownParts.flatMap((part) =>
+      assignments
+        .filter(({ reviewer }) => recipients.includes(reviewer))
+        .map(({ reviewer, role }): ReviewSeat => {
+          const label = [panel !== 'plain' && role.name, partCount > 1 && `part ${part}/${partCount}`].filter(Boolean);
+          const brief = reviewBrief(role, shared, split.parts[part - 1] ?? '', part, partCount);
+          return { reviewer, role, part, access: 'read', label: label.join(', '), ...brief };
+        }),
+    );
+    return { diff: { files: split.files, since, reviewers: recipients, ownParts }, seats, warnings: shared.warnings };
+  };
+
+  // A reviewer that failed in an earlier round, or has just been added, is sent the whole change.
+  const { newCommits } = workspace;
+  const seated = unique(assignments.map(({ reviewer }) => reviewer));
+  const caughtUp = seated.filter((reviewer) => newCommits && earlier.reviewed?.by.includes(reviewerKey(reviewer)));
+  const behind = seated.filter((reviewer) => !caughtUp.includes(reviewer));
+  const onlyNew =
+    newCommits && caughtUp.length > 0 ? planDiff(caughtUp, newCommits.files, newCommits.commit) : undefined;
+  const first = onlyNew && behind.length === 0 ? onlyNew : planDiff(behind, workspace.files);
+  const others = onlyNew && onlyNew !== first ? [onlyNew] : [];
+
   const checks: CheckName[] = settings.verify ? ['verify'] : [];
   return {
     panel,
     reviewers,
-    seats: files.length > 0 ? ownParts.flatMap(seatsFor) : [],
-    files: split.files,
-    since,
-    ownParts,
+    seats: [first, ...others].flatMap(({ seats }) => seats).sort((a, b) => a.part - b.part),
+    diffs: [first.diff, ...others.map(({ diff }) => diff)],
     checks,
     timeShare: checks.length > 0 ? 2 / 3 : 1,
     quorum: settings.quorum,
     briefBytes,
-    warnings: [...panelists.warnings, ...singleVendorWarning(panelists), ...shared.warnings],
+    warnings: [
+      ...panelists.warnings,
+      ...singleVendorWarning(panelists),
+      ...[first, ...others].flatMap(({ warnings }) => warnings),
+    ],
   };
 }
 

@@ -4,7 +4,7 @@ import { TIERS, type Tier } from '../../schemas/choices.ts';
 import type { Topic } from '../../schemas/persona.ts';
 import type { ChangedFile } from '../change/change.ts';
 import { globMatcher } from '../change/globs.ts';
-import { mustBeRead } from '../change/kinds.ts';
+import { isHandWritten } from '../change/kinds.ts';
 import { groupBy, sum, unique } from '../platform/lists.ts';
 import { listSome } from '../platform/text.ts';
 import { topicsOf } from './topics.ts';
@@ -38,7 +38,7 @@ export function triage(files: ChangedFile[], paths: (tier: Tier) => string[], ov
     .filter(([topic]) => GUARDED[topic])
     .map(([topic, own]) => `${GUARDED[topic]}: ${listSome(unique(own.map(({ path }) => path)), 3)}`);
 
-  const read = files.filter(({ kind, path }) => mustBeRead(kind) && !exempt(path));
+  const read = files.filter(({ kind, path }) => isHandWritten(kind) && !exempt(path));
   const lines = sum(read.map(({ added, removed }) => added + removed));
   const configured = (tier: Tier) => {
     const matching = files.map(({ path }) => path).filter(globMatcher(paths(tier)));

@@ -1,7 +1,8 @@
 // Small helpers for files and paths.
 
+import { readlinkSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
-import { dirname, relative, resolve } from 'node:path';
+import { dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import type { Files } from '../../backends/backend.ts';
 
 /** Writes each file under `folder`, and makes the folders that it needs. */
@@ -15,3 +16,33 @@ export async function writeFiles(folder: string, files: Files): Promise<void> {
 
 /** Whether `path` is `folder` or lies under it. Links are not resolved. */
 export const isInside = (folder: string, path: string) => !/^\.\.(\/|$)/.test(relative(folder, path));
+
+// The operating system gives up after about this many too.
+const MAX_LINKS = 40;
+
+/** Resolves a path one name at a time. Returns every link on the way, and where the path leads, which need not exist. */
+export function followLinks(path: string): { links: string[]; target: string } {
+  const links: string[] = [];
+  const names = path.split('/');
+  let target = isAbsolute(path) ? '/' : process.cwd();
+  for (let name = names.shift(); name !== undefined && links.length < MAX_LINKS; name = names.shift()) {
+    const next = join(target, name);
+    const pointsTo = readLink(next);
+    if (pointsTo === undefined) {
+      target = next;
+      continue;
+    }
+    links.push(next);
+    names.unshift(...pointsTo.split('/'));
+    if (isAbsolute(pointsTo)) target = '/';
+  }
+  return { links, target };
+}
+
+function readLink(path: string): string | undefined {
+  try {
+    return readlinkSync(path);
+  } catch {
+    return undefined;
+  }
+}

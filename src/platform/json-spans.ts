@@ -7,7 +7,7 @@ import { tryParseJson } from '../../backends/json.ts';
 export type Span = {
   start: number;
   end: number;
-  /** Undefined if it is cut off or past repair. */
+  /** Undefined if it is cut off, repeats a key, or cannot be repaired. */
   value: unknown;
   repaired: boolean;
   /** For a span without a value, the values that lie whole inside it. */
@@ -23,13 +23,13 @@ const REPAIR_BUDGET = 200_000;
 
 /** The JSON among a model's prose, in order. Takes time linear in the text. Undefined if there is too much of it. */
 export function jsonSpans(text: string): Span[] | undefined {
-  const whole = tryParseJson(text);
+  const whole = parseStrictly(text);
   if (whole !== undefined) return [{ start: 0, end: text.length, value: whole, repaired: false, inside: [] }];
 
   let [parses, parseBudget, repairBudget] = [0, 6 * text.length, REPAIR_BUDGET];
   const toSpan = ({ start, end, closed, children }: Node): Span => {
     const affordable = closed && ++parses <= MAX_PARSES && (parseBudget -= end - start) >= 0;
-    const strict = affordable ? tryParseJson(text.slice(start, end)) : undefined;
+    const strict = affordable ? parseStrictly(text.slice(start, end)) : undefined;
     // Repairing what is cut off would turn `{"findings":[` into a clean review.
     const repaired = affordable && strict === undefined && (repairBudget -= end - start) >= 0;
     const value = repaired ? repair(text.slice(start, end)) : strict;
@@ -43,10 +43,38 @@ export function jsonSpans(text: string): Span[] | undefined {
   return parses > MAX_PARSES ? undefined : spans;
 }
 
+/** `JSON.parse` keeps only the last value of a repeated key, which would silently drop the others. */
+function parseStrictly(text: string): unknown {
+  const value = tryParseJson(text);
+  return keysIn(value) === colonsOutsideStrings(text) ? value : undefined;
+}
+
+function keysIn(value: unknown): number {
+  let keys = 0;
+  for (const pending = [value]; pending.length > 0; ) {
+    const next = pending.pop();
+    if (typeof next !== 'object' || next === null) continue;
+    const inner: unknown[] = Object.values(next);
+    if (!Array.isArray(next)) keys += inner.length;
+    for (const one of inner) pending.push(one);
+  }
+  return keys;
+}
+
+function colonsOutsideStrings(json: string): number {
+  let colons = 0;
+  for (let index = 0, quoted = false; index < json.length; index++) {
+    if (json[index] === '"') quoted = !quoted;
+    else if (quoted) index += Number(json[index] === '\\');
+    else colons += Number(json[index] === ':');
+  }
+  return colons;
+}
+
 function repair(text: string): unknown {
   try {
     // jsonrepair would drop the backslash of `\d`.
-    return tryParseJson(
+    return parseStrictly(
       jsonrepair(text.replace(/\\(.)/gs, (pair, next: string) => (/["'\\/bfnrtu]/.test(next) ? pair : `\\${pair}`))),
     );
   } catch {

@@ -18,6 +18,8 @@ export type ProcessOptions = {
   input?: string | Uint8Array;
   /** The limit on stdout and stderr together. */
   maxBytes?: number;
+  /** Set to get the first `maxBytes` of an output that is longer. Without it, such an output is dropped. */
+  truncate?: boolean;
   /** Set when the user wrote the arguments. They may hold a password, so the log shows only the names of flags. */
   privateArgs?: boolean;
 };
@@ -78,9 +80,9 @@ async function supervise(file: string, args: string[], options: ProcessOptions):
   const ending = await new Promise<ProcessResult['ending']>((end) => {
     for (const stream of ['stdout', 'stderr'] as const) {
       child[stream].on('data', (chunk: Buffer) => {
-        output.bytes += chunk.length;
         if (output.bytes <= maxBytes) output[stream].push(chunk);
-        else end('too_much_output');
+        output.bytes += chunk.length;
+        if (output.bytes > maxBytes) end('too_much_output');
       });
     }
     child.once('exit', () => end('exited'));
@@ -98,7 +100,10 @@ async function supervise(file: string, args: string[], options: ProcessOptions):
   const { exitCode = null } = await child;
   clearTimeout(closePipes);
 
-  if (output.bytes > maxBytes) return withoutOutput('too_much_output');
+  if (output.bytes > maxBytes) {
+    const start = options.truncate ? Buffer.concat(output.stdout).subarray(0, maxBytes) : Buffer.alloc(0);
+    return { ...withoutOutput('too_much_output'), stdout: start };
+  }
   return {
     ending,
     exit: exitCode,

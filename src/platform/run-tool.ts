@@ -15,7 +15,7 @@ export async function runTool(name: string, args: string[], options: ProcessOpti
   if (!file) throw new UsageError(`${name} is not on PATH; install it`);
   const result = await runProcess(file, args, { maxBytes: DIFF_LIMIT, ...options });
   if (result.ending === 'not_started') throw new UsageError(`cannot start ${name}: ${result.stderr}`);
-  if (result.ending === 'too_much_output') {
+  if (result.ending === 'too_much_output' && !options.truncate) {
     throw new UsageError(`the change is over the limit of ${formatSize(DIFF_LIMIT)}; review it in smaller ranges`);
   }
   if (result.ending === 'aborted' && options.signal && timedOut(options.signal)) {

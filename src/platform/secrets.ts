@@ -4,13 +4,13 @@ import type { SecretLintRuleContext, SecretLintSourceCode } from '@secretlint/ty
 
 export const MASK = '[secret masked]';
 
-/** The text with each secret replaced by a mask on each of its lines, so that line numbers stay as they are. */
+/** Only a secret's own characters are replaced. Masking more could hide code from a reviewer, or make it look broken. */
 export function maskSecrets(text: string): string {
   let masked = '';
   let copiedUpTo = 0;
   for (const [from, to] of findSecrets(text).sort((a, b) => a[0] - b[0])) {
     if (to <= copiedUpTo) continue;
-    masked += text.slice(copiedUpTo, from) + text.slice(Math.max(from, copiedUpTo), to).replace(/[^\r\n]+/g, MASK);
+    masked += text.slice(copiedUpTo, from) + (from >= copiedUpTo ? MASK : '');
     copiedUpTo = to;
   }
   return masked + text.slice(copiedUpTo);
@@ -28,7 +28,7 @@ function findSecrets(content: string): Range[] {
   const context: SecretLintRuleContext = {
     sharedOptions: {},
     createTranslator: () => (messageId, data) => ({ message: '', messageId: String(messageId), data }),
-    report: ({ range, message }) => void ranges.push(extendToValue(content, range, message.data)),
+    report: ({ range, message }) => void ranges.push(...secretsInMatch(content, range, message.data)),
     ignore() {},
   };
   // The rules use nothing else of a source. Those that go by a file's name or extension do not apply.
@@ -37,11 +37,23 @@ function findSecrets(content: string): Range[] {
   return ranges;
 }
 
-/** Some rules report a range that starts at the variable's name but is only as long as its value. */
-function extendToValue(content: string, [from, to]: Range, data: object | undefined): Range {
-  const ends = Object.values(data ?? {}).map((value: unknown) => {
-    const found = typeof value === 'string' ? content.slice(from, to + value.length + 100).indexOf(value) : -1;
-    return found < 0 ? to : from + found + String(value).length;
-  });
-  return [from, Math.max(to, ...ends)];
+// The password of a URL, after the user's name or as a parameter. It ends at any character that could end a string or
+// start a command, because a rule accepts those in a password.
+const URL_PASSWORD =
+  /(?<=:\/\/[^:/\s]{1,256}:(?=[^@/\s]{1,256}@)|[?&;](?:password|pwd)=)(?:[^@\s;|&`'"<>(){}\\$]|\$(?![({]))+/gi;
+// The lines of a private key. A rule accepts any words between its markers, and those could be commands.
+const KEY_LINE = /(?<!\\)[A-Za-z0-9+/]{16,}={0,2}|(?<!\\)[A-Za-z0-9+/]+={1,2}/g;
+
+/** The secrets in what a rule matched, which may be a whole URL or PEM block. `data` holds the matched text. */
+function secretsInMatch(content: string, [from, to]: Range, data: object | undefined): Range[] {
+  const [value] = Object.values(data ?? {}).filter((one): one is string => typeof one === 'string');
+  // Some rules report a range that starts at the variable's name but is only as long as its value.
+  const offset = value ? content.slice(from, to + value.length + 1000).indexOf(value) : -1;
+  const start = from + Math.max(0, offset);
+  const matched = value && offset >= 0 ? value : content.slice(from, to);
+  const pattern = matched.startsWith('-----') ? KEY_LINE : /:\/\/[^/\s]*@/.test(matched) ? URL_PASSWORD : /[^\r\n]+/g;
+  return Array.from(matched.matchAll(pattern), ({ 0: secret, index }) => [
+    start + index,
+    start + index + secret.length,
+  ]);
 }

@@ -17,9 +17,9 @@ export function screenOf({ NO_COLOR, COLUMNS }: Env, stream?: WriteStream): Scre
   };
 }
 
-/** JSON that is safe to print: the characters that a terminal would act on are escaped too. */
+/** JSON that is safe to print: the characters that a terminal or a CI runner would act on are escaped too. */
 export const toJson = (value: unknown) =>
-  `${JSON.stringify(value, null, 2).replace(/[\x7f-\x9f\p{Bidi_Control}\u2028\u2029]/gu, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`)}\n`;
+  `${JSON.stringify(value, null, 2).replace(/[\x7f-\x9f\p{Bidi_Control}\u2028\u2029]|#(?=#\w{0,20}\[)/gu, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`)}\n`;
 
 /** Rows of cells, lined up. */
 export function table(rows: string[][]): string {

@@ -18,3 +18,7 @@ export const printable = (text: string) =>
   text.replaceAll('\r\n', '\n').replace(/(?![\n\t])[\p{Cc}\p{Bidi_Control}\u2028\u2029]/gu, '\uFFFD');
 
 export const printableLine = (text: string) => oneLine(printable(text));
+
+/** CI runners obey a line that starts with `::`, and `##[` or `##name[` anywhere in one. A space breaks both. */
+export const withoutCiCommands = (text: string) =>
+  text.replace(/^([^\S\n]*:)(?=:)/gm, '$1 ').replace(/#(?=#\w{0,20}\[)/g, '# ');

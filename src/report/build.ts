@@ -1,17 +1,21 @@
 // The last step of a review: puts what the seats said and what the checks found into one report. It is a pure function,
 // and adds no finding of its own.
 
-import type { Report } from '../../schemas/report.ts';
+import type { Finding, Report } from '../../schemas/report.ts';
+import { atLeast } from '../../schemas/severity.ts';
 import type { Warning } from '../../schemas/warning.ts';
 import type { Change } from '../change/change.ts';
 import type { CheckedFindings } from '../checks/check.ts';
+import { isBlocking } from '../findings/blocking.ts';
+import { seatKey } from '../findings/merge.ts';
 import type { ReviewResult } from '../findings/read-seat-reply.ts';
 import type { Plan } from '../plan/plan.ts';
 import type { Triage } from '../plan/triage.ts';
 import { sum, unique } from '../platform/lists.ts';
+import { OK } from '../reviewers/failure.ts';
 import type { Authors } from '../reviewers/select.ts';
-import { coverageOf, coverageWarnings } from './coverage.ts';
-import { lossesIn, remarksIn, reviewerRow, seatRow } from './rows.ts';
+import { coverageOf, truncationWarnings } from './coverage.ts';
+import { remarksIn, reviewerRow, seatRow } from './rows.ts';
 import { conclude } from './verdict.ts';
 import { describeWarnings } from './warnings.ts';
 
@@ -34,10 +38,11 @@ export type Observations = {
 export function buildReport(
   { change, triage, authors }: ReviewSubject,
   plan: Plan,
-  results: ReviewResult[],
+  seatResults: ReviewResult[],
   checked: CheckedFindings,
   { versions, alteredFiles, warnings }: Observations,
 ): Report {
+  const results = seatResults.map((result) => acceptIfItBlocks(result, checked.findings));
   const saidInRole = (role: string, key: string) =>
     results
       .filter(({ seat }) => plan.panel === 'team' && seat.role.name === role)
@@ -45,17 +50,20 @@ export function buildReport(
   const textsInRole = (role: string, key: string) => unique(saidInRole(role, key).map(({ text }) => text));
   const answered = results.filter(({ status }) => status === 'ok').map(({ seat }) => seat);
 
+  const coverage = coverageOf(plan, answered);
+  const [{ files, since }] = plan.diffs;
+
   return conclude({
     target: change.target,
     self: authors.caller,
-    files: plan.files.map(({ path }) => path),
+    files: files.map(({ path }) => path),
     warnings: describeWarnings([
       ...warnings,
       ...plan.warnings,
       ...[...results, ...checked.checkResults].flatMap((result) => result.warnings),
       ...checked.warnings,
       ...results.flatMap((result) => warningsAbout(result, authors)),
-      ...coverageWarnings(plan),
+      ...truncationWarnings(coverage),
     ]),
     reviewers: plan.reviewers.map((reviewer) =>
       reviewerRow(reviewer, versions.get(reviewer.name) ?? null, results, checked.checkResults),
@@ -66,9 +74,9 @@ export function buildReport(
       base: change.base,
       head: change.head,
       digest: change.digest,
-      added: sum(plan.files.map(({ added }) => added)),
-      removed: sum(plan.files.map(({ removed }) => removed)),
-      ...(plan.since && { since: plan.since }),
+      added: sum(files.map(({ added }) => added)),
+      removed: sum(files.map(({ removed }) => removed)),
+      ...(since && { since }),
       ...(change.pullRequest && { pull_request: change.pullRequest }),
     },
     panel: plan.panel,
@@ -78,15 +86,30 @@ export function buildReport(
     review_focus: textsInRole('reasoner', 'focus'),
     framing_notes: saidInRole('skeptic', 'framing_notes'),
     seats: results.map(seatRow),
-    coverage: coverageOf(plan, answered),
+    coverage,
     snapshot_altered: alteredFiles.slice(0, 100),
   });
+}
+
+/** A reply that was only partly understood is an answer if that part already blocks the change. It is still a gap. */
+function acceptIfItBlocks(result: ReviewResult, findings: Finding[]): ReviewResult {
+  if (result.cause !== 'bad_reply') return result;
+  const key = seatKey(seatRow(result));
+  const blocks = findings.some(
+    (finding) =>
+      isBlocking(finding, 'high') &&
+      finding.reports.some((report) => seatKey(report) === key && atLeast(report.severity, 'high')),
+  );
+  if (!blocks) return result;
+  const error = result.replies.at(-1)?.error ?? 'it ended early';
+  const replies = result.replies.map((reply) => ({ ...reply, error: reply.error ?? error }));
+  return { ...result, ...OK, replies, reason: `its reply was only partly understood: ${error}` };
 }
 
 function warningsAbout(result: ReviewResult, authors: Authors): Warning[] {
   const { seat, status, vendor } = result;
   const reviewer = seat.reviewer.name;
-  const reason = status === 'ok' && lossesIn(result);
+  const reason = status === 'ok' && seatRow(result).reason;
   const warnings: Warning[] = reason ? [{ code: 'reply_partly_read', reviewer, reason }] : [];
   return authors.vendors.includes(vendor) ? [...warnings, { code: 'author_vendor', reviewer, vendor }] : warnings;
 }

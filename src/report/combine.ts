@@ -1,23 +1,27 @@
 // The work of the `merge` command: combines several reports on one change, and works out coverage and verdict again.
 
+import { backends } from '../../backends/index.ts';
 import { TIERS } from '../../schemas/choices.ts';
 import type { Report, ReviewerRow, SeatRow } from '../../schemas/report.ts';
 import { mergeLocated, seatKey, unmerge } from '../findings/merge.ts';
+import { digest } from '../platform/digest.ts';
 import { UsageError } from '../platform/errors.ts';
-import { groupBy, sum, unique, uniqueBy } from '../platform/lists.ts';
+import { byText, groupBy, sum, unique, uniqueBy } from '../platform/lists.ts';
+import { failed } from '../reviewers/failure.ts';
+import { vendorOfReviewer } from '../reviewers/identity.ts';
 import { totalUsage } from '../reviewers/runner.ts';
 import { joinCoverage } from './coverage.ts';
+import { hasNothingToReview } from './gaps.ts';
 import { combinedOutcome } from './rows.ts';
 import { conclude } from './verdict.ts';
 
 export type ReportFile = { file: string; report: Report };
 
-export function combineReports(given: ReportFile[]): Report {
+/** The result does not depend on the order of the files. A name in `expected` that no report has is a gap. */
+export function combineReports(files: ReportFile[], expected: string[] = []): Report {
+  const given = inFixedOrder(files);
   const first = requireSameChange(given);
-  const reports = uniqueBy(
-    given.map(({ report }) => report),
-    (report) => JSON.stringify(report),
-  );
+  const reports = given.map(({ report }) => report);
   const all = <T>(pick: (report: Report) => T[]) => reports.flatMap(pick);
   const distinct = <T>(pick: (report: Report) => T[]) => uniqueBy(all(pick), (item) => JSON.stringify(item));
 
@@ -34,7 +38,12 @@ export function combineReports(given: ReportFile[]): Report {
     ...first,
     files: distinct(({ files }) => files),
     warnings: distinct(({ warnings }) => warnings),
-    reviewers: [...rowsByName.values()].map((rows) => joinReviewerRows(rows, seats)),
+    reviewers: [
+      ...[...rowsByName.values()].map((rows) => joinReviewerRows(rows, seats)),
+      ...unique(expected)
+        .filter((name) => !rowsByName.has(name) && !reports.every(hasNothingToReview))
+        .map(missingReviewerRow),
+    ],
     findings,
     set_aside: uniqueBy(setAside, ({ id }) => id),
     tier: TIERS.findLast((tier) => reports.some((report) => report.tier === tier)) ?? null,
@@ -48,12 +57,43 @@ export function combineReports(given: ReportFile[]): Report {
   });
 }
 
+/** Drops copies, and sorts by reviewer as a run would list them, then by part, then by content. */
+function inFixedOrder(files: ReportFile[]): ReportFile[] {
+  const keyed = files.map((file) => {
+    const { reviewers, seats } = file.report;
+    const backend = backends.findIndex(({ name }) => name === reviewers[0]?.name);
+    return {
+      file,
+      backend,
+      name: reviewers[0]?.name ?? '',
+      part: seats[0]?.part ?? 0,
+      json: JSON.stringify(file.report),
+    };
+  });
+  return uniqueBy(keyed, ({ json }) => digest([json], 32))
+    .sort((a, b) => a.backend - b.backend || byText(a.name, b.name) || a.part - b.part || byText(a.json, b.json))
+    .map(({ file }) => file);
+}
+
+const missingReviewerRow = (name: string): ReviewerRow => ({
+  name,
+  ...failed('no_report', 'its report never arrived; check the job that runs it'),
+  seconds: 0,
+  findings: 0,
+  vendor: vendorOfReviewer(name),
+  version: null,
+  model: null,
+  usage: null,
+  checked: [],
+});
+
 /** Returns the first report that names its change. Files of bare findings name none, and fit any. */
 function requireSameChange(given: ReportFile[]): Report {
   const first = given.find(({ report }) => report.change) ?? given[0];
   if (!first) throw new UsageError('name the reports to merge');
+  // Commits identify a change. Only uncommitted work needs the digest, which differs between releases.
   const describe = ({ report: { change } }: ReportFile) =>
-    change && `${change.base?.slice(0, 12)}..${change.head?.slice(0, 12) ?? 'uncommitted'} (diff ${change.digest})`;
+    change && `${change.base?.slice(0, 12)}..${change.head?.slice(0, 12) ?? `uncommitted (diff ${change.digest})`}`;
   const other = given.find((one) => one.report.change && describe(one) !== describe(first));
   if (!other) return first.report;
   throw new UsageError(
@@ -63,16 +103,17 @@ function requireSameChange(given: ReportFile[]): Report {
 
 /** A seat that failed in one run and answered in another has answered. So has a role, whichever reviewer took it. */
 function joinSeats(all: SeatRow[]): SeatRow[] {
-  const seats = [...groupBy(all, seatKey).values()].map(
-    (runs) => runs.find(({ status }) => status === 'ok') ?? runs[0],
-  );
+  const seats = [...groupBy(all, seatKey).values()].map((runs) => {
+    const answered = runs.filter(({ status }) => status === 'ok');
+    return answered.find((run) => run.unread_reply) ?? answered[0] ?? runs.find((run) => run.unread_reply) ?? runs[0];
+  });
   const roleAnswered = (seat: SeatRow) =>
     seats.some(({ role, part, status }) => role === seat.role && part === seat.part && status === 'ok');
   return seats.map((seat) => ({ ...seat, required: seat.required && (seat.status === 'ok' || !roleAnswered(seat)) }));
 }
 
 function joinReviewerRows(rows: [ReviewerRow, ...ReviewerRow[]], seats: SeatRow[]): ReviewerRow {
-  const fallback = rows.find(({ cause }) => cause !== 'no_seat') ?? rows[0];
+  const fallback = rows.find(({ cause }) => cause !== 'no_seat' && cause !== 'no_report') ?? rows[0];
   const { status, cause, reason } =
     combinedOutcome(seats.filter(({ reviewer }) => reviewer === fallback.name)) ?? fallback;
   return {

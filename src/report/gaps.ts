@@ -1,38 +1,61 @@
 // Finds the gaps in a review, which are the reasons why it is not sufficient, and words them for the report.
 
-import type { Omission } from '../../schemas/report.ts';
-import { mustBeRead } from '../change/kinds.ts';
-import { groupBy } from '../platform/lists.ts';
+import type { Omission, SeatRow } from '../../schemas/report.ts';
+import { groupBy, unique } from '../platform/lists.ts';
 import { listSome, plural } from '../platform/text.ts';
-import { OMISSION_TEXT, omissionOf } from './coverage.ts';
+import { needsReader, OMISSION_TEXT, omissionOf } from './coverage.ts';
 import type { ReportFacts } from './verdict.ts';
 
 export type Gap =
   | { code: 'no_answer' }
   | { code: 'unread_files'; omission: Omission; paths: string[] }
+  | { code: 'unread_replies'; reviewers: string[] }
+  | { code: 'unknown_severity'; ids: string[] }
   | { code: 'missing_role'; role: string; reviewer: string; part?: number }
+  | { code: 'missing_reports'; reviewers: string[] }
   | { code: 'snapshot_altered'; paths: string[] };
 
-export function findGaps({ coverage, seats, snapshot_altered: altered }: ReportFacts): Gap[] {
-  const snapshotGaps: Gap[] = altered.length > 0 ? [{ code: 'snapshot_altered', paths: altered }] : [];
-  if (!seats.some(({ status }) => status === 'ok')) return [{ code: 'no_answer' }, ...snapshotGaps];
-
-  const unread = groupBy(
-    coverage.filter(({ kind }) => mustBeRead(kind)),
-    omissionOf,
+export function findGaps(facts: ReportFacts): Gap[] {
+  const { seats, reviewers, findings, set_aside, snapshot_altered: altered } = facts;
+  if (hasNothingToReview(facts)) return [];
+  const answered = seats.some(({ status }) => status === 'ok');
+  // Reports of earlier releases have no `unread_reply`.
+  const unread = unique(
+    seats.filter((seat) => seat.unread_reply || seat.cause === 'bad_reply').map(({ reviewer }) => reviewer),
   );
-  const inParts = seats.some(({ part }) => part > 1);
-  return [
-    ...[...unread].flatMap(([omission, entries]): Gap[] =>
-      omission ? [{ code: 'unread_files', omission, paths: entries.map(({ file }) => file) }] : [],
-    ),
-    ...seats
-      .filter(({ required, status }) => required && status !== 'ok')
-      .map(
-        ({ role, reviewer, part }): Gap => ({ code: 'missing_role', role, reviewer, part: inParts ? part : undefined }),
-      ),
-    ...snapshotGaps,
+  const unrated = [...findings, ...set_aside.filter(({ why }) => why === 'uncited')].filter(({ reports }) =>
+    reports.some(({ severity_unknown }) => severity_unknown),
+  );
+  const missing = reviewers.filter(({ cause }) => cause === 'no_report').map(({ name }) => name);
+  const gaps: (Gap | false)[] = [
+    !answered && { code: 'no_answer' },
+    ...(answered ? [...unreadFiles(facts), ...missingRoles(seats)] : []),
+    answered && unread.length > 0 && { code: 'unread_replies', reviewers: unread },
+    unrated.length > 0 && { code: 'unknown_severity', ids: unrated.map(({ id }) => id) },
+    missing.length > 0 && { code: 'missing_reports', reviewers: missing },
+    altered.length > 0 && { code: 'snapshot_altered', paths: altered },
   ];
+  return gaps.filter((gap) => gap !== false);
+}
+
+/** The diff is empty, or the user excluded every file in it. */
+export const hasNothingToReview = ({ change, files, coverage }: ReportFacts) =>
+  change !== null && files.length === coverage.filter((entry) => omissionOf(entry) === 'excluded').length;
+
+/** Only the user's own choice and harmless media need no reader. Any other reason, known or not, is a gap. */
+function unreadFiles({ files, coverage }: ReportFacts): Gap[] {
+  const omissions = new Map(coverage.map((entry) => [entry.file, omissionOf(entry)]));
+  const byOmission = groupBy(files, (file) => (omissions.has(file) ? omissions.get(file) : 'unanswered'));
+  return [...byOmission].flatMap(([omission, paths]): Gap[] =>
+    omission && needsReader(omission) ? [{ code: 'unread_files', omission, paths }] : [],
+  );
+}
+
+function missingRoles(seats: SeatRow[]): Gap[] {
+  const inParts = seats.some(({ part }) => part > 1);
+  return seats
+    .filter(({ required, status }) => required && status !== 'ok')
+    .map(({ role, reviewer, part }) => ({ code: 'missing_role', role, reviewer, part: inParts ? part : undefined }));
 }
 
 export function describeGap(gap: Gap): string {
@@ -41,8 +64,14 @@ export function describeGap(gap: Gap): string {
       return 'no reviewer answered, so nothing was reviewed';
     case 'unread_files':
       return `${plural(gap.paths.length, 'file')} not reviewed (${OMISSION_TEXT[gap.omission]}): ${listSome(gap.paths)}`;
+    case 'unread_replies':
+      return `a reply from ${listSome(gap.reviewers)} was not understood in full, and may hold a finding that is not listed`;
+    case 'unknown_severity':
+      return `the severity of ${plural(gap.ids.length, 'finding')} could not be read: ${listSome(gap.ids)}`;
     case 'missing_role':
       return `the ${gap.role} (${gap.reviewer}) did not answer${gap.part ? ` for part ${gap.part}` : ''}`;
+    case 'missing_reports':
+      return `no report arrived from ${listSome(gap.reviewers)}`;
     case 'snapshot_altered':
       return `the snapshot was altered during the review, so a reviewer could write: ${listSome(gap.paths)}`;
   }

@@ -1,6 +1,6 @@
 // Builds the report's `seats[]` and `reviewers[]` from the results of the seats.
 import type { Outcome, ReviewerRow, SeatRow } from '../../schemas/report.ts';
-import { findingsOf, type ReviewResult } from '../findings/read-seat-reply.ts';
+import { findingsOf, hasUnreadReply, type ReviewResult } from '../findings/read-seat-reply.ts';
 import { principleOf } from '../plan/roles.ts';
 import { sum, unique } from '../platform/lists.ts';
 import { textsOf } from '../reviewers/reply-fields.ts';
@@ -16,10 +16,11 @@ export function seatRow(result: ReviewResult): SeatRow {
     part: seat.part,
     status,
     cause,
-    reason: result.reason || lossesIn(result),
+    reason: result.reason || (droppedFirstReply(result) ? DROPPED_FIRST_REPLY : ''),
     seconds,
     findings: findingsOf(result).length,
     required,
+    ...(hasUnreadReply(result) && { unread_reply: true }),
     ...(drawn && {
       round: drawn.round,
       manager: drawn.manager,
@@ -75,12 +76,10 @@ export const remarksIn = ({ seat, replies }: ReviewResult, key: string) =>
     text,
   }));
 
-/** What could not be read of a seat's replies, or the empty string. */
-export function lossesIn({ replies }: ReviewResult): string {
-  const [first, last] = [replies[0], replies.at(-1)];
-  const retracted = first !== last && first?.hintsAtMore && (last?.findings.length ?? 0) <= first.findings.length;
-  return [
-    ...(last?.losses ?? []),
-    ...(retracted ? ['its unreadable first reply spoke of a finding that its second does not have; see "raw"'] : []),
-  ].join('; ');
+const DROPPED_FIRST_REPLY =
+  'its first reply could not be read, and may have held a finding that its second lacks; see "raw"';
+
+/** The second attempt does not see the first, so it may simply have missed what the first said in prose. */
+function droppedFirstReply({ replies: [first, second] }: ReviewResult): boolean {
+  return first?.error !== undefined && second !== undefined && second.findings.length <= first.findings.length;
 }

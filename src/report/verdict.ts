@@ -2,11 +2,10 @@
 
 import type { Outcome, Report } from '../../schemas/report.ts';
 import { atLeast } from '../../schemas/severity.ts';
-import { isOnlyListed } from '../change/kinds.ts';
 import { isBlocking } from '../findings/blocking.ts';
 import { unique } from '../platform/lists.ts';
-import { omissionOf } from './coverage.ts';
-import { describeGap, findGaps, type Gap } from './gaps.ts';
+import { needsReader, omissionOf } from './coverage.ts';
+import { describeGap, findGaps, type Gap, hasNothingToReview } from './gaps.ts';
 import { describeWarnings } from './warnings.ts';
 
 /** A report without the keys that follow from the rest of it. */
@@ -20,8 +19,8 @@ export function conclude(facts: ReportFacts): Report {
   const { target, self, files, warnings, reviewers, findings, coverage, seats } = facts;
   const empty = facts.change !== null && files.length === 0;
   const answered = seats.some(({ status }) => status === 'ok');
-  const gaps = empty ? [] : findGaps(facts);
-  const unsent = coverage.filter(({ kind, omitted }) => omitted && !isOnlyListed(kind));
+  const gaps = findGaps(facts);
+  const unsent = coverage.filter((entry) => needsReader(omissionOf(entry)));
   // These keys come first, in the order of Magpie's report.
   const leading = {
     version: 1 as const,
@@ -45,13 +44,14 @@ export function conclude(facts: ReportFacts): Report {
 export const failedToAnswer = ({ status, cause }: Outcome) =>
   status !== 'ok' && cause !== 'self' && cause !== 'no_seat';
 
-function verdictOf({ findings, set_aside, framing_notes, coverage }: ReportFacts, gaps: Gap[]): Report['verdict'] {
+function verdictOf(facts: ReportFacts, gaps: Gap[]): Report['verdict'] {
+  const { findings, set_aside, framing_notes } = facts;
   if (findings.some((finding) => isBlocking(finding, 'high'))) return 'request_changes';
   if (gaps.length > 0) return 'inconclusive';
   const worthDiscussing =
     findings.some(({ severity }) => atLeast(severity, 'medium')) ||
     framing_notes.length > 0 ||
-    set_aside.some(({ why, severity }) => why === 'uncited' && atLeast(severity, 'high')) ||
-    coverage.some(({ kind, omitted }) => omitted && (kind === 'vendored' || kind === 'minified'));
-  return worthDiscussing ? 'discuss' : 'approve';
+    set_aside.some(({ why, severity }) => why === 'uncited' && atLeast(severity, 'high'));
+  if (worthDiscussing) return 'discuss';
+  return hasNothingToReview(facts) ? 'nothing_to_review' : 'approve';
 }

@@ -13,16 +13,20 @@ export function describeWarning(warning: Warning): string {
       return `reviewing in a checkout of the private tracker ${warning.repo}, whose files the reviewers can read`;
     case 'uncommitted_left_out':
       return 'uncommitted work is left out; use --target worktree to include it';
-    case 'dirty_submodules':
-      return `uncommitted work in submodules is left out: ${listSome(warning.paths)}`;
-    case 'unreadable_work':
-      return `some uncommitted work could not be read and is left out: ${listSome(warning.errors, 3)}`;
-    case 'patch_without_content':
-      return `the patch names files without their content (use diff -N): ${listSome(warning.lines, 3)}`;
+    case 'other_trunk':
+      return `this branch tracks ${warning.upstream}, whose own commits are part of the review; pass --base ${warning.upstream} to leave them out`;
+    case 'merge_in_progress':
+      return "a merge is in progress, so the review includes the other side's files; commit the merge to review only your own work";
+    case 'base_ignored':
+      return '--base is ignored, because a patch or a pull request has its own base';
+    case 'glob_unmatched':
+      return `${warning.flag} ${warning.glob} matches no changed file`;
+    case 'not_utf8':
+      return `changed lines are not valid UTF-8, so reviewers see a replacement mark in place of some characters: ${listSome(warning.paths)}`;
     case 'patch_not_applied':
       return `the patch does not apply to ${listSome(warning.paths)} here, so reviewers see those changes only in the diff`;
     case 'config_edited':
-      return `the change edits ${warning.path}, so the base's version of that config counts`;
+      return `${warning.path} is edited by work that is not on the trunk, so the base's version of that config counts`;
     case 'secrets_masked':
       return `secrets were masked at ${listSome(warning.places, 50)}`;
     case 'description_masked':
@@ -53,16 +57,13 @@ export function describeWarning(warning: Warning): string {
       return `the ${warning.section} is too long for a brief, so reviewers see only its start; raise --brief-kb`;
     case 'diff_truncated':
       return `the diff is truncated, and these were not sent whole: ${listSome(warning.paths)}`;
-    case 'bulk_files_dropped':
-      return `there was no room for these lockfiles or vendored, minified or generated files: ${listSome(warning.paths)}`;
-    case 'unknown_binaries':
-      return `these binaries are of no known type, and nobody read them: ${listSome(warning.paths)}`;
-    case 'submodules':
-      return `reviewers see only the commit id of these submodules: ${listSome(warning.paths)}`;
+
     case 'empty_diff':
       return 'the diff is empty';
     case 'not_verified':
       return `${warning.reviewer} did not verify ${plural(warning.count, 'finding')}: ${warning.reason || 'it gave no verdict'}`;
+    case 'ruling_ignored':
+      return `${listSome(warning.reviewers)} called ${warning.id} fixed without a reason and changed code to show for it, so it stays open`;
     case 'ledger_not_saved':
       return `the ledger was not updated: ${warning.reason}`;
     case 'not_posted':

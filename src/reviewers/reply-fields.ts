@@ -5,9 +5,20 @@ import { clip } from '../platform/text.ts';
 
 const MAX_ENTRIES = 1000;
 
+/**
+ * The reply without the reasoning that some models print before it, whose drafts are not their answer. A block counts
+ * only at the start of a line and before any JSON, so a tag that a finding quotes removes nothing.
+ */
+export function withoutReasoning(text: string): string {
+  const opening = /^[ \t]{0,8}<(think|thinking|reasoning)>/im.exec(text);
+  if (!opening || text.slice(0, opening.index).includes('{')) return text;
+  const closing = new RegExp(`</${opening[1]}>`, 'i').exec(text.slice(opening.index));
+  return closing ? text.slice(0, opening.index) + text.slice(opening.index + closing.index + closing[0].length) : text;
+}
+
 /** The JSON objects in a reply's text that have this key. */
 export const objectsWith = (key: string, text: string) =>
-  (jsonSpans(text) ?? []).map(({ value }) => value).filter((value) => at(value, key) !== undefined);
+  (jsonSpans(withoutReasoning(text)) ?? []).map(({ value }) => value).filter((value) => at(value, key) !== undefined);
 
 /** The entries of the lists that these objects hold under `key`. */
 export const entriesOf = (objects: unknown[], key: string) =>

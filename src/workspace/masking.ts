@@ -3,7 +3,7 @@
 import type { Warning } from '../../schemas/warning.ts';
 import { type ChangedFile, type Description, linesOnSide } from '../change/change.ts';
 import { unique } from '../platform/lists.ts';
-import { maskSecrets } from '../platform/secrets.ts';
+import { MASK, maskSecrets } from '../platform/secrets.ts';
 import type { Workspace } from './prepare.ts';
 import type { Snapshot } from './snapshot.ts';
 
@@ -64,11 +64,13 @@ function maskDescription(given: Description | undefined): { description?: Descri
  */
 function* scanFiles(snapshot: Snapshot, files: ChangedFile[]): Generator<[ChangedFile, SecretLines]> {
   for (const file of files) {
-    const whole = (file.binary ? undefined : snapshot.read(file.path)?.split('\n')) ?? [];
-    const newSide = linesOnSide(file.hunks, 'new');
+    const text = (file.binary ? undefined : snapshot.read(file.path)) ?? '';
+    // Few files hold a secret, and splitting a file into lines costs far more memory than scanning it.
+    const whole = maskSecrets(text) === text ? [] : text.split('\n');
+
     const found = findSecretLines([
-      whole.map((text, index) => ({ number: index + 1, text })),
-      newSide.every(({ number, text }) => whole[number - 1] === text) ? [] : newSide,
+      whole.map((line, index) => ({ number: index + 1, text: line })),
+      linesOnSide(file.hunks, 'new'),
       file.removed > 0 ? linesOnSide(file.hunks, 'old') : [],
     ]);
     if (found.size > 0) yield [file, found];
@@ -85,7 +87,7 @@ function findSecretLines(texts: { number: number; text: string }[][]): SecretLin
     for (const [index, { number, text }] of lines.entries()) {
       if (masked[index] === text || found.has(text)) continue;
       // A private key covers many lines, and only its first is worth naming in the warning.
-      const startsSecret = masked[index] !== masked[index - 1] || !/^[\w+/=]+\s*$|^-----END/.test(text);
+      const startsSecret = masked[index]?.trim() !== MASK || masked[index - 1]?.trim() !== MASK;
       found.set(text, { masked: masked[index] ?? '', number, startsSecret });
     }
   }

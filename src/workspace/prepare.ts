@@ -3,6 +3,7 @@
 
 import type { Warning } from '../../schemas/warning.ts';
 import type { Change, ChangedFile, Description } from '../change/change.ts';
+import { hasReviewableFiles } from '../change/kinds.ts';
 import type { Settings } from '../config/settings.ts';
 import { maskWorkspace } from './masking.ts';
 import { type Snapshot, takeSnapshot } from './snapshot.ts';
@@ -27,13 +28,13 @@ export async function prepareWorkspace(
 ): Promise<Workspace> {
   const [snapshot, newFiles = []] = await Promise.all([
     takeSnapshot(change),
-    reviewedCommit === undefined ? undefined : change.diffSince?.(reviewedCommit),
+    reviewedCommit === undefined ? undefined : change.filesSince(reviewedCommit),
   ]);
-  const hasNewCommits = reviewedCommit !== undefined && newFiles.length > 0 && change.files.length > 0;
+  const hasNewCommits = reviewedCommit !== undefined && [newFiles, change.files].every(hasReviewableFiles);
   const workspace = {
     snapshot,
     files: change.files,
-    newCommits: hasNewCommits ? { commit: reviewedCommit, files: change.classify(newFiles) } : undefined,
+    newCommits: hasNewCommits ? { commit: reviewedCommit, files: newFiles } : undefined,
     description: settings.blind ? undefined : change.description,
     maskedPaths: new Set<string>(),
     warnings: [],

@@ -5,70 +5,84 @@ import { rm } from 'node:fs/promises';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { splitArgs } from '../../backends/args.ts';
-import type { Change } from '../change/change.ts';
+import type { Change, ChangedFile, Overlay } from '../change/change.ts';
+import { MODE } from '../git/blobs.ts';
 import { type Git, nulSeparated } from '../git/git.ts';
 import { explainMissingObjects } from '../git/scratch.ts';
 import { UsageError } from '../platform/errors.ts';
 import { writeFiles } from '../platform/files.ts';
 import { unique } from '../platform/lists.ts';
-import { decode } from '../platform/read-text.ts';
-import { DIFF_LIMIT } from '../platform/run-tool.ts';
+import { decode, MB } from '../platform/read-text.ts';
 import { firstLine } from '../platform/text.ts';
 import { toSnapshotPath } from './inert-names.ts';
 
-const [FILE, SYMLINK, SUBMODULE] = ['100644', '120000', '160000'];
+/** A changed file has to be scanned for secrets before a reviewer may read it. One larger than this is left out instead. */
+const MAX_FILE_BYTES = 4 * MB;
 
 /** Paths are those of the repository, without the suffix that some files have on disk, unless a comment says otherwise. */
 export type Snapshot = {
   /** Each path's mode in git. */
   modes: ReadonlyMap<string, string>;
+  /** The changed files that are too large to be in the snapshot. */
+  leftOut: ReadonlySet<string>;
+  /** Returns undefined for a file that is missing or too large. */
   read(path: string): string | undefined;
   /** Replaces files, or deletes those that are null. `alterations` does not list these. */
-  write(files: ReadonlyMap<string, string | null>): Promise<void>;
+  write(files: Overlay): Promise<void>;
   /** What anyone else has changed, added or deleted, by its path in the snapshot. */
   alterations(): Promise<string[]>;
 };
 
-export async function takeSnapshot({ scratch, tree, overlay }: Change): Promise<Snapshot> {
+export async function takeSnapshot({ scratch, tree, overlay = new Map(), files }: Change): Promise<Snapshot> {
   const { git, checkout } = scratch;
-  const modes = tree ? await checkOut(git, tree) : new Map<string, string>();
-  const snapshot: Snapshot = {
+  const isTooLarge = ({ path, size }: ChangedFile) =>
+    Math.max(size, Buffer.byteLength(overlay.get(path) ?? '')) > MAX_FILE_BYTES;
+  const leftOut = new Set(files.filter(isTooLarge).map(({ path }) => path));
+  const modes = tree ? await checkOutTree(git, tree, leftOut) : new Map<string, string>();
+
+  const write: Snapshot['write'] = async (texts) => {
+    if (texts.size === 0) return;
+    for (const [path, content] of texts) {
+      if (content !== null) await writeFiles(checkout, { [toSnapshotPath(path)]: content });
+      else if (modes.has(path)) await rm(join(checkout, toSnapshotPath(path)), { recursive: true, force: true });
+      if (content === null) modes.delete(path);
+      else modes.set(path, modes.get(path) ?? MODE.file);
+    }
+    const input = nulSeparated([...texts.keys()].map(toSnapshotPath));
+    await git(splitArgs('update-index --add --remove --replace -z --stdin'), { input });
+  };
+  await write(new Map([...overlay].filter(([path]) => !leftOut.has(path))));
+
+  // The report needs this after an interrupt too, so the abort signal does not apply.
+  const listAltered = async () =>
+    unique(await git.list(splitArgs('ls-files -z --modified --others'), { signal: undefined }));
+  // Two files whose names differ only in letter case become one on such a disk, and that is no reviewer's doing.
+  const alteredByDisk = new Set(scratch.ignoresCase ? await listAltered() : []);
+  return {
     modes,
+    leftOut,
+    write,
     read(path) {
       if (!modes.has(path)) return undefined;
       const file = join(checkout, toSnapshotPath(path));
       const stats = lstatSync(file, { throwIfNoEntry: false });
-      return stats?.isFile() && stats.size <= DIFF_LIMIT ? decode(readFileSync(file)) : undefined;
+      return stats?.isFile() && stats.size <= MAX_FILE_BYTES ? decode(readFileSync(file)) : undefined;
     },
-    async write(files) {
-      if (files.size === 0) return;
-      for (const [path, content] of files) {
-        if (content !== null) await writeFiles(checkout, { [toSnapshotPath(path)]: content });
-        else if (modes.has(path)) await rm(join(checkout, toSnapshotPath(path)), { recursive: true, force: true });
-        if (content === null) modes.delete(path);
-        else modes.set(path, modes.get(path) ?? FILE);
-      }
-      const input = nulSeparated([...files.keys()].map(toSnapshotPath));
-      await git(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], { input });
-    },
-    // The report needs this after an interrupt too, so the abort signal does not apply.
-    alterations: async () =>
-      unique(await git.list(['ls-files', '-z', '--modified', '--others'], { signal: undefined })),
+    alterations: async () => (await listAltered()).filter((path) => !alteredByDisk.has(path)),
   };
-  await snapshot.write(overlay ?? new Map());
-  return snapshot;
 }
 
-export const isPlainFile = (mode: string | undefined) => mode !== SYMLINK && mode !== SUBMODULE;
+export const isPlainFile = (mode: string | undefined) => mode !== MODE.link && mode !== MODE.submodule;
 
 /** Files are renamed and links become plain files in the index, so no instruction file or link is ever on disk. */
-async function checkOut(git: Git, tree: string): Promise<Map<string, string>> {
+async function checkOutTree(git: Git, tree: string, leftOut: ReadonlySet<string>): Promise<Map<string, string>> {
   const modes = new Map<string, string>();
-  const entries = (await git.list(['ls-tree', '-r', '-z', tree]).catch(explainMissingObjects)).map((entry) => {
+  const entries = (await git.list(['ls-tree', '-r', '-z', tree]).catch(explainMissingObjects)).flatMap((entry) => {
     const tab = entry.indexOf('\t');
     const [mode, path] = [entry.slice(0, 6), entry.slice(tab + 1)];
+    if (leftOut.has(path)) return [];
     modes.set(path, mode);
-    return `${mode === SYMLINK ? FILE : mode}${entry.slice(6, tab)}\t${toSnapshotPath(path)}`;
+    return `${mode === MODE.link ? MODE.file : mode}${entry.slice(6, tab)}\t${toSnapshotPath(path)}`;
   });
   const { stderr } = await git.raw(['update-index', '-z', '--index-info'], { input: nulSeparated(entries) });
   // Git passes over a path such as `../x` or `.git/config`, which only a crafted tree holds, and exits 0.

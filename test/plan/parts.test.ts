@@ -2,9 +2,9 @@ import { createTwoFilesPatch, parsePatch } from 'diff';
 import * as fc from 'fast-check';
 import { expect } from 'vitest';
 import { linesOnSide } from '../../src/change/change.ts';
-import { parseDiff } from '../../src/change/parse-diff.ts';
 import { splitIntoParts } from '../../src/plan/parts.ts';
 import { BUG, block, lines, test } from '../support/fixtures.ts';
+import { filesOfPatch } from '../support/in-memory.ts';
 import { reply } from '../support/sandbox.ts';
 import { seeded } from '../support/seeded.ts';
 
@@ -22,14 +22,10 @@ test('however a file is cut, every line arrives under its own number, within the
   );
   fc.assert(
     fc.property(text, text, fc.integer({ min: 1000, max: 3000 }), (before, after, room) => {
-      const files = parseDiff(
+      const files = filesOfPatch(
         createTwoFilesPatch('a/f', 'b/f', `${before.join('\n')}\n`, `${after.join('\n')}\nend\n`),
       );
-      const { parts } = splitIntoParts(
-        files.map((file) => ({ ...file, kind: 'source' })),
-        room,
-        1000,
-      );
+      const { parts } = splitIntoParts(files, room, 1000);
       for (const part of parts) expect(Buffer.byteLength(part)).toBeLessThanOrEqual(room);
       for (const side of ['old', 'new'] as const) {
         const arrived = new Map<number, string>();

@@ -27,8 +27,8 @@ test('a team on one vendor gets a warning', () => {
 
 test('shards share the parts out, and each has `max_parts` of its own', () => {
   const shard = (index: number) => planOf(THREE_PARTS, { brief_kb: 15, max_parts: 2, shard: { index, count: 2 } });
-  expect([shard(1).ownParts, shard(2).ownParts]).toEqual([[1, 3], [2]]);
-  expect(shard(2).files.map(({ parts }) => parts)).toEqual([[1], [2], [3]]);
+  expect([shard(1).diffs[0].ownParts, shard(2).diffs[0].ownParts]).toEqual([[1, 3], [2]]);
+  expect(shard(2).diffs[0].files.map(({ parts }) => parts)).toEqual([[1], [2], [3]]);
 });
 
 test('a check is given the last third of the time', () => {
@@ -37,8 +37,9 @@ test('a check is given the last third of the time', () => {
 });
 
 test('after an earlier round, the briefs hold only the new commits', () => {
-  const plan = planOf({ ...THREE_PARTS, newCommits: { commit: 'abc', files: diffOf({}, { 'new.py': 'x\n' }) } });
-  expect([plan.since, plan.seats.map(({ brief }) => block(brief, 'FILES'))]).toEqual([
+  const workspace = { ...THREE_PARTS, newCommits: { commit: 'abc', files: diffOf({}, { 'new.py': 'x\n' }) } };
+  const plan = planOf(workspace, {}, { openFindings: [], reviewed: { commit: 'abc', by: ['codex'] } });
+  expect([plan.diffs[0].since, plan.seats.map(({ brief }) => block(brief, 'FILES'))]).toEqual([
     'abc',
     ['new.py (added, source, +1 -0)'],
   ]);

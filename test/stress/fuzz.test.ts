@@ -1,13 +1,13 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { reportSchema } from '../../schemas/report.ts';
-import { readPatch } from '../../src/change/read-patch.ts';
 import { parseConfig } from '../../src/config/config-file.ts';
 import { checkReviewerNames } from '../../src/config/settings.ts';
 import { readReply } from '../../src/findings/read-reply.ts';
 import { mergeFindings } from '../../src/index.ts';
 import { splitIntoParts } from '../../src/plan/parts.ts';
 import { UsageError } from '../../src/platform/errors.ts';
+import { filesOfPatch } from '../support/in-memory.ts';
 import { BUG } from '../support/planted-bug.ts';
 import { seeded } from '../support/seeded.ts';
 
@@ -48,11 +48,7 @@ test('the patch reader', LONG, () => {
   const sample =
     'diff --git a/a b/b\nrename from a\nrename to b\n--- a/a\n+++ b/b\n@@ -1,2 +1,2 @@\n x\n-y\n+z\n\\ No newline at end of file\ndiff --git "a/\\303" "b/\\303"\nBinary files differ\n';
   return survives(damaged(sample, ['@@ -1 +1 @@\n', '--- ', '+++ /dev/null\n', '"', '../', '99999999999']), (text) =>
-    splitIntoParts(
-      readPatch(text).sections.map((file) => ({ ...file, kind: 'source' })),
-      1000,
-      2,
-    ),
+    splitIntoParts(filesOfPatch(text), 1000, 2),
   );
 });
 

@@ -2,17 +2,19 @@
 // planning, verdicts and the ledger can be tested in milliseconds.
 import { createTwoFilesPatch } from 'diff';
 import type { Config } from '../../schemas/config.ts';
-import type { Finding, Outcome } from '../../schemas/report.ts';
-import type { ChangedFile } from '../../src/change/change.ts';
+import type { Outcome } from '../../schemas/report.ts';
+import { type ChangedFile, withHunks } from '../../src/change/change.ts';
 import { createClassifier } from '../../src/change/kinds.ts';
-import { parseDiff } from '../../src/change/parse-diff.ts';
+import { parseHunks } from '../../src/change/parse-diff.ts';
+import { patchSource } from '../../src/change/patch.ts';
+import { readPatch } from '../../src/change/patch-files.ts';
 import { runChecks } from '../../src/checks/index.ts';
 import type { FlagOnlyOptions } from '../../src/config/options.ts';
 import { mergeSettings } from '../../src/config/settings.ts';
 import { collectFindings } from '../../src/findings/collect.ts';
 import { createLocator } from '../../src/findings/locate.ts';
 import { readSeatReply } from '../../src/findings/read-seat-reply.ts';
-import { type Plan, planReview } from '../../src/plan/plan.ts';
+import { type EarlierRounds, type Plan, planReview } from '../../src/plan/plan.ts';
 import { PLAIN_ROLE, TEAM_ROLES } from '../../src/plan/roles.ts';
 import { triage } from '../../src/plan/triage.ts';
 import { unique } from '../../src/platform/lists.ts';
@@ -36,19 +38,28 @@ export const replyText = (findings: object[] = [], extra: object = {}) =>
   JSON.stringify({ findings, checked: ['the diff'], ...extra });
 
 export function diffOf(before: FileTexts, after: FileTexts, config: Config = {}): ChangedFile[] {
-  const kindOf = createClassifier({ ...mergeSettings([], config), generated: new Set() });
-  return unique([...Object.keys(before), ...Object.keys(after)])
+  const patches = unique([...Object.keys(before), ...Object.keys(after)])
     .filter((path) => before[path] !== after[path])
-    .flatMap((path) => {
+    .map((path) => {
       const name = (prefix: string, texts: FileTexts) => (path in texts ? `${prefix}/${path}` : '/dev/null');
-      return parseDiff(createTwoFilesPatch(name('a', before), name('b', after), before[path] ?? '', after[path] ?? ''));
-    })
-    .map((file) => ({ ...file, kind: kindOf(file) }));
+      return createTwoFilesPatch(name('a', before), name('b', after), before[path] ?? '', after[path] ?? '');
+    });
+  return patches.flatMap((patch) => filesOfPatch(patch, config));
+}
+
+export function filesOfPatch(patch: string, config: Config = {}): ChangedFile[] {
+  const kindOf = createClassifier({ ...mergeSettings([], config), generated: new Set() });
+  const patched = readPatch(patch);
+  return patchSource(patched).entries.map((entry) => {
+    const hunks = patched.filter(({ path }) => path === entry.path).flatMap((file) => parseHunks(file.hunks));
+    return { ...withHunks(entry, hunks), kind: kindOf(entry) };
+  });
 }
 
 export const workspaceOf = (tree: FileTexts, files: ChangedFile[]): Workspace => ({
   snapshot: {
     modes: new Map(Object.keys(tree).map((path) => [path, '100644'])),
+    leftOut: new Set(),
     read: (path) => tree[path],
     write: async () => {},
     alterations: async () => [],
@@ -59,11 +70,7 @@ export const workspaceOf = (tree: FileTexts, files: ChangedFile[]): Workspace =>
   warnings: [],
 });
 
-export function planOf(
-  workspace: Workspace,
-  config: Config & FlagOnlyOptions = {},
-  openFindings: Finding[] = [],
-): Plan {
+export function planOf(workspace: Workspace, config: Config & FlagOnlyOptions = {}, earlier?: EarlierRounds): Plan {
   const settings = mergeSettings([], { reviewers: ['codex'], ...config });
   const reviewers = (settings.reviewers ?? []).map((name) => ({
     ...reviewerNamed(name, settings, {}),
@@ -71,7 +78,7 @@ export function planOf(
   }));
   const [panel, roles] =
     settings.panel === 'team' ? (['team', TEAM_ROLES] as const) : (['plain', [PLAIN_ROLE]] as const);
-  return planReview(workspace, { panel, roles: [...roles], reviewers, warnings: [] }, settings, openFindings);
+  return planReview(workspace, { panel, roles: [...roles], reviewers, warnings: [] }, settings, earlier);
 }
 
 export const scriptedRunner = (script: (seat: Seat) => Answer): SeatRunner => ({
@@ -97,19 +104,16 @@ export async function reviewInMemory(
 ): Promise<ReviewOutcome> {
   const runner = scriptedRunner(script);
   const results = await runner.run(plan.seats, { read: readSeatReply });
-  const locate = createLocator(workspace);
-  const checked = await runChecks(
-    collectFindings(results, locate),
-    { plan, workspace, results, runner },
-    SILENT_LOGGER,
-  );
+  const locator = createLocator(workspace);
+  const found = collectFindings(results, locator);
+  const checked = await runChecks(found, { plan, workspace, locator, results, runner }, SILENT_LOGGER);
   const subject = {
     change: { target: 'branch', base: 'base', head: 'head', digest: 'digest' },
     triage: triage(workspace.files, () => []),
     authors: authorsOf(null),
   };
   const report = buildReport(subject, plan, results, checked, { versions: new Map(), alteredFiles: [], warnings: [] });
-  return { report, results, locate };
+  return { report, results, locator };
 }
 
 /** Reviews a change that adds these files. */

@@ -23,19 +23,20 @@ export class TrackedBranch {
     return this;
   }
 
-  /** A commit's name is its position. */
-  async review(script: (seat: Seat) => Answer, config: Config = {}): Promise<Report> {
-    const tree = this.#commits.at(-1) ?? {};
+  /** A commit's name is its position. Without `at`, the newest is reviewed. */
+  async review(script: (seat: Seat) => Answer, config: Config = {}, at = this.#commits.length - 1): Promise<Report> {
+    const tree = this.#commits[at] ?? {};
     const since = (commit: string) => diffOf(this.#commits[Number(commit)] ?? {}, tree, config);
-    const change = { base: '0', head: `${this.#commits.length - 1}`, digest: JSON.stringify(tree), files: since('0') };
+    const isCurrent = at === this.#commits.length - 1;
+    const change = { base: '0', head: `${at}`, digest: JSON.stringify(tree), files: since('0'), isCurrent };
     const settings = mergeSettings([], config);
     const { ledger, round, earlier } = startRound(this.ledger, change, settings);
-    const commit = earlier.reviewedCommit;
+    const commit = earlier.reviewed?.commit;
     const workspace = {
       ...workspaceOf(tree, change.files),
-      ...(commit && { newCommits: { commit, files: since(commit) } }),
+      ...(commit && Number(commit) <= at && { newCommits: { commit, files: since(commit) } }),
     };
-    const outcome = await reviewInMemory(workspace, planOf(workspace, config, earlier.openFindings), script);
+    const outcome = await reviewInMemory(workspace, planOf(workspace, config, earlier), script);
     const finished = finishRound(ledger, round, change, settings, outcome);
     this.ledger = finished.ledger;
     return finished.report;

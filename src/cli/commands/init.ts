@@ -1,10 +1,10 @@
 // The `init` command: writes a commented config file that lists the CLIs that are installed.
 
-import { existsSync } from 'node:fs';
+import { lstatSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import type { Detection } from '../../../schemas/detection.ts';
-import { userConfigPath } from '../../config/config-file.ts';
+import { userConfigPath, yamlSpellings } from '../../config/config-file.ts';
 import { PROJECT_FILE, projectConfigPaths } from '../../config/project-paths.ts';
 import { findRepository } from '../../git/repository.ts';
 import { UsageError } from '../../platform/errors.ts';
@@ -18,7 +18,9 @@ export async function initCommand(
 ): Promise<void> {
   const root = resolve(projectRoot ?? (await findRepository('.', context))?.root ?? '.');
   const file = user ? userConfigPath(context.env) : join(root, PROJECT_FILE);
-  const existing = (user ? [file] : projectConfigPaths(root)).find((path) => existsSync(path));
+  const existing = (user ? yamlSpellings(file) : projectConfigPaths(root).flat()).find((path) =>
+    lstatSync(path, { throwIfNoEntry: false }),
+  );
   if (existing) throw new UsageError(`${existing} already exists, and was left as it is; edit it instead`);
   const content = configFor(await detectBackends(undefined, context));
   await mkdir(dirname(file), { recursive: true });

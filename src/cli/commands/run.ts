@@ -12,15 +12,16 @@ import { toJson } from '../../platform/terminal.ts';
 import { countBySeverity, VERDICT_TEXT, whyIncomplete } from '../../report/formats/wording.ts';
 import { loadRequest, type ReviewRequest } from '../../request.ts';
 import type { CommandContext } from '../command.ts';
-import { checkOutputPath, deliverReport, type ReportFlags, writeOutput } from '../deliver.ts';
+import { deliverReport, type ReportFlags, writeOutput } from '../deliver.ts';
 import { type ReviewFlags, toReviewOptions } from '../flags.ts';
+import { checkOutputFile } from '../output-file.ts';
 import { createProgress } from '../progress.ts';
 import { Terminal } from '../terminal.ts';
 
-type RunFlags = ReviewFlags & ReportFlags & { dryRun?: boolean; track?: boolean; full?: boolean };
+export type RunFlags = ReviewFlags & ReportFlags & { dryRun?: boolean; track?: boolean; full?: boolean };
 
 export async function runCommand(flags: RunFlags, context: CommandContext): Promise<number | void> {
-  checkOutputPath(flags.output);
+  if (flags.output !== undefined) await checkOutputFile(flags.output, context);
   if (flags.post && !parsePullRequestTarget(flags.target ?? '', flags.repo)) {
     throw new UsageError('--post needs a pull request: --target pr:N');
   }
@@ -55,7 +56,7 @@ async function printDryRun(request: ReviewRequest, flags: RunFlags, context: Com
   const earlier = flags.track ? await previewEarlierRounds(request, flags, context.env) : { openFindings: [] };
   const plan = await dryRun(request, earlier, context);
   const { format = 'json', output } = flags;
-  await writeOutput(format === 'json' ? toJson(plan) : dryRunText(plan), output, context.terminal);
+  await writeOutput(format === 'json' ? toJson(plan) : dryRunText(plan), output, context);
 }
 
 function readPipedPatch({ terminal, signal }: CommandContext): Promise<string> {

@@ -10,14 +10,14 @@ import { uniqueBy } from '../../platform/lists.ts';
 import { readText } from '../../platform/read-text.ts';
 import { inFile, unknownName, validate } from '../../platform/validate.ts';
 import { parseYaml } from '../../platform/yaml.ts';
-import { CONFIG_LIMIT } from '../config-file.ts';
+import { CONFIG_LIMIT, findYamlFile } from '../config-file.ts';
 import { fixedPool } from './fixed-pool.ts';
 import { outsidePool } from './outside-pool.ts';
 
 export type Pools = { fixed: Persona[]; outside: Persona[] };
 
 export async function readPersonaFile({ env, log }: Context) {
-  const file = join(configFolder(env), 'personas.yaml');
+  const file = findYamlFile(join(configFolder(env), 'personas.yaml'));
   const text = existsSync(file) ? await readText(file, CONFIG_LIMIT, file) : '';
   if (text) log.line(`config: read ${file}`);
   return { file, text, ...validate(personaFileSchema, text ? await parseYaml(text, file) : {}, inFile(file)) };

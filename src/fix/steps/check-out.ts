@@ -2,13 +2,13 @@
 
 import { branchSubject, ledgerFile } from '../../history/ledger-file.ts';
 import type { Step } from '../step.ts';
-import { createWorktree } from '../worktree.ts';
+import { resetWorktree } from '../worktree.ts';
 
 export const checkOut: Step = async (run, repository, context) => {
-  await createWorktree(run, repository);
+  const notes = await resetWorktree(run, repository, context);
   const { entries } = await ledgerFile(context.env, branchSubject(repository, run.origin ?? 'HEAD')).read();
   await ledgerFile(context.env, branchSubject(repository, run.branch)).update((ledger) => ({
     ledger: { ...ledger, entries: entries.filter(({ status }) => status === 'dismissed') },
   }));
-  return {};
+  return { notes };
 };

@@ -9,6 +9,7 @@ import { trackedReview } from '../../history/tracked-review.ts';
 import { branchReviewExtras, planReviewExtras } from '../../plan/briefs/worker.ts';
 import { sum } from '../../platform/lists.ts';
 import { placeOf } from '../../report/formats/wording.ts';
+import { findGaps, hasNothingToReview } from '../../report/gaps.ts';
 import { loadRequest, type ReviewRequest } from '../../request.ts';
 import { chooseWorkers } from '../choose-workers.ts';
 import { branchOptions, type FixContext, Pause, type Step, type StepOutcome, tokensOf } from '../step.ts';
@@ -40,15 +41,22 @@ async function reviewForRun(
   const { authors } = chooseWorkers(request, run.authors, context.env);
   const report = await trackedReview({ ...request, authors }, { full: true, subject }, context);
   context.signal?.throwIfAborted();
-  pauseIfIncomplete(report);
 
   const threshold = run.rules.blocking;
-  const reverted = report.verdict === 'nothing_to_review';
+  const reverted = report.files.length === 0;
   const findings = reverted ? [] : report.findings;
   const uncited = report.set_aside.filter(({ why, severity }) => why === 'uncited' && atLeast(severity, threshold));
+  const blockers = findings.filter((finding) => isBlocking(finding, threshold)).map(({ id }) => id);
+  pauseIfIncomplete(report, blockers.length > 0);
+  const concerns = {
+    reverted,
+    uncited: uncited.length > 0,
+    // A worker cannot be sent to code that does not exist, but such a finding may still be true.
+    not_found: blockers.length === 0 && findings.some(({ severity }) => atLeast(severity, threshold)),
+  };
   return {
-    blockers: findings.filter((finding) => isBlocking(finding, threshold)).map(({ id }) => id),
-    concerns: reverted ? ['reverted'] : uncited.length > 0 ? ['uncited'] : [],
+    blockers,
+    concerns: (['reverted', 'uncited', 'not_found'] as const).filter((concern) => concerns[concern]),
     tokens: sum(report.reviewers.map(({ usage }) => tokensOf(usage))),
     changes: { findings },
     notes: [
@@ -59,9 +67,16 @@ async function reviewForRun(
 }
 
 /** A person can mend a login or a quota, so the run waits for that even if the other reviewers answered. */
-function pauseIfIncomplete({ reviewers, gaps }: Report): void {
+function pauseIfIncomplete(report: Report, hasBlockers: boolean): void {
+  const { reviewers, gaps, files } = report;
+  if (files.length > 0 && hasNothingToReview(report))
+    throw new Pause('every changed file is excluded, so nothing was reviewed');
   const lockedOut = reviewers.some(({ cause }) => cause === 'quota' || cause === 'not_logged_in');
-  if (!lockedOut && gaps.length === 0) return;
+  // What a partly understood reply did say can be fixed now, because the next round reviews everything again.
+  const canGoOn = findGaps(report).every(
+    ({ code }) => hasBlockers && (code === 'unread_replies' || code === 'unknown_severity'),
+  );
+  if (!lockedOut && canGoOn) return;
   const failures = reviewers
     .filter(({ status }) => status !== 'ok' && status !== 'skipped')
     .map(({ name, reason }) => `${name}: ${reason}`);

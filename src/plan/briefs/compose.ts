@@ -3,6 +3,7 @@
 import * as z from 'zod';
 import { at, entriesAt, listAt, textAt } from '../../../backends/json.ts';
 import { digest } from '../../platform/digest.ts';
+import { MASK } from '../../platform/secrets.ts';
 import type { Seat } from '../../reviewers/runner.ts';
 import { INERT } from '../../workspace/inert-names.ts';
 
@@ -11,7 +12,7 @@ export type BriefSection = { name: string; text: string };
 
 export type Brief = Pick<Seat, 'brief' | 'schema'>;
 
-export const ABOUT_THE_TREE = `The tree is in the folder checkout/ of your working directory. Give paths relative to that folder. Files that a coding agent would obey have the suffix ${INERT} there, and links are plain files.`;
+export const ABOUT_THE_TREE = `The tree is in the folder checkout/ of your working directory. Give paths relative to that folder. Files that a coding agent would obey have the suffix ${INERT} there, and links are plain files. Where you see ${MASK}, we hid a secret that the real text has; the mask is not a fault in the code.`;
 
 /** The first instruction has to be our own text, because a CLI would take a leading slash for one of its commands. */
 export function composeBrief(instructions: string[], sections: BriefSection[], schema: z.ZodType): Brief {

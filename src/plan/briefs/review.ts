@@ -16,9 +16,9 @@ const OPENING = `You are the adversarial reviewer of a code change. Assume that 
 
 const RULES = `${ABOUT_THE_TREE} Read whatever you need there. Change nothing and run nothing of it.
 
-Report only what you can back with evidence, one finding for each place. Copy each quote exactly, because it is checked against the code. Severity is critical for an exploit or lost data, high for wrong behaviour that should block the merge, medium for a real fault with limited reach, and low for the rest. Under "checked", list what you examined and found sound. If you cannot review, say so in plain words and send no JSON.`;
+Report only what you can back with evidence, one finding for each place. Copy each quote exactly, because it is checked against the code. Severity is critical for an exploit or lost data, high for wrong behaviour that should block the merge, medium for a real fault with limited reach, and low for the rest. Under "checked", list what you examined and found sound. Put every problem in "findings", because nothing outside the JSON is read. The conclusion is problems_found if you list any finding, no_problems if you list none, and could_not_review if you could not do the review.`;
 
-const RULINGS = `OPEN FINDINGS holds what earlier rounds found. Check each against the tree as it is now, and rule on every one under "rulings". Do not repeat them as findings.`;
+const RULINGS = `OPEN FINDINGS holds what earlier rounds found. Check each against the tree as it is now, and rule on every one under "rulings". One is fixed only if every claim under its id is; give the reason, and an exact quote of the changed code that fixes it. Do not repeat them as findings.`;
 
 /** What the fix loop adds to the briefs of a review. No flag of `run` and no option of the library can set this. */
 export type BriefExtras = { instructions: string[]; sections: BriefSection[] };
@@ -84,8 +84,8 @@ export function roomForDiff(roles: Role[], shared: BriefContext, briefBytes: num
   return Math.max(briefBytes - Math.max(...sizes) - APPENDED_BYTES, 1000);
 }
 
-const fileLine = ({ path, status, added, removed, kind }: ChangedFile) =>
-  `${shownPath(path)} (${status}, ${kind}, +${added} -${removed})`;
+const fileLine = ({ path, status, added, removed, kind, unread }: ChangedFile) =>
+  `${shownPath(path)} (${status}, ${kind}, ${unread || kind === 'excluded' ? 'content not shown' : `+${added} -${removed}`})`;
 
 function firstLines(lines: string[], room: number, noun: string): string {
   let left = room;

@@ -1,7 +1,7 @@
 // The brief of a verifier, which tries to refute other reviewers' findings.
 
 import * as z from 'zod';
-import { verdictSchema } from '../../../schemas/reply.ts';
+import { verifierVerdictSchema } from '../../../schemas/reply.ts';
 import type { Finding } from '../../../schemas/report.ts';
 import type { ChangedFile } from '../../change/change.ts';
 import { unique } from '../../platform/lists.ts';
@@ -9,9 +9,9 @@ import { pieceAround } from '../diff-text.ts';
 import { ABOUT_THE_TREE, type Brief, composeBrief } from './compose.ts';
 import { findingLines } from './finding-line.ts';
 
-const INSTRUCTIONS = `You are verifying what another reviewer claims about a code change. Try to refute each finding in FINDINGS: read the code, follow its callers, and look for the check or the fact that the reviewer missed. Give one verdict for each id. It is "refuted" only if you can show that every claim under that id is wrong, "confirmed" if you traced the fault, and otherwise "uncertain". Add no findings of your own.`;
+const INSTRUCTIONS = `You are verifying what another reviewer claims about a code change. Try to refute each finding in FINDINGS: read the code, follow its callers, and look for the check or the fact that the reviewer missed. Give one verdict for each id. It is "refuted" only if you can show that every claim under that id is wrong, "confirmed" if you traced the fault, and otherwise "uncertain". A refutation counts only with a reason, and with the file and an exact quote of the code that disproves the claim. Add no findings of your own.`;
 
-const schema = z.strictObject({ verdicts: z.array(verdictSchema) });
+const schema = z.strictObject({ verdicts: z.array(verifierVerdictSchema) });
 
 export function verifierBrief(findings: Finding[], files: ChangedFile[], briefBytes: number): Brief {
   const diffs = findings.flatMap(({ file, side, line }) => {

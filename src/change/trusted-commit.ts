@@ -1,0 +1,37 @@
+// Finds the commit whose files may configure a review: where the reviewed work leaves the trunk, or a pull request's base.
+
+import { splitArgs } from '../../backends/args.ts';
+import type { Repository } from '../git/repository.ts';
+import { trunkForkPoint } from '../git/trunk.ts';
+import type { ResolvedTarget } from './change.ts';
+
+export type Trust = {
+  /** Null if there is none, as outside git or for a repository's first commit. */
+  commit: string | null;
+  /** The paths that were touched since, by the change or by other commits that are not on the trunk. */
+  touchedPaths: string[];
+};
+
+export async function findTrustedCommit(target: ResolvedTarget, repository: Repository | undefined): Promise<Trust> {
+  const { base, head, baseIsOnTrunk, pullRequest, diff } = target;
+  const inChange = diff.entries.flatMap(({ path, oldPath }) => [path, oldPath]);
+  if (!repository) return { commit: base, touchedPaths: inChange };
+  const pathsBetween = async (from: string | null | undefined, to: string | null) =>
+    from && to && from !== to
+      ? repository.git.list([...splitArgs('diff-tree -r -z --name-only --no-renames'), from, to])
+      : [];
+
+  // With `commit:`, `staged` or `--base`, earlier commits of the same branch lie between the trunk and the base.
+  const commit = base && !baseIsOnTrunk ? ((await trunkForkPoint(repository, base)) ?? base) : base;
+  // The config is read from the checkout, which may be on yet another branch of a stranger's.
+  const checkout = head !== null && head !== repository.head ? repository.head : null;
+  const checkoutLeftTrunk = checkout && ((await trunkForkPoint(repository, checkout)) ?? (pullRequest ? null : commit));
+  return {
+    commit,
+    touchedPaths: [
+      ...inChange,
+      ...(await pathsBetween(commit, base)),
+      ...(await pathsBetween(checkoutLeftTrunk, checkout)),
+    ],
+  };
+}

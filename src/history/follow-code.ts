@@ -1,0 +1,72 @@
+// Follows a tracked finding's code from one round to the next: where it is now, and whether it has changed in a way that
+// could have fixed the finding.
+
+import { basename, extname } from 'node:path';
+import type { LedgerEntry } from '../../schemas/ledger.ts';
+import type { Ruling } from '../../schemas/reply.ts';
+import type { Finding, Place } from '../../schemas/report.ts';
+import { normalizeCode } from '../findings/code-view.ts';
+import { offendingCode } from '../findings/merge.ts';
+import { digest } from '../platform/digest.ts';
+import { unique } from '../platform/lists.ts';
+import type { RoundFindings } from './reconcile.ts';
+
+export const excerptHash = ({ excerpt }: Pick<Place, 'excerpt'>) =>
+  digest((excerpt?.lines ?? []).map(normalizeCode), 8);
+
+/** Returns the entry at the place where its code is now. A dismissal holds only while that code is there. */
+export function followCode(given: LedgerEntry, now: Pick<RoundFindings, 'locator' | 'files'>): LedgerEntry {
+  // Entries of earlier releases have no `confirmed_code`.
+  const entry = { confirmed_code: excerptHash(given.finding), ...given };
+  const { finding, status } = entry;
+  if (!finding.file || finding.location === 'not_found') return entry;
+  const place = findCurrentPlace(finding, now);
+  const wasDismissed = status === 'dismissed' || status === 'lapsed';
+  return {
+    ...entry,
+    status: wasDismissed ? (place ? 'dismissed' : 'lapsed') : status,
+    finding: { ...finding, ...(place ?? { in_diff: false }) },
+  };
+}
+
+export function findCurrentPlace(
+  finding: Finding,
+  { locator, files }: Pick<RoundFindings, 'locator' | 'files'>,
+): Place | undefined {
+  const { file, line, side, excerpt } = finding;
+  const quote = offendingCode(finding);
+  if (!excerpt || !quote) return locator.hasFile(file) ? locator.locate({ file, line, quote: '' }).place : undefined;
+  // A file that the branch added and then renamed is no rename against the base, so its code is looked for.
+  const paths = locator.hasFile(file)
+    ? [file]
+    : files.filter(({ status }) => status === 'added' || status === 'renamed').map(({ path }) => path);
+  return paths
+    .map((path) => locator.findLine({ file: path, line, quote }))
+    .find((place) => place && (place.side === 'new' || side === 'old'));
+}
+
+/**
+ * Whether a ruling of `fixed` can be believed. It needs a reason. And since the finding was last confirmed, either the
+ * code around it has changed, or the ruling points at other code that has.
+ */
+export function showsFix({ reason, quote }: Ruling, entry: LedgerEntry, now: RoundFindings): boolean {
+  if (!/\p{L}/u.test(reason)) return false;
+  const { finding, confirmed_in = 0, confirmed_code } = entry;
+  const changed = changedPaths(now.contents[confirmed_in] ?? [], now.contents[now.round] ?? []);
+  if (!finding.file || finding.location === 'not_found') return changed.length > 0;
+  if (!findCurrentPlace(finding, now)) return true;
+  if (finding.excerpt ? excerptHash(finding) !== confirmed_code : changed.includes(finding.file)) return true;
+
+  const isOffendingCode = normalizeCode(quote) === normalizeCode(offendingCode(finding));
+  const quoted = isOffendingCode ? undefined : now.locator.findQuote(quote, finding.file);
+  if (quoted?.location === 'changed' && changed.includes(quoted.file)) return true;
+  const words = new Set(reason.split(/[^\p{L}\p{N}_./-]+/u).map((word) => word.replace(/\.$/, '')));
+  return changed.some(
+    (path) => path !== finding.file && (words.has(path) || (extname(path) && words.has(basename(path)))),
+  );
+}
+
+function changedPaths(before: [string, string][], after: [string, string][]): string[] {
+  const [old, current] = [new Map(before), new Map(after)];
+  return unique([...old.keys(), ...current.keys()]).filter((path) => old.get(path) !== current.get(path));
+}
