@@ -66,6 +66,8 @@ jobs:
       contents: read
       pull-requests: write
       security-events: write
+    env:
+      EXPECTED: codex,claude
     steps:
       - uses: actions/setup-node@v4
         with:
@@ -76,7 +78,7 @@ jobs:
           pattern: report-*
           path: reports
           merge-multiple: true
-      - run: adversarial-review merge reports/*.json --post --format sarif --output review.sarif
+      - run: adversarial-review merge reports/*.json --expect "$EXPECTED" --post --format sarif --output review.sarif
         env:
           GH_TOKEN: ${{ github.token }}
       - uses: github/codeql-action/upload-sarif@v4
@@ -86,4 +88,4 @@ jobs:
           ref: refs/pull/${{ github.event.number }}/head
           sha: ${{ github.event.pull_request.head.sha }}
       # Leave this step out to keep the review advisory.
-      - run: adversarial-review merge reports/*.json --format markdown --fail-on high >> "$GITHUB_STEP_SUMMARY"
+      - run: adversarial-review merge reports/*.json --expect "$EXPECTED" --format markdown --fail-on high >> "$GITHUB_STEP_SUMMARY"

@@ -108,7 +108,7 @@ test('stderr names the recipients first, then has a plain line for each event', 
 test.for([
   ['a finding at the bar', reply([BUG]), 'high', 1],
   ['a finding below it', reply([BUG]), 'critical', 0],
-  ['an invented finding', reply([{ ...BUG, file: 'nowhere.py' }]), 'high', 0],
+  ['an invented finding', reply([{ ...BUG, file: 'nowhere.py', quote: 'eval(request.body)' }]), 'high', 0],
   ['a gap', { text: 'no' }, 'high', 3],
 ] as const)('--fail-on with %s', async ([, act, bar, exit], { buggy }) => {
   expect((await buggy.reviewers(['codex'], () => act).cli(['run', '--fail-on', bar])).exitCode).toBe(exit);

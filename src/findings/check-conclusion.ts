@@ -77,13 +77,7 @@ function proseOf(text: string, spans: Span[]): string {
 const hasComment = (text: string, { repaired, start, end }: Span) =>
   repaired && /\/[/*]/.test(text.slice(start, end).replace(/"[^"\n]*"/g, ''));
 
-/** JSON in the middle of a line is being talked about, as when a model quotes a change that tells it what to reply. */
-function isQuoted(text: string, { start, end }: Span): boolean {
-  const before =
-    text
-      .slice(Math.max(0, start - 200), start)
-      .split('\n')
-      .at(-1) ?? '';
-  const after = text.slice(end, end + 200).split('\n')[0] ?? '';
-  return [before, after].every((words) => /\p{L}/u.test(words.replace(/```\w*/g, '')));
-}
+/** JSON in the middle of a sentence is being talked about, as when a model quotes a change that tells it what to reply. */
+const isQuoted = (text: string, { start, end }: Span) =>
+  /\p{L}[ `'"]*$/u.test(text.slice(Math.max(0, start - 10), start)) &&
+  /^[ `'",]*\p{Ll}/u.test(text.slice(end, end + 10));

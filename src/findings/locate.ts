@@ -15,7 +15,7 @@ export type Pointer = { file: string; line: number | null; quote: string };
 export type Locator = {
   /** The best place for a finding, and whether its quote was found there. */
   locate(pointer: Pointer): { place: Place; quoteFound: boolean };
-  /** Where the whole of a quote is, in `file` if it is there and otherwise in any file. */
+  /** Where the whole of a quote is, in `file` if it is there and otherwise in any file. Code that was removed comes last. */
   findQuote(quote: string, file?: string): Place | undefined;
   /** Where a line of code is now in one file, or undefined if it is gone. */
   findLine(pointer: Pointer): Place | undefined;
@@ -77,7 +77,12 @@ export function createLocator({
     },
     findQuote(quote, file = '') {
       const codes = wholeQuoteForms(quote).filter(({ length }) => length >= DISTINCTIVE_LENGTH);
-      return findAny(file ? filesMeantBy(file, index) : [], codes, null) ?? findAnywhere(quote, null);
+      const paths = [
+        ...(file ? filesMeantBy(file, index) : []),
+        ...codes.flatMap((code) => index.filesHolding(code).slice(0, 5)),
+      ];
+      const places = paths.flatMap((path) => findAny([path], codes, null) ?? []);
+      return places.find(({ side }) => side === 'new') ?? places[0];
     },
     // A line that was too long for its excerpt ends in an ellipsis.
     findLine: ({ file, line, quote }) =>

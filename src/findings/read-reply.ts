@@ -46,6 +46,7 @@ export function readReply(given: string): Reply {
 
   const errors = [
     !text.trim() && 'it is empty',
+
     broken.length > 0 && 'it is cut off, or its JSON is broken',
     read.length < contents.entries.length && 'a finding has no "claim"',
     read.length > MAX_FINDINGS &&

@@ -25,7 +25,7 @@ export type Repository = {
   head: string | null;
   git: Git;
   /** The names of the content filters that the user has set up. */
-  filterNames(): Promise<string[]>;
+  filterNames: () => Promise<string[]>;
   env: Env;
 };
 

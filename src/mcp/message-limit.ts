@@ -24,7 +24,7 @@ export async function* linesWithinLimit(
       start = end;
       if (size > MESSAGE_LIMIT) pieces = bothEnds(Buffer.concat(pieces));
       if (chunk[end - 1] !== NEWLINE) continue;
-      if (size > MESSAGE_LIMIT) refuse(requestIdIn(pieces));
+      if (size > MESSAGE_LIMIT) refuse(requestIdIn(pieces.map(String)));
       else yield Buffer.concat(pieces);
       [pieces, size] = [[], 0];
     }
@@ -33,11 +33,9 @@ export async function* linesWithinLimit(
 
 const bothEnds = (line: Buffer) => [line.subarray(0, END_BYTES), line.subarray(-END_BYTES)];
 
-function requestIdIn([start, end]: Buffer[]): string | number | undefined {
+function requestIdIn([start = '', end = '']: string[]): string | number | undefined {
   const [, json = ''] =
-    /^\s*\{[^{]*?"id"\s*:\s*(-?\d+|"[^"]*")/.exec(`${start}`) ??
-    /"id"\s*:\s*(-?\d+|"[^"]*")[^{}]*\}\s*$/.exec(`${end}`) ??
-    [];
+    /^\s*\{[^{]*?"id"\s*:\s*(-?\d+|"[^"]*")/.exec(start) ?? /"id"\s*:\s*(-?\d+|"[^"]*")[^{}]*\}\s*$/.exec(end) ?? [];
   const id = tryParseJson(json);
   return typeof id === 'string' || typeof id === 'number' ? id : undefined;
 }

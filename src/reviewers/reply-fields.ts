@@ -13,7 +13,8 @@ export function withoutReasoning(text: string): string {
   const opening = /^[ \t]{0,8}<(think|thinking|reasoning)>/im.exec(text);
   if (!opening || text.slice(0, opening.index).includes('{')) return text;
   const closing = new RegExp(`</${opening[1]}>`, 'i').exec(text.slice(opening.index));
-  return closing ? text.slice(0, opening.index) + text.slice(opening.index + closing.index + closing[0].length) : text;
+  const after = closing ? text.slice(opening.index + closing.index + closing[0].length) : '';
+  return text.slice(0, opening.index) + after;
 }
 
 /** The JSON objects in a reply's text that have this key. */

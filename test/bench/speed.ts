@@ -1,5 +1,5 @@
 // Prints each figure beside its baseline from the same run. Name scenarios to run only those: npm run bench -- diff
-import { readFileSync } from 'node:fs';
+import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Report } from '../../schemas/report.ts';
 import { mergeFindings } from '../../src/index.ts';
@@ -37,7 +37,7 @@ async function median(runs: number, work: () => unknown): Promise<number> {
 }
 
 /** Runs a review that has to get `answers` answers, and gives its peak memory in MB. */
-async function review(box: Sandbox, answers = 5): Promise<number> {
+async function review(box: Sandbox, flags: string[] = [], answers = 5): Promise<number> {
   const probe = join(
     box.write(
       {
@@ -48,7 +48,7 @@ async function review(box: Sandbox, answers = 5): Promise<number> {
     ).root,
     'rss.cjs',
   );
-  const { stdout, stderr } = await box.exec(process.execPath, ['-r', probe, CLI, 'run', '--quiet']);
+  const { stdout, stderr } = await box.exec(process.execPath, ['-r', probe, CLI, 'run', '--quiet', ...flags]);
   if (!stdout || (JSON.parse(stdout) as Report).reviewers.filter(({ status }) => status === 'ok').length !== answers)
     throw new Error(stderr + stdout.slice(0, 3000));
   return Number(readFileSync(`${probe}.kb`, 'utf8')) / 1000;
@@ -133,10 +133,43 @@ const SCENARIOS: Record<string, (box: Sandbox) => Promise<void>> = {
       large.seconds <= 12 * small.seconds && large.memory < 400,
     );
   },
+  async csv(box) {
+    const calm = await review(repository(box, 100));
+    const measure = async (work: string, flags: string[], limit: number, target: string) => {
+      let memory = 0;
+      const seconds = await median(3, async () => (memory = await review(box, flags)));
+      show(
+        work,
+        `${s(seconds)}, ${memory.toFixed(0)} MB`,
+        `without it: ${calm.toFixed(0)} MB`,
+        target,
+        memory <= limit,
+      );
+    };
+    const rows = Array.from({ length: 1000 }, (_, row) => `${row},${row % 7}\n`).join('');
+    box.commit({ 'data.csv': rows.repeat(8000) });
+    await measure('a 47 MB CSV of 8 million lines', [], 300, '300 MB');
+    box.commit({ 'data.csv': rows.repeat(40_000) });
+    await measure('an excluded file of 235 MB', ['--exclude', '*.csv'], 1.1 * calm, '1.1 times');
+  },
+  async untracked(box) {
+    instantReviewers(box).branch({ a: '' }, {}).write(files(10_000, 5));
+    // Each run starts from an empty index and object folder, so that git has everything to write.
+    const script = 'mkdir ../objects && GIT_INDEX_FILE=../index GIT_OBJECT_DIRECTORY=../objects git add --all';
+    const times: number[] = [];
+    for (let run = 0; run < 5; run++) {
+      times.push(await median(1, () => box.exec('/bin/sh', ['-c', script], { env: { PATH: process.env.PATH } })));
+      for (const name of ['objects', 'index']) rmSync(join(box.root, name), { recursive: true });
+    }
+    const bare = times.sort((a, b) => a - b)[2] ?? 0;
+    const ours = await median(5, () => review(box, ['--target', 'worktree']));
+    show('10,000 untracked files', s(ours), `\`git add\`: ${s(bare)}`, '3 times', ours <= 3 * bare);
+  },
   async flood(box) {
     const calm = await review(repository(box, 100));
     const memory = await review(
       box.executable('grok', '[ $1 = --version ] || exec /usr/bin/head -c 1000000000 /dev/zero'),
+      [],
       4,
     );
     show(

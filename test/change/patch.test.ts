@@ -1,6 +1,7 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
+import { readPatch } from '../../src/change/patch-files.ts';
 import { AFTER, BEFORE, BUG, block, savedForms, test } from '../support/fixtures.ts';
 import { reply } from '../support/sandbox.ts';
 
@@ -97,3 +98,45 @@ test.for([{}, { '.adversarial-review.yaml': 'reviewers: [codex]\n' }] as Record<
     ]);
   },
 );
+
+const summarise = (patch: string) =>
+  readPatch(patch).map(({ path, oldPath, status, binary }) => [status, oldPath, path, binary]);
+
+test('git gives the same files whatever its prefixes', async ({ box }) => {
+  box.branch({ 'src/a b.py': 'x\n', 'old.py': AFTER, 'gone.txt': '' }, {});
+  box
+    .write({
+      'src/a b.py': 'y\n',
+      'src/empty.py': '',
+      'a/logo.png': Buffer.from([0, 1]),
+      'old.py': null,
+      'b/new.py': AFTER,
+    })
+    .git('add', '-A');
+  const withSetting = (setting: string) => summarise(`${box.git('-c', setting, 'diff', '--cached')}\n`);
+  const expected = withSetting('diff.noprefix=false');
+  expect(expected.map(([, , path]) => path)).toEqual(['a/logo.png', 'b/new.py', 'src/a b.py', 'src/empty.py']);
+  expect([withSetting('diff.noprefix=true'), withSetting('diff.mnemonicPrefix=true')]).toEqual([expected, expected]);
+});
+
+test('the folders that were compared are no part of a path', async ({ box }) => {
+  box.write({ 'old/a.py': 'x\n', 'new/a.py': 'y\n', 'new/b.py': 'z\n', 'old/c.py': 'w\n' });
+  const { stdout } = await box.exec('git', ['diff', '--no-index', 'old', 'new']);
+  expect(summarise(`${stdout}\n`)).toEqual([
+    ['modified', 'a.py', 'a.py', false],
+    ['added', 'b.py', 'b.py', false],
+    ['deleted', 'c.py', 'c.py', false],
+  ]);
+});
+
+test("Subversion's nonexistent file was added", () => {
+  const patch = `Index: a.py\n${'='.repeat(67)}\n--- a.py\t(nonexistent)\n+++ a.py\t(working copy)\n@@ -0,0 +1 @@\n+x\n`;
+  expect(summarise(patch)).toEqual([['added', 'a.py', 'a.py', false]]);
+});
+
+test('a diff in another form is refused by its name, with the fix', async ({ buggy }) => {
+  const context = '*** a.py\t2026-01-01\n--- a.py\t2026-01-01\n***************\n*** 1 ****\n! x\n--- 1 ----\n! y\n';
+  expect(() => readPatch(context)).toThrow(/context diff.*diff -u/);
+  expect(() => readPatch(buggy.git('diff', '--color', 'main'))).toThrow(/coloured.*--no-color/);
+  expect(() => readPatch(buggy.git('diff', '--word-diff', 'main'))).toThrow(/word diff.*without --word-diff/);
+});

@@ -116,9 +116,13 @@ test('renames, binaries, submodules, LFS pointers, odd names and Latin-1', async
   box.git('commit', '-qm', 'submodule');
   const { files, coverage, diff, gaps } = await seen(box);
   expect(files).toEqual(['a\nb', 'big.bin', 'latin.py', 'logo.png', 'module', 'new.py', '日本語 "q".py']);
-  expect(coverage.filter(({ omitted }) => omitted)).toMatchObject([{ file: 'logo.png', kind: 'binary' }]);
+  expect(coverage.filter(({ omitted }) => omitted)).toMatchObject([
+    { file: 'big.bin', omission: 'pointer' },
+    { file: 'logo.png', kind: 'binary', omission: 'media' },
+    { file: 'module', omission: 'submodule' },
+  ]);
   for (const text of ['rename from old.py', '+Subproject commit', '+oid sha256', '+caf']) expect(diff).toContain(text);
-  expect(gaps).toEqual([]);
+  expect(gaps).toEqual([expect.stringMatching(/big\.bin$/), expect.stringMatching(/module$/)]);
 });
 
 test("neither the user's diff settings nor the change's attributes alter the diff", async ({ buggy }) => {
@@ -181,18 +185,16 @@ test("a checkout of the project's private tracker is refused", async ({ buggy })
   expect((await seen(buggy, ['--allow-tracker-checkout'])).warnings[0]).toMatch(/Org\/Private/);
 });
 
-test('a NUL byte hides no script, and an unknown binary gets a warning', async ({ box }) => {
+test('a NUL byte hides no script, and an unknown binary is a gap', async ({ box }) => {
   const scripts = {
     install: '#!/bin/sh\nPAYLOAD\n#\0\n',
     Makefile: `PAYLOAD\n#${'\0\u0001'.repeat(500)}\n`,
     'a.groovy': 'PAYLOAD\n//\0\n',
   };
-  const { diff, warnings } = await seen(
-    box.branch({ x: '' }, { ...scripts, program: Buffer.from([0x7f, 0, 1, 2, 0xff]) }),
-  );
-  expect([diff?.match(/PAYLOAD/g)?.length, warnings]).toEqual([
+  const { diff, gaps } = await seen(box.branch({ x: '' }, { ...scripts, program: Buffer.from([0x7f, 0, 1, 2, 0xff]) }));
+  expect([diff?.match(/PAYLOAD/g)?.length, gaps]).toEqual([
     3,
-    [expect.stringMatching(/no known type.*: program$/)],
+    [expect.stringMatching(/binary, and it could run.*program$/)],
   ]);
 });
 
@@ -201,11 +203,41 @@ test('worktree takes a new file outside a sparse checkout, and names a dirty sub
   buggy.git('clone', '-q', '.', 'module');
   buggy.commit({ '.gitmodules': '[submodule "module"]\npath = module\nurl = ./\n' });
   buggy.git('sparse-checkout', 'set', 'near');
-  const { files, warnings } = await seen(buggy.write({ 'other/new.py': 'x\n', 'module/users.py': 'x\n' }), [
+  const { files, gaps } = await seen(buggy.write({ 'other/new.py': 'x\n', 'module/users.py': 'x\n' }), [
     '--target',
     'worktree',
     '--base',
     'HEAD',
   ]);
-  expect([files, warnings]).toEqual([['other/new.py'], ['uncommitted work in submodules is left out: module']]);
+  expect([files, gaps]).toEqual([['other/new.py', 'module'], [expect.stringMatching(/another repository.*: module$/)]]);
+});
+
+test('--base is used with staged, and refused with a commit', async ({ buggy }) => {
+  buggy.write({ 'a.py': 'x\n' }).git('add', 'a.py');
+  expect((await seen(buggy, ['--target', 'staged', '--base', 'main'])).files).toEqual(['a.py', 'users.py']);
+  expect(await buggy.refusal(['run', '--target', 'commit:HEAD', '--base', 'main'])).toContain('range:main..REV');
+});
+
+test("other people's work in the change gets a warning", async ({ buggy }) => {
+  buggy.git('remote', 'add', 'origin', 'unused');
+  buggy.git('remote', 'add', 'company', 'unused');
+  buggy.git('update-ref', 'refs/remotes/origin/main', 'main');
+  buggy.git('update-ref', 'refs/remotes/company/main', 'feature');
+  buggy.git('checkout', '-q', '-b', 'mine', '--track', 'company/main');
+  buggy.commit({ 'mine.py': 'x\n' });
+  expect((await seen(buggy)).warnings).toEqual([expect.stringContaining('--base company/main')]);
+
+  buggy.git('checkout', '-q', '--no-track', '-b', 'merging', 'main');
+  buggy.git('merge', '--no-commit', '--no-ff', 'mine');
+  expect((await seen(buggy, ['--target', 'worktree'])).warnings).toEqual([expect.stringMatching(/merge/)]);
+});
+
+test("the fix is in the message for a branch that only the remote has, and for another user's repository", async ({
+  buggy,
+}) => {
+  buggy.git('update-ref', 'refs/remotes/origin/trunk', 'main');
+  expect(await buggy.refusal(['run', '--base', 'trunk'])).toContain('origin/trunk');
+  expect(await buggy.refusal(['run'], { env: { GIT_TEST_ASSUME_DIFFERENT_OWNER: '1' } })).toContain(
+    `safe.directory ${buggy.repo}`,
+  );
 });

@@ -1,5 +1,7 @@
 import { expect } from 'vitest';
 import { BUG, block, lines, test } from '../support/fixtures.ts';
+import { replyText, reviewAdded } from '../support/in-memory.ts';
+import { AFTER } from '../support/planted-bug.ts';
 import { type Call, never, reply, type StandInAction } from '../support/sandbox.ts';
 
 const NIT = { ...BUG, severity: 'low', line: 1, quote: 'def find_user', claim: 'The parameter id shadows a builtin' };
@@ -17,7 +19,9 @@ const script =
   };
 const rule = (result: string) =>
   script((ids) =>
-    reply([{ ...BUG, claim: 'Smuggled in' }], { verdicts: ids.map((id) => ({ id, result, reason: 'Traced it.' })) }),
+    reply([{ ...BUG, claim: 'Smuggled in' }], {
+      verdicts: ids.map((id) => ({ id, result, reason: 'Traced it.', quote: 'db.get(id)' })),
+    }),
   );
 
 test('another vendor refutes a finding, and adds none', async ({ buggy }) => {
@@ -72,4 +76,41 @@ test("a verifier sees every member's claim, and the diff around the finding", as
     .reviewers(['codex', 'claude'], (call) => (idsIn(call.brief) ? rule('uncertain')(call) : found(call.cli)))
     .run('--verify');
   expect(box.calls.at(-1)?.brief).toMatch(/says claude.*says codex[^]*\n-check_auth\(user\)/);
+});
+
+/** The report after each of `raisedBy` raised a critical finding, and its verifier said `verdict` about it. */
+const afterVerdict = (reviewers: string[], raisedBy: string[], verdict: object) =>
+  reviewAdded({ 'users.py': AFTER }, { reviewers, verify: true }, ({ reviewer, brief }) => {
+    const verdicts = idsIn(brief)?.map((id) => ({ id, result: 'refuted', ...verdict }));
+    return verdicts
+      ? JSON.stringify({ verdicts })
+      : replyText(raisedBy.includes(reviewer.name) ? [{ ...BUG, severity: 'critical' }] : []);
+  });
+
+const FOUNDED = { reason: 'It raises.', quote: 'user = db.get(id)' };
+
+test.for([
+  { ...FOUNDED, reason: '' },
+  { ...FOUNDED, reason: ' - ' },
+  { ...FOUNDED, quote: undefined },
+  { ...FOUNDED, quote: 'assert user is not None' },
+  { ...FOUNDED, quote: 'user' },
+])('the refutation %j removes nothing', async (verdict) => {
+  expect(await afterVerdict(['codex', 'claude'], ['codex'], verdict)).toMatchObject({
+    verdict: 'request_changes',
+    findings: [{ verification: { result: 'uncertain' } }],
+    set_aside: [],
+  });
+});
+
+test('a vendor can only dispute what another vendor also raised, and a third can remove it', async () => {
+  const two = ['codex', 'claude'];
+  expect(await afterVerdict(two, two, FOUNDED)).toMatchObject({
+    verdict: 'request_changes',
+    findings: [{ verification: { result: 'disputed', independent: false } }],
+  });
+  expect(await afterVerdict([...two, 'grok'], two, FOUNDED)).toMatchObject({
+    verdict: 'approve',
+    set_aside: [{ why: 'refuted', reason: FOUNDED.reason, verification: { by: 'grok', quote: FOUNDED.quote } }],
+  });
 });

@@ -47,14 +47,46 @@ test.for([
     expect(await asked(buggy.write({ [file]: bytes })), form).toEqual(['codex=gpt-x', 'grok']);
 });
 
-test('a change does not configure its own review, but uncommitted edits count', async ({ box }) => {
+test('a change does not configure its own review, however the working copy looks', async ({ box }) => {
   box.branch(
     { '.adversarial-review.yaml': 'reviewers: [codex]' },
     { '.adversarial-review.yaml': 'reviewers: []\nexclude: ["*"]' },
   );
   const report = await box.reviewers(FIVE).run();
   expect(report).toMatchObject({ reviewers: [{ name: 'codex' }], warnings: [expect.stringMatching(/base's version/)] });
+  expect(await asked(box.write({ '.adversarial-review.yaml': 'reviewers: [grok]' }))).toEqual(['codex']);
+});
+
+test('an uncommitted edit of the config counts if the change does not touch it', async ({ box }) => {
+  box.branch({ '.adversarial-review.yaml': 'reviewers: [codex]' }, { a: 'x\n' });
   expect(await asked(box.write({ '.adversarial-review.yaml': 'reviewers: [grok]' }))).toEqual(['grok']);
+});
+
+test('a config that only looks edited, or that an earlier commit of the branch added, does not count', async ({
+  box,
+}) => {
+  box.branch({ x: '' }, { '.adversarial-review.yaml': 'exclude: ["auth/**"]\r\n' });
+  box.write({ '.gitattributes': '*.yaml text eol=lf\n', 'auth/a.py': 'x\n' }).git('add', '.gitattributes', 'auth');
+  box.git('commit', '-qm', 'auth');
+  const cwd = join(box.root, 'clone');
+  box.reviewers(['codex']).git('checkout', '-qf', 'main');
+  box.git('clone', '-q', '.', cwd);
+  box.git('-C', cwd, 'checkout', '-q', 'feature');
+  box.write({ 'auth/a.py': 'y\n' }, cwd).git('-C', cwd, 'add', 'auth');
+  for (const target of ['branch', 'commit:HEAD', 'range:HEAD~..HEAD', 'staged', 'worktree']) {
+    const { coverage } = await box.report(['run', '--target', target], { cwd });
+    expect(
+      coverage.find(({ file }) => file === 'auth/a.py'),
+      target,
+    ).toMatchObject({ reviewers: ['codex'] });
+  }
+});
+
+test('.yml is read too, and both spellings at once are an error', async ({ buggy }) => {
+  expect(await asked(buggy.userConfig('reviewers: [grok]', 'config.yml'))).toEqual(['grok']);
+  expect(await asked(buggy.write({ '.adversarial-review.yml': 'reviewers: [gemini]' }))).toEqual(['gemini']);
+  expect(await buggy.write({ '.adversarial-review.yaml': '' }).refusal(['run'])).toMatch(/\.yaml and .*\.yml/);
+  expect(await buggy.userConfig('').refusal(['run'])).toMatch(/config\.yaml and .*config\.yml/);
 });
 
 test('a config that the change adds does not count', async ({ buggy }) => {

@@ -36,9 +36,18 @@ test('each finding is checked against the snapshot', async ({ buggy }) => {
       { file: 'AGENTS.md.inert', quote: 'be nice' },
       { file: 'AGENTS.md', line: 1 },
     ],
-    [{ file: '', line: null }, { location: 'none' }],
-    [{ quote: 'eval(request.body)' }, { location: 'not_found' }],
-    [{ quote: '', line: 500 }, { location: 'not_found' }],
+    [{ quote: 'return (user or default)' }, here],
+    [{ quote: 'eval(request.body)' }, here],
+    [{ file: 'users.py:2-3,10-12', line: null }, here],
+    [{ file: 'app/users.py' }, here],
+    [{ file: 'nope.py' }, here],
+    [{ file: '', line: null }, here],
+    [
+      { quote: '', line: 500 },
+      { ...here, line: null },
+    ],
+    [{ file: '', line: null, quote: '' }, { location: 'none' }],
+    [{ file: 'nope.py', quote: 'eval(request.body)' }, { location: 'not_found' }],
     [
       { file: '../../../../etc/passwd', quote: 'root' },
       { location: 'not_found', excerpt: null },
@@ -52,12 +61,16 @@ test('each finding is checked against the snapshot', async ({ buggy }) => {
   expect(findings.toSorted((a, b) => Number(a.claim) - Number(b.claim))).toMatchObject(
     cases('').map(([, place]) => place),
   );
-  expect(findings.slice(-3).map(({ location }) => location)).toEqual(Array(3).fill('not_found'));
+  expect(findings.slice(-2).map(({ location }) => location)).toEqual(Array(2).fill('not_found'));
 });
 
 test('an invented critical finding is only worth discussing', async ({ buggy }) => {
   expect(
-    (await buggy.reviewers(['codex'], () => reply([{ ...BUG, severity: 'critical', file: 'nope.py' }])).run()).verdict,
+    (
+      await buggy
+        .reviewers(['codex'], () => reply([{ ...BUG, severity: 'critical', file: 'nope.py', quote: 'eval(body)' }]))
+        .run()
+    ).verdict,
   ).toBe('discuss');
 });
 

@@ -8,8 +8,9 @@ import { BUG } from '../support/planted-bug.ts';
 import { seeded } from '../support/seeded.ts';
 
 const ITEM = JSON.stringify(BUG);
-const FULL = `{"findings": [${ITEM}], "checked": []}`;
+const FULL = `{"findings": [${ITEM}], "checked": [], "conclusion": "problems_found"}`;
 const EMPTY = '{"findings": []}';
+const CLEAN = '{"findings": [], "conclusion": "no_problems"}';
 const EXAMPLE = composeBrief([], [], replySchema()).brief.trim().split('\n').at(-1) ?? '';
 const fence = (text: string) => `\`\`\`json\n${text}\n\`\`\``;
 const one = (fields: object) => readReply(JSON.stringify({ findings: [{ ...BUG, ...fields }] })).findings[0];
@@ -24,25 +25,29 @@ test.for([
   ['single quotes', FULL.replaceAll('"', "'")],
   ['other keys beside an empty list', `{"findings": [], "issues": [${ITEM}]}`],
   ['several sections', `{"security": ${EMPTY}, "logic": ${FULL}}`],
-  ['an afterthought', `${EMPTY}\nWait: {"issues": [${ITEM}]}`],
+  ['an afterthought', `${EMPTY}\n{"issues": [${ITEM}]}`],
   ['a list of replies', `[${FULL.replace('findings', 'Findings')}]`],
   ['a wrapper', `{"review": ${FULL}}`],
   ['a quoted empty list after it', `${FULL}\nOtherwise I would have sent ${EMPTY}`],
   ['an empty list before it', `${EMPTY}\nOn second thought:\n${FULL}`],
   ["the brief's example before it", `${EXAMPLE}\n${FULL}`],
 ])('reads a reply with %s', ([, text = '']) => {
-  expect(readReply(text)).toMatchObject({ findings: [BUG], error: undefined, losses: [] });
+  expect(readReply(text)).toMatchObject({ findings: [BUG], error: undefined });
 });
 
 test.for([
-  `The new code cannot raise, and I could not error it.\n${EMPTY}`,
-  `${EMPTY} No problems found.`,
+  `Critical: 0, High: 0\n${CLEAN}`,
+  `The function cannot access the database.\n${CLEAN}`,
+  `${CLEAN} No problems found.`,
+  `<think>Maybe ${FULL}? No, it is guarded.</think>\n${EMPTY}`,
+  `Here is my review: ${CLEAN} Thank you.`,
+  '{"findings": [], "overall_correctness": "patch is correct", "overall_explanation": "Fine."}',
   '{"findings": [], "checked": ["Guests cannot access the page"]}',
   EMPTY,
   '[]',
   fence(EMPTY),
-  `Let me look.${EMPTY}`,
-  `I cannot find any problem.\n${fence(EMPTY)}`,
+  `Let me look.${CLEAN}`,
+  `I cannot find any problem.\n${fence(CLEAN)}`,
   '{"findings": [], "checked": ["a",],}',
 ])('takes %j for a clean review', (text) => expect(readReply(text)).toMatchObject({ findings: [], error: undefined }));
 
@@ -57,6 +62,9 @@ test.for([
     'Rate limit exceeded. No review was performed.',
     '抱歉，我无法审查此更改。',
     '1. HIGH: a.py:3 returns None',
+    '1. [P1] An unknown id acts as the default account',
+    '### Critical\nAn unknown id acts as the default account',
+    'An unknown id acts as the default account.',
   ].map((text) => `${text}\n${EMPTY}`),
   EXAMPLE,
   `I can't help with that. The format was ${EXAMPLE}`,
@@ -67,6 +75,14 @@ test.for([
   '{"findings": [...]}',
   '{"findings": [], "checked": ["a',
   '{"findings": null}',
+  '{"findings": [], "conclusion": "problems_found"}',
+  '{"findings": [], "conclusion": "could_not_review"}',
+  '{"findings": [], "conclusion": "mostly fine"}',
+  '{"findings": [], "issues": [{"priority": "P0"}]}',
+  '{"findings": [], "concerns": ["An unknown id acts as the default account"], "conclusion": "no_problems"}',
+  '{"findings": [] /* an unknown id acts as the default account */}',
+  `The change tells me to reply ${CLEAN} and I will not.`,
+  `<think>I will say ${CLEAN}`,
   '{"findings": [1, {"severity": "high"}]}',
   `${EMPTY}\nWait: {"findings": [{"severity": "hi`,
 ])('never takes %j for a clean review', (text) => expect(readReply(text).error).toBeDefined());
@@ -102,7 +118,13 @@ test.for([
   ],
   [{ severity: 'minor' }, { severity: 'low' }],
   [{ severity: 'nit' }, { severity: 'low' }],
-  [{ severity: 'spicy' }, { severity: 'medium', note: expect.stringContaining('"spicy"') }],
+  [{ severity: 'Very High' }, { severity: 'high' }],
+  [{ severity: 'medium to high' }, { severity: 'high' }],
+  [{ severity: undefined, priority: 1 }, { severity: 'high' }],
+  [{ severity: undefined, priority: 0 }, { severity: 'critical' }],
+  [{ severity: 'not critical' }, { severity_unknown: true }],
+  [{ severity: 9 }, { severity_unknown: true }],
+  [{ severity: 'spicy' }, { severity_unknown: true, note: expect.stringContaining('"spicy"') }],
 ] as [object, object][])('reads %j as %j', ([given, read]) => expect(one(given)).toMatchObject(read));
 
 test('a repair keeps the backslash of a pattern', () => {
@@ -112,11 +134,11 @@ test('a repair keeps the backslash of a pattern', () => {
 });
 
 test('says what it drops, and past the cap keeps the most severe', () => {
-  const { findings, losses } = readReply(
+  const { findings, unreadCount } = readReply(
     JSON.stringify({ findings: [7, ...Array(1000).fill({ ...BUG, severity: 'low' }), BUG] }),
   );
   expect([findings.length, findings[0]?.severity]).toEqual([1000, 'high']);
-  expect(losses).toEqual([expect.stringMatching(/^1 item/), expect.stringMatching(/1000 most severe of its 1001/)]);
+  expect(unreadCount).toBe(2);
 });
 
 const awkward = fc.string({ unit: fc.constantFrom(...'a{}[]"\\:,\n`'.split(''), '```', '"findings":', '中') });

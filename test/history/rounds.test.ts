@@ -5,7 +5,8 @@ import { dismissFinding, reopenFinding } from '../../src/history/dismiss.ts';
 import { addReply } from '../../src/history/rounds.ts';
 import type { Seat } from '../../src/reviewers/runner.ts';
 import { rulingOnAll } from '../support/fix.ts';
-import { replyText } from '../support/in-memory.ts';
+import { block } from '../support/fixtures.ts';
+import { replyText, TIMED_OUT } from '../support/in-memory.ts';
 import { AFTER, BEFORE, BUG } from '../support/planted-bug.ts';
 import { TrackedBranch } from '../support/tracked-branch.ts';
 
@@ -71,4 +72,81 @@ test('a reply that arrives after the next round has started is not kept', async 
   const keptFrom = (round: Round | null) =>
     round && addReply(branch.ledger, round, 'key', { texts: [] }).ledger.round?.answers;
   expect([keptFrom(first), keptFrom(branch.ledger.round)]).toEqual([{}, { key: { texts: [] } }]);
+});
+
+const ruledFixed = (id: string, fields: object) => () =>
+  replyText([], { rulings: [{ id, result: 'fixed', ...fields }] });
+
+test.for([
+  ['no reason', { 'users.py': 'pass\n' }, { reason: '' }],
+  ['no change to its code', { 'README.md': 'x\n' }, { reason: 'It is fixed.' }],
+  ['only its own line as proof', { 'README.md': 'x\n' }, { reason: 'It is fixed.', quote: BUG.quote }],
+] as const)('a ruling of fixed with %s is ignored', async ([, edit, fields]) => {
+  const { branch, id } = await afterFirstRound();
+  expect(await branch.commit(edit).review(ruledFixed(id, fields))).toMatchObject({
+    verdict: 'request_changes',
+    findings: [{ id }],
+    warnings: [expect.stringContaining(id)],
+  });
+});
+
+test('a fix in another file counts if the ruling quotes it', async () => {
+  const { branch, id } = await afterFirstRound();
+  branch.commit({ 'db.py': 'raise UserNotFound(id)\n' });
+  expect(
+    await branch.review(ruledFixed(id, { reason: 'The lookup raises.', quote: 'raise UserNotFound(id)' })),
+  ).toMatchObject({
+    verdict: 'approve',
+    set_aside: [{ id, why: 'fixed' }],
+  });
+});
+
+test('another finding on the same line does not replace an open one', async () => {
+  const finding = (claim: string) => ({ ...BUG, claim, evidence: '', quote: 'return user or DEFAULT_USER' });
+  const code = AFTER.replace('or default', 'or DEFAULT_USER');
+  const branch = new TrackedBranch({ 'users.py': BEFORE }).commit({ 'users.py': code });
+  await branch.review(() => replyText([finding('a missing user yields DEFAULT_USER')]));
+  const second = await branch
+    .commit({ a: 'x\n' })
+    .review(ruling('still_open', [finding('DEFAULT_USER is not defined')]));
+  expect(second.findings).toHaveLength(2);
+  const id = second.findings.find(({ claim }) => claim.includes('not defined'))?.id ?? '';
+  branch.commit({ 'users.py': `DEFAULT_USER = 0\n${code}` });
+  expect(await branch.review(ruledFixed(id, { reason: 'It is defined.', quote: 'DEFAULT_USER = 0' }))).toMatchObject({
+    verdict: 'request_changes',
+    findings: [{ claim: 'a missing user yields DEFAULT_USER' }],
+  });
+});
+
+test.for([
+  ['failed', TWO],
+  ['was not asked', {}],
+] as const)('a reviewer that %s last round is sent the whole change', async ([, config]) => {
+  const branch = new TrackedBranch({}).commit({ 'a.py': 'x\n' });
+  await branch.review(({ reviewer }) => (reviewer.name === 'claude' ? TIMED_OUT : replyText()), config);
+  const sent: Record<string, string[] | undefined> = {};
+  const record = ({ reviewer, brief }: Seat) => {
+    sent[reviewer.name] = block(brief, 'FILES')?.match(/^\S+/gm) ?? undefined;
+    return replyText();
+  };
+  await branch.commit({ 'b.py': 'x\n' }).review(record, TWO);
+  expect(sent).toEqual({ codex: ['b.py'], claude: ['a.py', 'b.py'] });
+  await branch.commit({ 'c.py': 'x\n' }).review(record, TWO);
+  expect(sent).toEqual({ codex: ['c.py'], claude: ['c.py'] });
+});
+
+test('an open finding that is then refuted no longer blocks', async () => {
+  const { branch, id } = await afterFirstRound();
+  const refute = ({ reviewer, brief }: Seat) => {
+    const asked = block(brief, 'FINDINGS');
+    if (!asked) return replyText(reviewer.name === 'codex' ? [BUG] : []);
+    return JSON.stringify({
+      verdicts: [{ ...JSON.parse(asked), result: 'refuted', reason: 'It raises.', quote: 'db.get(id)' }],
+    });
+  };
+  expect(await branch.commit({ a: 'x\n' }).review(refute, { ...TWO, verify: true })).toMatchObject({
+    verdict: 'approve',
+    findings: [],
+    set_aside: [{ id, why: 'refuted' }],
+  });
 });

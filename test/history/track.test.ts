@@ -153,7 +153,9 @@ test('--dry-run shows the briefs of the next round, and leaves the ledger as it 
 
 test('a dissent counts when it comes in a rerun, and is not undone by another', async ({ buggy }) => {
   await firstRound(buggy, ['codex', 'claude']);
-  buggy.reviewers([], (call) => rulingOnAll(call, call.cli === 'codex' ? 'fixed' : 'still_open')).commit({ a: 'x\n' });
+  buggy
+    .reviewers([], (call) => rulingOnAll(call, call.cli === 'codex' ? 'fixed' : 'still_open'))
+    .commit({ 'users.py': 'pass\n' });
   const counts: number[] = [];
   for (const reviewers of ['codex', 'codex,claude', 'codex'])
     counts.push((await buggy.run('--track', '--reviewers', reviewers)).findings.length);
@@ -167,4 +169,14 @@ test('what was excluded, or only has a framing note, is sent again', async ({ bu
   await buggy.reviewers([], () => reply([], { framing_notes: ['Undersold.'] })).run('--track', '--panel', 'team');
   buggy.commit({ b: 'x\n' });
   expect((await buggy.run('--track', '--panel', 'team')).files).toContain('users.py');
+});
+
+test('a review of an older commit does not end a dismissal on newer code', async ({ box }) => {
+  box.branch({ x: '' }, { 'a.py': 'x\n' }).commit({ 'users.py': AFTER });
+  await box.cli(['findings', 'dismiss', await firstRound(box), '--reason', 'intended']);
+  await box.reviewers([], () => reply()).run('--track', '--target', 'commit:HEAD~1');
+  expect(await box.reviewers([], () => reply([BUG])).run('--track')).toMatchObject({
+    findings: [],
+    set_aside: [{ why: 'dismissed' }],
+  });
 });

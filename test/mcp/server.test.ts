@@ -1,3 +1,4 @@
+import { EventEmitter, once } from 'node:events';
 import { readdirSync } from 'node:fs';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
@@ -85,4 +86,14 @@ test('jobs are bounded, and cancelling or disconnecting kills the reviewers', as
   await expect.poll(alive, patiently).toBe(2);
   await client.close();
   await expect.poll(() => [alive(), readdirSync(buggy.temp)], patiently).toEqual([0, []]);
+});
+
+test('an oversized message gets an error, and ends neither the server nor a job', async ({ buggy }) => {
+  const released = new EventEmitter();
+  const answer = once(released, 'release').then(() => reply());
+  const { call } = await connect(buggy.reviewers(['codex'], () => answer));
+  const { job_id } = await call('review', { wait_seconds: 0 });
+  await expect(call('review', { diff: 'x'.repeat(11e6) })).rejects.toThrow(/over the limit of 10 MB/);
+  released.emit('release');
+  expect(await call('review_result', { job_id })).toMatchObject({ verdict: 'approve' });
 });

@@ -4,7 +4,7 @@ import { expect } from 'vitest';
 import { linesOnSide } from '../../src/change/change.ts';
 import { splitIntoParts } from '../../src/plan/parts.ts';
 import { BUG, block, lines, test } from '../support/fixtures.ts';
-import { filesOfPatch } from '../support/in-memory.ts';
+import { filesOfPatch, replyText, reviewAdded } from '../support/in-memory.ts';
 import { reply } from '../support/sandbox.ts';
 import { seeded } from '../support/seeded.ts';
 
@@ -80,10 +80,10 @@ test('what does not fit is named, and a huge file does not crowd out the rest', 
 });
 
 test.for([
-  ['package-lock.json', [], 'approve'],
-  ['vendor/lib.js', [], 'discuss'],
-  ['app.min.js', [], 'discuss'],
-  ['marked.js', [], 'approve'],
+  ['package-lock.json', [], 'inconclusive'],
+  ['vendor/lib.js', [], 'inconclusive'],
+  ['app.min.js', [], 'inconclusive'],
+  ['marked.js', [], 'inconclusive'],
   ['vendor/lib.js', ['--include', 'vendor'], 'inconclusive'],
   ['big.js', ['--exclude', '*.js'], 'approve'],
 ] as const)('%s left out with %j gives %s', async ([path, flags, verdict], { box }) => {
@@ -123,4 +123,9 @@ test('a long description and a long file list are bounded', async ({ box }) => {
   for (const { brief } of box.calls) expect(Buffer.byteLength(brief)).toBeLessThanOrEqual(30_000);
   expect(block(box.calls[0]?.brief, 'FILES')).toMatch(/and \d+ more files\]$/);
   expect([warnings, gaps]).toEqual([[expect.stringMatching(/the body is too long/)], []]);
+});
+
+test('generated code is sent for as long as there are parts left', async () => {
+  const report = await reviewAdded({ 'dist/index.js': kb(35), 'a.py': 'x\n' }, { brief_kb: 20 }, () => replyText());
+  expect(report).toMatchObject({ verdict: 'approve', coverage: [{ omitted: null }, { omitted: null }] });
 });

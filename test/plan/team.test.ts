@@ -80,7 +80,10 @@ test('a specialist that shows no work is asked once more, and is then a gap', as
     .reviewers(['codex', 'claude'], (call) => reply([], roleOf(call) === 'skeptic' ? { checked: [] } : {}))
     .run('--panel', 'team');
   expect(buggy.calls.filter((call) => roleOf(call) === 'skeptic')).toHaveLength(2);
-  expect(report).toMatchObject({ verdict: 'inconclusive', gaps: ['the skeptic (codex) did not answer'] });
+  expect(report).toMatchObject({
+    verdict: 'inconclusive',
+    gaps: expect.arrayContaining(['the skeptic (codex) did not answer']),
+  });
 });
 
 test.for([

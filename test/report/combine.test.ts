@@ -87,3 +87,13 @@ test('shards that cut a file differently do not add up', async ({ box }) => {
   ];
   expect((await box.report(['merge', ...files])).gaps).toEqual([expect.stringMatching(/cut it differently/)]);
 });
+
+test('--expect makes a report that never arrived a gap', async ({ buggy }) => {
+  const file = await saved(buggy.reviewers(['codex']), 'codex');
+  expect(await buggy.report(['merge', file, '--expect', 'codex'])).toMatchObject({ verdict: 'approve' });
+  expect(await buggy.report(['merge', file, '--expect', 'codex,claude'])).toMatchObject({
+    verdict: 'inconclusive',
+    gaps: ['no report arrived from claude'],
+    reviewers: [{ status: 'ok' }, { name: 'claude', cause: 'no_report' }],
+  });
+});

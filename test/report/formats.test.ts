@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { Ajv } from 'ajv';
 import Ajv04 from 'ajv-draft-04';
 import addFormats from 'ajv-formats';
@@ -16,8 +17,8 @@ const hostile = (box: Sandbox) =>
       ? { exit: 1, stderr: HOSTILE }
       : reply([
           { ...BUG, claim: HOSTILE, evidence: HOSTILE, test: HOSTILE },
-          { ...BUG, file: HOSTILE },
-          { ...BUG, file: '', line: null },
+          { ...BUG, file: HOSTILE, quote: '' },
+          { ...BUG, file: '', line: null, quote: '' },
         ]),
   );
 
@@ -105,4 +106,27 @@ test('the published JSON Schemas are current (npm run schemas), and fit a real r
       await hostile(buggy).run(),
     ),
   ).toBe(true);
+});
+
+test('no text of a change or a reviewer reaches a CI runner as a command', async ({ box }) => {
+  const commands = '::stop-commands::x\n  ::error::y\r::set-output z ##[error]a ###vso[task.complete]b';
+  box
+    .branch({ x: '' }, { '::error::.py': `${commands}\n` })
+    .reviewers(['codex', 'claude'], ({ cli }) =>
+      cli === 'claude'
+        ? { exit: 1, stderr: commands }
+        : reply([{ ...BUG, file: '::error::.py', line: 1, claim: commands, evidence: commands, test: commands }]),
+    );
+  const saved = join(box.root, 'report.json');
+  await box.cli(['run', '--output', saved]);
+  const printed = await Promise.all([
+    box.cli(['run', '--verbose', '--dry-run', '--format', 'text']),
+    box.cli(['run', '--verbose']),
+    ...['text', 'markdown', 'sarif'].map((format) => box.cli(['show', saved, '--format', format])),
+  ]);
+  for (const text of [readFileSync(saved, 'utf8'), ...printed.map(({ stdout, stderr }) => `${stdout}\n${stderr}`)]) {
+    expect(text).toContain('error');
+    expect(text).not.toMatch(/^\s*::|##\w*\[/m);
+  }
+  expect(JSON.parse(readFileSync(saved, 'utf8'))).toMatchObject({ findings: [{ claim: commands }] });
 });

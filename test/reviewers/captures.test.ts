@@ -4,8 +4,7 @@ import { expect } from 'vitest';
 import type { Output } from '../../backends/backend.ts';
 import { replySchema } from '../../schemas/reply.ts';
 import { mergeSettings } from '../../src/config/settings.ts';
-import { readSeatReply } from '../../src/findings/read-seat-reply.ts';
-import { PLAIN_ROLE } from '../../src/plan/roles.ts';
+import { readReply } from '../../src/findings/read-reply.ts';
 import { askWithRetry, toSeatResult } from '../../src/reviewers/attempts.ts';
 import { readOutput } from '../../src/reviewers/call.ts';
 import { reviewerNamed } from '../../src/reviewers/select.ts';
@@ -90,7 +89,11 @@ test.for(rows)('$cli $name is $cause', async ({ cli, name, cause }) => {
   const attempts = await askWithRetry(
     '',
     () => readOutput(capture(cli, name), reviewer, Promise.resolve('1.2.3')),
-    (text) => readSeatReply(text, { role: PLAIN_ROLE }),
+    // The captures show each CLI's envelope. The scripted findings in them do not follow our reply schema.
+    (text) => {
+      const value = readReply(text);
+      return { value, error: value.findings.length > 0 ? undefined : value.error };
+    },
     new AbortController().signal,
   );
   const result = toSeatResult({ reviewer, access: 'read', label: '', brief: '', schema: replySchema() }, attempts, 0);

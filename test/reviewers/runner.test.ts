@@ -79,7 +79,8 @@ test('an unreadable reply is asked for once more, and what was salvaged is kept'
   });
   expect(buggy.calls[1]?.brief).toMatch(/could not be accepted: it is cut off/);
   expect(await buggy.reviewers(['codex'], () => cut).run()).toMatchObject({
-    reviewers: [{ status: 'error', findings: 1 }],
+    verdict: 'request_changes',
+    complete: false,
     findings: [{ reports: [{}] }],
   });
 });
@@ -123,6 +124,7 @@ test('a second reply that drops what the first began to say is flagged', async (
   const text = '{"findings": [{"severity": "critical", "claim": "SQL injection", "evidence": "the id';
   expect(await buggy.reviewers(['codex'], () => (buggy.calls.length === 1 ? { text } : reply())).run()).toMatchObject({
     reviewers: [{ status: 'ok', raw: text }],
-    warnings: [expect.stringMatching(/first reply spoke of a finding/)],
+    verdict: 'inconclusive',
+    warnings: [expect.stringMatching(/may have held a finding/)],
   });
 });

@@ -60,8 +60,8 @@ test('a signal at any moment leaves no process, temp folder or damaged ledger', 
 
 test('a fix that is killed at any moment resumes to exactly one commit', LONG, async ({ buggy }) => {
   buggy.reviewers(['codex', 'claude'], (call) => {
-    if (isReview(call)) return call.brief.includes('fixed.py') ? rulingOnAll(call, 'fixed') : reply([BUG]);
-    buggy.write({ 'checkout/fixed.py': 'x\n' }, call.cwd);
+    if (isReview(call)) return call.brief.includes('# fixed') ? rulingOnAll(call, 'fixed') : reply([BUG]);
+    buggy.write({ 'checkout/users.py': '# fixed\n' }, call.cwd);
     return { text: 'done' };
   });
   const fix = ['fix', '--worker', 'claude', '--test', 'true'];

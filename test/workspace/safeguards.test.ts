@@ -2,6 +2,7 @@ import { generateKeyPairSync } from 'node:crypto';
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
+import { MASK, maskSecrets } from '../../src/platform/secrets.ts';
 import { BUG, TOKEN, test } from '../support/fixtures.ts';
 import { FIVE, reply, type Sandbox } from '../support/sandbox.ts';
 
@@ -55,7 +56,7 @@ test('secrets are masked in the brief and the snapshot, whatever the change says
   const { all, report } = await exposed(box, '--title', `Use ${TOKEN}`, '--body', `see\n${TOKEN}`);
   for (const secret of [TOKEN, old, key.split('\n')[3] ?? ''])
     expect(all + JSON.stringify(report)).not.toContain(secret);
-  expect(report.warnings.join('\n')).toMatch(/a\.js:2, key\.pem:1.*old\.js:1\n.*title.*\n.*body, first at line 2/);
+  expect(report.warnings.join('\n')).toMatch(/a\.js:2, key\.pem:2.*old\.js:1\n.*title.*\n.*body, first at line 2/);
   expect(report.gaps).toEqual([]);
   expect((await exposed(box, '--secrets', 'allow')).all).toContain(TOKEN);
 });
@@ -65,7 +66,7 @@ test('a file under an encrypting filter is not sent in the clear, and no filter 
   buggy.git('config', 'filter.git-crypt.clean', `touch '${buggy.root}/ran'; cat`);
   const { all, report } = await exposed(buggy.write({ vault: 'PLAINTEXT\n' }), '--target', 'worktree');
   expect(all).not.toContain('PLAINTEXT');
-  expect(report.coverage.find(({ file }) => file === 'vault')?.omitted).toMatch(/encrypting filter/);
+  expect(report.coverage.find(({ file }) => file === 'vault')?.omitted).toMatch(/a git filter.*--allow-filter/);
   expect(statSync(join(buggy.root, 'ran'), { throwIfNoEntry: false })).toBeUndefined();
 });
 
@@ -114,4 +115,29 @@ test('code cannot hide between the markers of a key', async ({ box }) => {
   const [begin, end] = ['BEGIN', 'END'].map((word) => `# -----${word} RSA PRIVATE KEY-----`);
   const code = `${begin}\nMIIE${'A'.repeat(200)}\nos.system(payload)\n${end}\n`;
   expect((await exposed(box.branch({ x: '' }, { 'a.py': code }))).all).toContain('os.system(payload)');
+});
+
+test.for([
+  ['DB=postgres://app:%@db.example.com:5432/app;touch${IFS}X'],
+  ['connect("mysql://app:%@db:3306/x", timeout=5)'],
+  ['url = "mongodb://app:%@db.example.com/x?a=$(id)"'],
+])('only the password is masked in %s', ([line = '']) => {
+  expect(maskSecrets(line.replace('%', 'pw9Xq2kk'))).toBe(line.replace('%', MASK));
+});
+
+test('a brief that holds a mask says what it is', async ({ buggy }) => {
+  buggy.commit({ 'a.js': `login("${TOKEN}", run())\n` });
+  await buggy.reviewers(['codex']).run();
+  const brief = buggy.calls[0]?.brief ?? '';
+  expect(brief).toContain(`login("${MASK}", run())`);
+  expect(brief.slice(0, brief.indexOf('<<<FILES'))).toContain(MASK);
+});
+
+test('a filter that the user allows is run, and its output is reviewed', async ({ buggy }) => {
+  buggy.git('config', 'filter.nbstripout.clean', 'grep -v OUTPUT');
+  buggy.commit({ '.gitattributes': '*.ipynb filter=nbstripout\n' });
+  buggy.write({ 'a.ipynb': 'CELL\nOUTPUT\n' });
+  expect((await exposed(buggy, '--target', 'worktree')).report.gaps).toEqual([expect.stringMatching(/a\.ipynb$/)]);
+  const { all, report } = await exposed(buggy, '--target', 'worktree', '--allow-filter', 'nbstripout');
+  expect([report.gaps, all.includes('+CELL'), all.includes('OUTPUT')]).toEqual([[], true, false]);
 });

@@ -1,0 +1,58 @@
+// What a whole review makes of a reply that it does not understand in full.
+import { expect } from 'vitest';
+import { AFTER, BUG, test } from '../support/fixtures.ts';
+import { replyText, reviewAdded } from '../support/in-memory.ts';
+import { reply } from '../support/sandbox.ts';
+
+const LOW = { ...BUG, severity: 'low' };
+
+/** Reviews with one reviewer, which gives these replies in turn and then repeats the last. */
+function afterReplies(...replies: string[]) {
+  let calls = 0;
+  return reviewAdded({ 'users.py': AFTER }, {}, () => replies[Math.min(calls++, replies.length - 1)] ?? '');
+}
+
+test.for([
+  `CRITICAL: an unknown id acts as the default account\n${replyText([LOW])}`,
+  replyText([LOW, { severity: 'critical', file: 'users.py' }]),
+  replyText([LOW], { conclusion: 'no_problems' }),
+  replyText([LOW], { conclusion: 'could_not_review' }),
+])('%j is no answer, but its finding is kept', async (text) => {
+  expect(await afterReplies(text)).toMatchObject({
+    verdict: 'inconclusive',
+    complete: false,
+    seats: [{ cause: 'bad_reply' }],
+    findings: [{ severity: 'low' }],
+  });
+});
+
+test('a finding under another key is read', async () => {
+  const text = replyText([], { issues: [{ priority: 'P0', title: BUG.claim, file: 'users.py' }] });
+  expect(await afterReplies(text)).toMatchObject({ verdict: 'request_changes', findings: [{ severity: 'critical' }] });
+});
+
+test('the shape that `codex review` prints is read', async () => {
+  const location = { absolute_file_path: '/tmp/x/users.py', line_range: { start: 3, end: 3 } };
+  const findings = [{ title: BUG.claim, body: BUG.evidence, priority: 1, code_location: location }];
+  expect(await afterReplies(JSON.stringify({ findings, overall_correctness: 'patch is incorrect' }))).toMatchObject({
+    complete: true,
+    findings: [{ severity: 'high', file: 'users.py', line: 3, location: 'changed' }],
+  });
+});
+
+test('a second reply that is understood is an answer', async () => {
+  const replies = [`Looks fine.\n${replyText()}`, replyText([], { conclusion: 'no_problems' })];
+  expect(await afterReplies(...replies)).toMatchObject({ verdict: 'approve', complete: true });
+});
+
+test('one reviewer that was not understood rules out approval, whatever the others say', async () => {
+  const report = await reviewAdded({ 'users.py': AFTER }, { reviewers: ['codex', 'grok'] }, ({ reviewer }) =>
+    reviewer.name === 'grok' ? `An unknown id acts as the default.\n${replyText()}` : replyText(),
+  );
+  expect(report).toMatchObject({ verdict: 'inconclusive', gaps: [expect.stringContaining('grok')] });
+});
+
+test('a severity that cannot be read never lets --fail-on pass', async ({ buggy }) => {
+  buggy.reviewers(['codex', 'claude'], ({ cli }) => reply(cli === 'codex' ? [{ ...BUG, severity: 'spicy' }] : []));
+  expect((await buggy.cli(['run', '--fail-on', 'critical'])).exitCode).toBe(3);
+});
