@@ -33,10 +33,9 @@ export async function loadDiff(
   const loaded = new Map<FileEntry, FileDiff | undefined>();
   let loadedBytes = 0;
   for (const batch of inBatches(wanted)) {
-    const files = await source.read(batch, loadedBytes < 2 * maxFileBytes ? maxFileBytes : 0);
+    const files = await source.read(batch, loadedBytes < 2 * sendableBytes ? maxFileBytes : 0);
     for (const [index, entry] of batch.entries()) loaded.set(entry, files[index]);
-    for (const { hunks } of files)
-      for (const { lines } of hunks) for (const line of lines) loadedBytes += line.length + 1;
+    loadedBytes += sum(files.map(bytesOf));
   }
 
   const files = source.entries.map((entry): ChangedFile => {
@@ -51,6 +50,10 @@ export async function loadDiff(
   }
   return files;
 }
+
+/** About what a file's diff takes in a brief, where its path is written three times. */
+const bytesOf = ({ path, hunks }: FileDiff) =>
+  sum(hunks.map(({ lines }) => 3 * path.length + lines.length + sum(lines.map(({ length }) => length))));
 
 function inBatches(entries: FileEntry[]): FileEntry[][] {
   const batches: FileEntry[][] = [];
