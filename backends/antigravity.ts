@@ -3,6 +3,7 @@
 
 import { optionalFlag, splitArgs } from './args.ts';
 import type { Backend } from './backend.ts';
+import { GOOGLE_CLOUD } from './credentials.ts';
 import { at, jsonLines, listAt, textAt } from './json.ts';
 import { refuseIfAncestorHas } from './safeguards.ts';
 import { sumUsage } from './usage.ts';
@@ -21,7 +22,7 @@ export const antigravity: Backend = {
   access: ['read'],
   takesEffort: true,
   isCaller: (env) => Boolean(env.ANTIGRAVITY_CONVERSATION_ID),
-  sharedCredentials: /^GEMINI_API_KEY$/,
+  credentials: [/^(ANTIGRAVITY_|GEMINI_API_KEY$)/, GOOGLE_CLOUD],
   autoLoadedFiles: ['GEMINI.md', 'AGENTS.md', ...SETTINGS_FOLDERS],
   briefNote: 'Use only the tools that view, list and search files. Start no subagent and run no command.',
 

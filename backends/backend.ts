@@ -27,10 +27,10 @@ export type Backend = {
   isUserCommand?: boolean;
   /** Whether these variables show that this CLI is the one calling us. */
   isCaller(env: Env): boolean;
-  /** The variables that hold its login. Other CLIs do not get them. */
-  credentials?: RegExp;
-  /** Variables that hold another CLI's login, and that this one logs in with too. */
-  sharedCredentials?: RegExp;
+  /** The variables that it may log in with. It gets no other variable that looks like a secret. */
+  credentials: RegExp[];
+  /** The variables that the user's own configuration of this CLI names for its login. It gets those too. */
+  configuredVariables?(env: Env): string[];
   /** The variables that would turn off one of its safeguards. No CLI gets them. */
   unsafeVariables?: RegExp;
   /** The files and folders that it loads as instructions or settings. The snapshot renames them. */

@@ -2,6 +2,7 @@
 import { join } from 'node:path';
 import { optionalFlag, splitArgs } from './args.ts';
 import type { Access, Backend } from './backend.ts';
+import { CLOUDS } from './credentials.ts';
 import { at, entriesAt, isRecord, listAt, ofType, textAt, tryParseJson } from './json.ts';
 import { MESSAGES_USAGE, sumUsage } from './usage.ts';
 
@@ -29,7 +30,7 @@ export const claude: Backend = {
   access: ['read', 'edit', 'web'],
   takesEffort: true,
   isCaller: (env) => env.CLAUDECODE === '1',
-  credentials: /^(ANTHROPIC_.*(KEY|TOKEN|HEADERS)|CLAUDE_CODE_OAUTH_.*)$/,
+  credentials: [/^(ANTHROPIC|CLAUDE)_/, ...CLOUDS],
   unsafeVariables: /^CLAUDE_CODE_(ADDITIONAL_DIRECTORIES_CLAUDE_MD|MESSAGING_.*|SSE_PORT)$/,
   autoLoadedFiles: ['CLAUDE.md', 'CLAUDE.local.md', 'AGENTS.md', '.claude', '.mcp.json'],
 

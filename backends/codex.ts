@@ -3,6 +3,7 @@ import { realpathSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { optionalFlag, splitArgs } from './args.ts';
 import type { Backend, Launch, UnverifiedSafeguard } from './backend.ts';
+import { AWS } from './credentials.ts';
 import { jsonLines, ofType, textAt, tryParseJson } from './json.ts';
 import { MCP_UNLISTED } from './safeguards.ts';
 import { sumUsage } from './usage.ts';
@@ -26,7 +27,7 @@ export const codex: Backend = {
   access: ['read', 'edit', 'web'],
   takesEffort: true,
   isCaller: (env) => Boolean(env.CODEX_SANDBOX || env.CODEX_THREAD_ID),
-  credentials: /^((AZURE_)?OPENAI_.*KEY|CODEX_.*(KEY|TOKEN))$/,
+  credentials: [/^((AZURE_)?OPENAI|CODEX)_/, AWS],
   unsafeVariables: /^CODEX_UNSAFE_/,
   autoLoadedFiles: ['AGENTS.md', 'AGENTS.override.md', '.codex', '.agents'],
 

@@ -19,7 +19,7 @@ export const copilot: Backend = {
   access: ['read', 'edit'],
   takesEffort: true,
   isCaller: (env) => Boolean(env.COPILOT_CLI),
-  credentials: /^(COPILOT_.*(KEY|TOKEN)|GH_TOKEN|GITHUB_TOKEN)$/,
+  credentials: [/^COPILOT_/, /^(GH|GITHUB)_TOKEN$/],
   unsafeVariables: /^(COPILOT_(ALLOW_ALL|CUSTOM_INSTRUCTIONS_DIRS|SKILLS_DIRS)|GITHUB_COPILOT_PROMPT_MODE_.*)$/,
   autoLoadedFiles: splitArgs(
     'copilot-instructions.md copilot instructions hooks skills agents extensions mcp.json',

@@ -1,6 +1,7 @@
 // Makes a backend out of a command in the user's own config, such as a wrapper around a local model.
 
 import type { Backend } from './backend.ts';
+import { CLOUDS, OTHER_PROVIDERS, variablesIn } from './credentials.ts';
 
 /** A command from the user's config. The brief goes on stdin, unless an argument asks for its file as `{brief}`. */
 export function customBackend(name: string, [command = '', ...args]: string[]): Backend {
@@ -16,6 +17,8 @@ export function customBackend(name: string, [command = '', ...args]: string[]): 
     takesEffort: false,
     isUserCommand: true,
     isCaller: () => false,
+    credentials: [...OTHER_PROVIDERS, ...CLOUDS],
+    configuredVariables: () => args.flatMap(variablesIn),
     autoLoadedFiles: [],
     buildCommand: ({ brief, briefFile, schemaFile }) => ({
       args: args.map((arg) =>

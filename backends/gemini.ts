@@ -2,6 +2,7 @@
 import { join } from 'node:path';
 import { optionalFlag, splitArgs } from './args.ts';
 import type { Access, Backend } from './backend.ts';
+import { GOOGLE_CLOUD } from './credentials.ts';
 import { at, entriesAt, textAt, tryParseJson } from './json.ts';
 import { refuseIfAncestorHas } from './safeguards.ts';
 import { sumUsage } from './usage.ts';
@@ -23,7 +24,7 @@ export const gemini: Backend = {
   access: ['read', 'edit', 'web'],
   takesEffort: false,
   isCaller: (env) => env.GEMINI_CLI === '1',
-  credentials: /^(GEMINI_API_KEY|GOOGLE_(GENERATIVE_AI_)?API_KEY)$/,
+  credentials: [/^(GEMINI_|GOOGLE_(GENAI_|(GENERATIVE_AI_)?API_KEY$))/, GOOGLE_CLOUD],
   unsafeVariables: /^GEMINI_(CLI_IDE_.*|SYSTEM_MD|WRITE_SYSTEM_MD|YOLO_MODE)$/,
   autoLoadedFiles: ['GEMINI.md', '.gemini', '.geminiignore', '.env'],
 

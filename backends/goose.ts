@@ -2,8 +2,8 @@
 
 import { optionalFlag, splitArgs } from './args.ts';
 import type { Backend } from './backend.ts';
+import { ANY_PROVIDER } from './credentials.ts';
 import { at, listAt, textAt, tryParseJson } from './json.ts';
-import { PROVIDER_KEYS } from './safeguards.ts';
 import { sumUsage } from './usage.ts';
 
 // Through these goose starts another CLI, some with every safeguard off, and chat mode does not restrict that CLI.
@@ -20,7 +20,7 @@ export const goose: Backend = {
   access: ['read'],
   takesEffort: true,
   isCaller: (env) => Boolean(env.AGENT_SESSION_ID),
-  sharedCredentials: PROVIDER_KEYS,
+  credentials: [/^GOOSE_/, ...ANY_PROVIDER],
   unsafeVariables: /^GOOSE_(MOIM_MESSAGE_.*|SYSTEM_PROMPT_FILE_PATH|STATUS_HOOK)$/,
   autoLoadedFiles: ['.goosehints', '.goose', '.agents'],
   briefNote: 'You have no tools here, so judge from the material above alone.',

@@ -44,7 +44,7 @@ export const grok: Backend = {
   access: ['read', 'edit'],
   takesEffort: true,
   isCaller: (env) => Boolean(env.GROK_SESSION_ID) || env.GROK_AGENT === '1',
-  credentials: /^(XAI|GROK)_.*KEY$/,
+  credentials: [/^(XAI|GROK)_/],
   unsafeVariables: /^GROK_(AGENT|SANDBOX|SUBAGENTS|WEB_FETCH)$/,
   autoLoadedFiles: ['AGENT.md', '.grok', '.cursor', '.cursorrules', '.envrc'],
 

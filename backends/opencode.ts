@@ -2,8 +2,9 @@
 
 import { optionalFlag, splitArgs } from './args.ts';
 import type { Backend, Env } from './backend.ts';
+import { ANY_PROVIDER } from './credentials.ts';
 import { at, jsonLines, ofType, textAt } from './json.ts';
-import { PROVIDER_KEYS, refuseIfAncestorHas } from './safeguards.ts';
+import { refuseIfAncestorHas } from './safeguards.ts';
 import { sumUsage } from './usage.ts';
 
 const AGENT = 'adversarial-review';
@@ -19,8 +20,7 @@ export const opencode: Backend = {
   access: ['read'],
   takesEffort: true,
   isCaller: (env) => env.OPENCODE === '1',
-  credentials: /^OPENCODE_(API_KEY|AUTH_CONTENT|CONSOLE_TOKEN)$/,
-  sharedCredentials: PROVIDER_KEYS,
+  credentials: [/^OPENCODE_/, ...ANY_PROVIDER],
   unsafeVariables: /^OPENCODE_(PERMISSION|AUTO_SHARE|EXPERIMENTAL.*|ENABLE_.*)$/,
   autoLoadedFiles: ['AGENTS.md', 'CONTEXT.md', '.opencode', 'opencode.json', 'opencode.jsonc'],
 

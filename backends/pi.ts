@@ -2,8 +2,8 @@
 import { join } from 'node:path';
 import { optionalFlag, splitArgs } from './args.ts';
 import type { Backend } from './backend.ts';
+import { ANY_PROVIDER } from './credentials.ts';
 import { at, jsonLines, listAt, ofType, textAt } from './json.ts';
-import { PROVIDER_KEYS } from './safeguards.ts';
 import { sumUsage } from './usage.ts';
 
 // pi's own read tools reach every file. These wrap them under new names, so that without this file there are no tools.
@@ -35,7 +35,7 @@ export const pi: Backend = {
   access: ['read'],
   takesEffort: true,
   isCaller: (env) => Boolean(env.PI_SESSION_ID),
-  sharedCredentials: PROVIDER_KEYS,
+  credentials: [/^PI_/, ...ANY_PROVIDER],
   autoLoadedFiles: ['.pi'],
 
   loginProbe: {

@@ -9,9 +9,6 @@ export const MCP_UNLISTED: UnverifiedSafeguard = {
   risk: 'its MCP servers could not be listed, so they may start',
 };
 
-/** A CLI that serves any vendor's models logs in with those vendors' API keys. */
-export const PROVIDER_KEYS = /^(ANTHROPIC|(AZURE_)?OPENAI|GEMINI|GOOGLE|XAI)_/;
-
 /**
  * For a CLI that loads these files from any folder above its own: the reason to refuse it, if one exists. Anyone can
  * write to a shared temp folder, so only the files in the user's home are trusted.
