@@ -1,7 +1,9 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { expect } from 'vitest';
+import { SKILL } from '../../src/cli/skill.ts';
 import { review } from '../../src/index.ts';
+import { digest } from '../../src/platform/digest.ts';
 import type { ReviewEvent } from '../../src/reviewers/events.ts';
 import { processesIn, test } from '../support/fixtures.ts';
 import { FIVE, never, reply } from '../support/sandbox.ts';
@@ -27,6 +29,25 @@ test.for(FIVE)('commands and install for %s', async (harness, { box }) => {
   expect(readFileSync(join(box.home, `.${harness}/skills/adversarial-review/SKILL.md`), 'utf8')).toMatch(
     /^---\nname: adversarial-review\n/,
   );
+});
+
+test('install updates a skill that it wrote, and leaves one that the user edited', async ({ box }) => {
+  const file = join(box.home, '.claude/skills/adversarial-review/SKILL.md');
+  const installOver = async (text: string) => {
+    const result = await box.write({ [file]: text }).cli(['install', '--harness', 'claude']);
+    return { ...result, text: readFileSync(file, 'utf8') };
+  };
+  const released = readFileSync('test/fixtures/captures/skill-0.1.0.txt', 'utf8');
+  const other = `Another version\n\n<!-- \`install\` updates this file unless you edit it. Checksum: ${digest(['Another version\n'])} -->\n`;
+  for (const text of [released, other, SKILL])
+    expect(await installOver(text)).toMatchObject({ exitCode: 0, text: SKILL });
+  for (const text of [`${released}Be brief.\n`, `${SKILL}Be brief.\n`, SKILL.replace('ten', 'five'), 'My own'])
+    expect(await installOver(text)).toMatchObject({
+      exitCode: 2,
+      text,
+      stderr: expect.stringMatching(/was edited.*move it away/),
+      stdout: expect.stringMatching(/^To offer it/),
+    });
 });
 
 test('doctor never passes what it could not point at its model', async ({ box }) => {
