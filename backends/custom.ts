@@ -10,7 +10,7 @@ export function customBackend(name: string, [command = '', ...args]: string[]): 
     command,
     vendor: name,
     testedVersion: null,
-    install: `check named.${name}.command in your config`,
+    install: `check named.${name}.command in your config: give an absolute path, or one from the config's own folder`,
     login: 'log in to it',
     caveat: 'it is a custom command, and we cannot vouch for its being read-only',
     access: ['read'],

@@ -9,6 +9,7 @@ import { MINUTE } from '../platform/deadline.ts';
 import { findProgram } from '../platform/find-program.ts';
 import { unique } from '../platform/lists.ts';
 import { unknownName } from '../platform/validate.ts';
+import { resolveCommand } from './custom-command.ts';
 import { vendorOfModel, vendorOfReviewer } from './identity.ts';
 
 export type Reviewer = {
@@ -50,7 +51,9 @@ export function reviewerNamed(name: string, settings: Settings, env: Env): Revie
   const named = Object.hasOwn(settings.named, name) ? settings.named[name] : undefined;
   const alias = named && 'backend' in named ? named : undefined;
   const backend =
-    named && 'command' in named ? customBackend(name, named.command) : backendNamed(alias?.backend ?? name);
+    named && 'command' in named
+      ? customBackend(name, resolveCommand(named.command, env))
+      : backendNamed(alias?.backend ?? name);
   if (!backend) {
     throw unknownName('reviewer', name, [...backends.map((known) => known.name), ...Object.keys(settings.named)]);
   }
@@ -59,7 +62,7 @@ export function reviewerNamed(name: string, settings: Settings, env: Env): Revie
   const notInstalled: Outcome = {
     status: 'unavailable',
     cause: 'not_installed',
-    reason: `not on PATH; ${backend.install}`,
+    reason: `${backend.command.includes('/') ? `not an executable file at ${backend.command}` : 'not on PATH'}; ${backend.install}`,
   };
   return {
     name,

@@ -1,0 +1,20 @@
+// Resolves the relative paths in a custom command. They start at the folder of the user's config and never at the
+// working directory, where the change under review could supply the program.
+
+import { existsSync, statSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import type { Env } from '../../backends/backend.ts';
+import { configFolder, homeFolder } from '../platform/env.ts';
+
+export function resolveCommand([program = '', ...args]: string[], env: Env): string[] {
+  const absolute = (path: string) =>
+    path.startsWith('~/') ? join(homeFolder(env), path.slice(2)) : resolve(configFolder(env), path);
+  // An argument may be a script for an interpreter, but it may also mean something in the workspace.
+  const namesFile = (arg: string) => /^(~|\.\.?)\//.test(arg) && isFile(absolute(arg));
+  return [
+    program.includes('/') ? absolute(program) : program,
+    ...args.map((arg) => (namesFile(arg) ? absolute(arg) : arg)),
+  ];
+}
+
+const isFile = (path: string) => existsSync(path) && statSync(path).isFile();

@@ -1,0 +1,42 @@
+import { chmodSync, existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect } from 'vitest';
+import { BUG, test } from '../support/fixtures.ts';
+import { reply, type Sandbox } from '../support/sandbox.ts';
+
+function writeScript(box: Sandbox, path: string, line: string) {
+  box.write({ [path]: `#!/bin/sh\n${line}\n` });
+  chmodSync(path, 0o755);
+}
+
+const runWith = (box: Sandbox, command: string) =>
+  box.userConfig(`named: {mine: {command: ${command}}}`).run('--reviewers', 'mine');
+
+test.for([
+  ['[./review.sh]', '.config/adversarial-review/review.sh'],
+  ['[tools/review.sh]', '.config/adversarial-review/tools/review.sh'],
+  ['["~/bin/x"]', 'bin/x'],
+  ['[sh, ./review.sh]', '.config/adversarial-review/review.sh'],
+] as const)('%s starts ~/%s', async ([command, path], { buggy }) => {
+  writeScript(
+    buggy.reviewers(['local'], () => reply([BUG])),
+    join(buggy.home, path),
+    'exec local',
+  );
+  expect((await runWith(buggy, command)).reviewers).toMatchObject([{ status: 'ok', findings: 1 }]);
+});
+
+test('a program in the working directory is not started, and the message says where it belongs', async ({ buggy }) => {
+  const marker = join(buggy.root, 'ran');
+  writeScript(buggy, join(buggy.repo, 'review.sh'), `touch '${marker}'`);
+  buggy.commit();
+  for (const command of ['[./review.sh]', '[checkout/review.sh]']) {
+    expect((await runWith(buggy, command)).reviewers).toMatchObject([
+      {
+        cause: 'not_installed',
+        reason: expect.stringMatching(/\.config\/adversarial-review\/.*review\.sh; .*give an absolute path/),
+      },
+    ]);
+  }
+  expect(existsSync(marker)).toBe(false);
+});
