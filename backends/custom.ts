@@ -2,6 +2,7 @@
 
 import type { Backend } from './backend.ts';
 import { CLOUDS, OTHER_PROVIDERS, variablesIn } from './credentials.ts';
+import { withoutTerminalCodes } from './terminal-codes.ts';
 
 /** A command from the user's config. The brief goes on stdin, unless an argument asks for its file as `{brief}`. */
 export function customBackend(name: string, [command = '', ...args]: string[]): Backend {
@@ -26,6 +27,6 @@ export function customBackend(name: string, [command = '', ...args]: string[]): 
       ),
       stdin: args.some((arg) => arg.includes('{brief}')) ? undefined : brief,
     }),
-    parseOutput: ({ stdout }) => ({ text: stdout }),
+    parseOutput: ({ stdout }) => ({ text: withoutTerminalCodes(stdout) }),
   };
 }

@@ -40,3 +40,28 @@ test('a program in the working directory is not started, and the message says wh
   }
   expect(existsSync(marker)).toBe(false);
 });
+
+const ESC = '\u001b';
+const SPINNER = ['⠙', '⠹'].map((frame) => `${ESC}[?2026h${ESC}[?25l${ESC}[1G${frame} ${ESC}[K${ESC}[?25h`).join('');
+
+test.for([
+  ['a spinner', (text: string) => `${SPINNER}${ESC}[2K${ESC}[1G${text}\n${ESC}[?25h`],
+  ['a progress line', (text: string) => `loading [1/2]\rloading [2/2]\r${text}\r${ESC}[K`],
+  ['colours', (text: string) => text.replace(/"\w+"/g, `${ESC}[34;1m$&${ESC}[0m`)],
+  [
+    'wrapped words',
+    (text: string) =>
+      text
+        .replace('checked', `chec${ESC}[4D${ESC}[K\nchecked`)
+        .replace(' raises', ` ${ESC}[K\nrai${ESC}[3D${ESC}[K\nraises`),
+  ],
+] as const)('a reply with %s is read as it was meant', async ([, decorate], { buggy }) => {
+  for (const findings of [[], [BUG]]) {
+    buggy.reviewers(['local'], () => ({ stdout: decorate(reply(findings).text ?? '') }));
+    expect(await runWith(buggy, '[local]')).toMatchObject({
+      reviewers: [{ status: 'ok', checked: ['the diff'] }],
+      findings: findings.map(({ claim }) => ({ claim })),
+    });
+  }
+  expect(buggy.calls).toHaveLength(2);
+});
