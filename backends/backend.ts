@@ -104,7 +104,7 @@ export type Harness = {
   /** The name that it gives as an MCP client. */
   client: RegExp;
   /** The folder in which it looks for skills. */
-  skills(env: Env, home: string): string;
+  skills(env: Env): string;
   /** The path of Magpie's command file for it. */
   commandFile: string;
   /** The command that registers our MCP server with it. */

@@ -1,10 +1,11 @@
 // How to run claude with its safeguards on, and how to read what it prints. docs/backends.md explains each flag.
 import { join } from 'node:path';
 import { optionalFlag, splitArgs } from './args.ts';
-import type { Access, Backend } from './backend.ts';
-import { CLOUDS } from './credentials.ts';
+import type { Access, Backend, Env } from './backend.ts';
+import { CLOUDS, variablesIn } from './credentials.ts';
 import { at, entriesAt, isRecord, listAt, ofType, textAt, tryParseJson } from './json.ts';
 import { MESSAGES_USAGE, sumUsage } from './usage.ts';
+import { inHome, readUserFile } from './user-config.ts';
 
 // The two `block` settings outrank a user's own allow rules. The other two keep a user's verbose setting from turning
 // stdout into an array.
@@ -31,6 +32,8 @@ export const claude: Backend = {
   takesEffort: true,
   isCaller: (env) => env.CLAUDECODE === '1',
   credentials: [/^(ANTHROPIC|CLAUDE)_/, ...CLOUDS],
+  configuredVariables: (env) =>
+    variablesIn(textAt(tryParseJson(readUserFile(join(claudeHome(env), 'settings.json'))), 'apiKeyHelper') ?? ''),
   unsafeVariables: /^CLAUDE_CODE_(ADDITIONAL_DIRECTORIES_CLAUDE_MD|MESSAGING_.*|SSE_PORT)$/,
   autoLoadedFiles: ['CLAUDE.md', 'CLAUDE.local.md', 'AGENTS.md', '.claude', '.mcp.json'],
 
@@ -68,8 +71,10 @@ export const claude: Backend = {
 
   harness: {
     client: /claude/i,
-    skills: (env, home) => join(env.CLAUDE_CONFIG_DIR || join(home, '.claude'), 'skills'),
+    skills: (env) => join(claudeHome(env), 'skills'),
     commandFile: 'commands/adversarial-review.md',
     registerMcp: 'claude mcp add --scope user adversarial-review -- adversarial-review mcp',
   },
 };
+
+const claudeHome = (env: Env) => env.CLAUDE_CONFIG_DIR || inHome(env, '.claude');

@@ -2,11 +2,12 @@
 import { realpathSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { optionalFlag, splitArgs } from './args.ts';
-import type { Backend, Launch, UnverifiedSafeguard } from './backend.ts';
+import type { Backend, Env, Launch, UnverifiedSafeguard } from './backend.ts';
 import { AWS } from './credentials.ts';
 import { jsonLines, ofType, textAt, tryParseJson } from './json.ts';
 import { MCP_UNLISTED } from './safeguards.ts';
 import { sumUsage } from './usage.ts';
+import { inHome, providerVariables, readUserToml } from './user-config.ts';
 
 const FEATURES_OFF = splitArgs(
   'hooks plugins apps goals memories image_generation view_image unbounded_connection_retries',
@@ -28,6 +29,7 @@ export const codex: Backend = {
   takesEffort: true,
   isCaller: (env) => Boolean(env.CODEX_SANDBOX || env.CODEX_THREAD_ID),
   credentials: [/^((AZURE_)?OPENAI|CODEX)_/, AWS],
+  configuredVariables: (env) => providerVariables(userConfig(env)),
   unsafeVariables: /^CODEX_UNSAFE_/,
   autoLoadedFiles: ['AGENTS.md', 'AGENTS.override.md', '.codex', '.agents'],
 
@@ -106,11 +108,15 @@ export const codex: Backend = {
 
   harness: {
     client: /codex/i,
-    skills: (env, home) => join(env.CODEX_HOME || join(home, '.codex'), 'skills'),
+    skills: (env) => join(codexHome(env), 'skills'),
     commandFile: '~/.codex/prompts/magpie-adversarial-review.md',
     registerMcp: 'codex mcp add adversarial-review -- adversarial-review mcp',
   },
 };
+
+const codexHome = (env: Env) => env.CODEX_HOME || inHome(env, '.codex');
+
+const userConfig = (env: Env) => readUserToml('/etc/codex/config.toml', join(codexHome(env), 'config.toml'));
 
 const settings = (assignments: string[]) => assignments.flatMap((assignment) => ['-c', assignment]);
 

@@ -2,9 +2,11 @@
 import { join } from 'node:path';
 import { optionalFlag, splitArgs } from './args.ts';
 import type { Backend } from './backend.ts';
+import { variablesIn } from './credentials.ts';
 import { at, entriesAt, isRecord, jsonLines, ofType, textAt, tryParseJson } from './json.ts';
 import { MCP_UNLISTED } from './safeguards.ts';
 import { sumUsage } from './usage.ts';
+import { inHome } from './user-config.ts';
 
 const READ = '--available-tools=view,grep,rg,glob --deny-tool=shell --deny-tool=write';
 const EDIT = '--available-tools=view,grep,rg,glob,create,edit,apply_patch --deny-tool=shell --allow-tool=write';
@@ -20,6 +22,7 @@ export const copilot: Backend = {
   takesEffort: true,
   isCaller: (env) => Boolean(env.COPILOT_CLI),
   credentials: [/^COPILOT_/, /^(GH|GITHUB)_TOKEN$/],
+  configuredVariables: (env) => variablesIn(env.COPILOT_PROVIDER_API_KEY_COMMAND ?? ''),
   unsafeVariables: /^(COPILOT_(ALLOW_ALL|CUSTOM_INSTRUCTIONS_DIRS|SKILLS_DIRS)|GITHUB_COPILOT_PROMPT_MODE_.*)$/,
   autoLoadedFiles: splitArgs(
     'copilot-instructions.md copilot instructions hooks skills agents extensions mcp.json',
@@ -70,7 +73,7 @@ export const copilot: Backend = {
 
   harness: {
     client: /copilot/i,
-    skills: (env, home) => join(env.COPILOT_HOME || join(home, '.copilot'), 'skills'),
+    skills: (env) => join(env.COPILOT_HOME || inHome(env, '.copilot'), 'skills'),
     commandFile: '',
     registerMcp: 'copilot mcp add adversarial-review -- adversarial-review mcp',
   },

@@ -1,11 +1,12 @@
 // How to run gemini with its safeguards on, and how to read what it prints. docs/backends.md explains each flag.
 import { join } from 'node:path';
 import { optionalFlag, splitArgs } from './args.ts';
-import type { Access, Backend } from './backend.ts';
+import type { Access, Backend, Env } from './backend.ts';
 import { GOOGLE_CLOUD } from './credentials.ts';
 import { at, entriesAt, textAt, tryParseJson } from './json.ts';
 import { refuseIfAncestorHas } from './safeguards.ts';
 import { sumUsage } from './usage.ts';
+import { inHome } from './user-config.ts';
 
 const READ = ['read_file', 'grep_search', 'glob', 'list_directory'];
 const TOOLS: Record<Access, string[]> = {
@@ -88,11 +89,13 @@ export const gemini: Backend = {
 
   harness: {
     client: /gemini/i,
-    skills: (env, home) => join(env.GEMINI_CLI_HOME || home, '.gemini/skills'),
+    skills: (env) => join(geminiHome(env), 'skills'),
     commandFile: '~/.gemini/commands/magpie-adversarial-review.toml',
     registerMcp: 'gemini mcp add -s user adversarial-review adversarial-review mcp',
   },
 };
+
+const geminiHome = (env: Env) => (env.GEMINI_CLI_HOME ? join(env.GEMINI_CLI_HOME, '.gemini') : inHome(env, '.gemini'));
 
 export const policyRule = (tools: string | string[], decision: string, priority: number) =>
   `[[rule]]\ntoolName = ${JSON.stringify(tools)}\ndecision = "${decision}"\npriority = ${priority}\n\n`;

@@ -1,9 +1,10 @@
 // How to run grok with its safeguards on, and how to read what it prints. docs/backends.md explains each flag.
 import { join } from 'node:path';
 import { optionalFlag, quoteForShell, splitArgs } from './args.ts';
-import type { Backend, CallInput } from './backend.ts';
+import type { Backend, CallInput, Env } from './backend.ts';
 import { at, entriesAt, isRecord, textAt, tryParseJson } from './json.ts';
 import { MESSAGES_USAGE, sumUsage } from './usage.ts';
+import { inHome, providerVariables, readUserToml } from './user-config.ts';
 
 // Given a name that it does not know, `--tools` allows every tool, so the deny rules are a second safeguard.
 const READ = { tools: 'read_file,grep,list_dir', rules: '--deny Bash --deny Edit --deny Write' };
@@ -45,6 +46,11 @@ export const grok: Backend = {
   takesEffort: true,
   isCaller: (env) => Boolean(env.GROK_SESSION_ID) || env.GROK_AGENT === '1',
   credentials: [/^(XAI|GROK)_/],
+  // Without the key that a custom model names, grok would send its xAI login to that model's address.
+  configuredVariables: (env) =>
+    ['config.toml', 'managed_config.toml'].flatMap((name) =>
+      providerVariables(readUserToml(join(grokHome(env), name))),
+    ),
   unsafeVariables: /^GROK_(AGENT|SANDBOX|SUBAGENTS|WEB_FETCH)$/,
   autoLoadedFiles: ['AGENT.md', '.grok', '.cursor', '.cursorrules', '.envrc'],
 
@@ -103,11 +109,13 @@ export const grok: Backend = {
 
   harness: {
     client: /grok/i,
-    skills: (env, home) => join(env.GROK_HOME || join(home, '.grok'), 'skills'),
+    skills: (env) => join(grokHome(env), 'skills'),
     commandFile: '~/.grok/skills/adversarial-review/SKILL.md',
     registerMcp: 'grok mcp add adversarial-review -- adversarial-review mcp',
   },
 };
+
+const grokHome = (env: Env) => env.GROK_HOME || inHome(env, '.grok');
 
 function agentFile({ cwd }: CallInput, guard: string, tools: string): string {
   // A hook that crashes lets the call through, hence the `|| exit 2`.

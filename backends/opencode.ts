@@ -1,11 +1,13 @@
 // How to run opencode with its safeguards on, and how to read what it prints. docs/backends.md explains each flag.
 
+import { join } from 'node:path';
 import { optionalFlag, splitArgs } from './args.ts';
 import type { Backend, Env } from './backend.ts';
 import { ANY_PROVIDER } from './credentials.ts';
 import { at, jsonLines, ofType, textAt } from './json.ts';
 import { refuseIfAncestorHas } from './safeguards.ts';
 import { sumUsage } from './usage.ts';
+import { inHome, readUserFile } from './user-config.ts';
 
 const AGENT = 'adversarial-review';
 
@@ -21,6 +23,7 @@ export const opencode: Backend = {
   takesEffort: true,
   isCaller: (env) => env.OPENCODE === '1',
   credentials: [/^OPENCODE_/, ...ANY_PROVIDER],
+  configuredVariables,
   unsafeVariables: /^OPENCODE_(PERMISSION|AUTO_SHARE|EXPERIMENTAL.*|ENABLE_.*)$/,
   autoLoadedFiles: ['AGENTS.md', 'CONTEXT.md', '.opencode', 'opencode.json', 'opencode.jsonc'],
 
@@ -71,6 +74,16 @@ export const opencode: Backend = {
     };
   },
 };
+
+function configuredVariables(env: Env): string[] {
+  const folder = join(env.XDG_CONFIG_HOME || inHome(env, '.config'), 'opencode');
+  const files = [join(folder, 'opencode.json'), join(folder, 'opencode.jsonc'), env.OPENCODE_CONFIG ?? ''];
+  const references = files
+    .map(readUserFile)
+    .join('\n')
+    .matchAll(/"apiKey"\s*:\s*"\{env:(\w+)\}/g);
+  return Array.from(references, ([, name = '']) => name);
+}
 
 // The last matching rule wins. An unknown `--agent` would fall back to the full one; an unknown default is an error.
 const config = (env: Env) => ({

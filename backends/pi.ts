@@ -2,9 +2,10 @@
 import { join } from 'node:path';
 import { optionalFlag, splitArgs } from './args.ts';
 import type { Backend } from './backend.ts';
-import { ANY_PROVIDER } from './credentials.ts';
+import { ANY_PROVIDER, variablesIn } from './credentials.ts';
 import { at, jsonLines, listAt, ofType, textAt } from './json.ts';
 import { sumUsage } from './usage.ts';
+import { inHome, readUserFile } from './user-config.ts';
 
 // pi's own read tools reach every file. These wrap them under new names, so that without this file there are no tools.
 const GUARD = String.raw`import { existsSync, realpathSync } from 'node:fs';
@@ -36,6 +37,8 @@ export const pi: Backend = {
   takesEffort: true,
   isCaller: (env) => Boolean(env.PI_SESSION_ID),
   credentials: [/^PI_/, ...ANY_PROVIDER],
+  configuredVariables: (env) =>
+    variablesIn(readUserFile(join(env.PI_CODING_AGENT_DIR || inHome(env, '.pi/agent'), 'models.json'))),
   autoLoadedFiles: ['.pi'],
 
   loginProbe: {

@@ -57,3 +57,27 @@ test('each CLI keeps the clouds and providers that it can use, and a custom comm
     local: `${clouds} ${providers} GATEWAY_TOKEN`,
   });
 });
+
+test("a CLI keeps the variables that the user's config of it names for a provider, but not for an MCP server", async ({
+  buggy,
+}) => {
+  const mcp = '[mcp_servers.forge]\nenv_http_headers = { A = "GITLAB_TOKEN" }\nenv = { B = "${GITLAB_TOKEN}" }\n';
+  const files = {
+    '.codex/config.toml': `${mcp}[model_providers.p]\n# env_key = "GITLAB_TOKEN"\nenv_key = "A_TOKEN"\n[model_providers.p.env_http_headers]\nX = 'B_TOKEN'`,
+    '.grok/config.toml': `${mcp}[model.m]\nenv_key = [\n  "OPENAI_API_KEY",\n]\napi_key = "\${A_TOKEN}"`,
+    '.claude/settings.json': '{"apiKeyHelper": "fetch-key $B_TOKEN"}',
+    '.pi/agent/models.json': '{"providers": {"p": {"apiKey": "$A_TOKEN"}}}',
+    '.config/opencode/opencode.jsonc': '// mine\n{"provider": {"p": {"options": {"apiKey": "{env:B_TOKEN}"}}}}',
+  };
+  const all = ['codex', 'grok', 'claude', 'pi', 'opencode'];
+  buggy.reviewers(all).write(files, buggy.home);
+  expect(await received(buggy, all, set('A_TOKEN B_TOKEN OPENAI_API_KEY GITLAB_TOKEN'))).toEqual({
+    codex: 'A_TOKEN B_TOKEN OPENAI_API_KEY',
+    grok: 'A_TOKEN OPENAI_API_KEY',
+    claude: 'B_TOKEN',
+    pi: 'A_TOKEN OPENAI_API_KEY',
+    opencode: 'B_TOKEN OPENAI_API_KEY',
+  });
+  buggy.write({ '.grok/config.toml': '[broken' }, buggy.home);
+  expect(await received(buggy, ['grok'], set('A_TOKEN'))).toEqual({ grok: '' });
+});

@@ -3,7 +3,6 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { backendNamed, backends } from '../../../backends/index.ts';
-import { homeFolder } from '../../platform/env.ts';
 import { ifMissing } from '../../platform/errors.ts';
 import { writeFiles } from '../../platform/files.ts';
 import { toJson } from '../../platform/terminal.ts';
@@ -29,7 +28,7 @@ export function commandsCommand({ harness }: { harness: string }, { terminal }: 
 
 export async function installCommand({ harness: name }: { harness: string }, { env, terminal }: CommandContext) {
   const harness = harnessNamed(name);
-  const file = join(harness.skills(env, homeFolder(env)), 'adversarial-review/SKILL.md');
+  const file = join(harness.skills(env), 'adversarial-review/SKILL.md');
   const existing = await readFile(file, 'utf8').catch(ifMissing);
   const edited = existing !== undefined && !isUneditedSkill(existing);
   if (edited)
