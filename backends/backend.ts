@@ -25,8 +25,8 @@ export type Backend = {
   takesEffort: boolean;
   /** Set for a command from the user's config. It is not asked for its `--version`, and its arguments are not logged. */
   isUserCommand?: boolean;
-  /** Whether these variables show that this CLI is the one calling us. */
-  isCaller(env: Env): boolean;
+  /** Whether these variables show that this CLI is the one calling us, and not a person in a terminal that it opened. */
+  isCaller(env: Env, onTerminal: boolean): boolean;
   /** The variables that it may log in with. It gets no other variable that looks like a secret. */
   credentials: RegExp[];
   /** The variables that the user's own configuration of this CLI names for its login. It gets those too. */

@@ -21,7 +21,8 @@ export const opencode: Backend = {
   caveat: "with no login of yours, it sends the change to opencode.ai's free model",
   access: ['read'],
   takesEffort: true,
-  isCaller: (env) => env.OPENCODE === '1',
+  // It sets OPENCODE_TERMINAL in the terminals that it opens for a person.
+  isCaller: (env, onTerminal) => env.OPENCODE === '1' && !(onTerminal && env.OPENCODE_TERMINAL),
   credentials: [/^OPENCODE_/, ...ANY_PROVIDER],
   configuredVariables,
   unsafeVariables: /^OPENCODE_(PERMISSION|AUTO_SHARE|EXPERIMENTAL.*|ENABLE_.*)$/,

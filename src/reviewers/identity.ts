@@ -1,12 +1,13 @@
 // Works out which CLI is calling us, and which vendor a model belongs to.
 
+import { isatty } from 'node:tty';
 import type { Env } from '../../backends/backend.ts';
 import { backendNamed, backends } from '../../backends/index.ts';
 import { unknownName } from '../platform/validate.ts';
 
 /** The CLI that is calling us: the one that `--self` names, or else the one that the environment gives away. */
-export function findCaller(given: string | undefined, env: Env): string | null {
-  if (given === undefined) return backends.find((backend) => backend.isCaller(env))?.name ?? null;
+export function findCaller(given: string | undefined, env: Env, onTerminal = [0, 1, 2].some(isatty)): string | null {
+  if (given === undefined) return backends.find((backend) => backend.isCaller(env, onTerminal))?.name ?? null;
   if (given === 'none') return null;
   if (backendNamed(given)) return given;
   throw unknownName('--self', given, [...backends.map(({ name }) => name), 'none']);

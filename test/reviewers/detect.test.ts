@@ -1,6 +1,7 @@
 import { expect } from 'vitest';
 import { detectionSchema } from '../../schemas/detection.ts';
 import { detect } from '../../src/index.ts';
+import { findCaller } from '../../src/reviewers/identity.ts';
 import { test } from '../support/fixtures.ts';
 
 test('detect gives versions, logins and how to install, and calls no model', async ({ box }) => {
@@ -51,4 +52,16 @@ test.for([
   [{ GROK_AGENT: 'a-profile' }, null],
 ] as const)('%o means that the caller is %s', async ([env, self]) => {
   expect((await detect({ env })).self).toBe(self);
+});
+
+test.for([
+  [{ CLAUDECODE: '1' }, null, 'claude'],
+  [{ CLAUDECODE: '1', CLAUDE_CODE_CHILD_SESSION: '1' }, 'claude', 'claude'],
+  [{ OPENCODE: '1', OPENCODE_TERMINAL: '1' }, null, 'opencode'],
+  // These two may give their own shell commands a terminal.
+  [{ GEMINI_CLI: '1' }, 'gemini', 'gemini'],
+  [{ CODEX_THREAD_ID: 'x' }, 'codex', 'codex'],
+  [{ GEMINI_CLI_IDE_SERVER_PORT: '1' }, null, null],
+] as const)('with %o, the caller is %s on a terminal and %s elsewhere', ([env, ...callers]) => {
+  expect([true, false].map((onTerminal) => findCaller(undefined, env, onTerminal))).toEqual(callers);
 });
