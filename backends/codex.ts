@@ -109,7 +109,7 @@ export const codex: Backend = {
   harness: {
     client: /codex/i,
     skills: (env) => join(codexHome(env), 'skills'),
-    commandFile: '~/.codex/prompts/magpie-adversarial-review.md',
+    commandFile: '~/.codex/skills/adversarial-review/SKILL.md',
     registerMcp: 'codex mcp add adversarial-review -- adversarial-review mcp',
   },
 };

@@ -31,6 +31,15 @@ test.for(FIVE)('commands and install for %s', async (harness, { box }) => {
   );
 });
 
+test("codex's command file is the skill that install writes", async ({ box }) => {
+  const { path, content } = JSON.parse((await box.cli(['commands', '--harness', 'codex'])).stdout) as Record<
+    string,
+    string
+  >;
+  await box.cli(['install', '--harness', 'codex']);
+  expect(readFileSync(path?.replace('~', box.home) ?? '', 'utf8')).toBe(content);
+});
+
 test('install updates a skill that it wrote, and leaves one that the user edited', async ({ box }) => {
   const file = join(box.home, '.claude/skills/adversarial-review/SKILL.md');
   const installOver = async (text: string) => {
