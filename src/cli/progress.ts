@@ -10,16 +10,36 @@ import { Terminal } from './terminal.ts';
 
 export type Progress = { onEvent: ReviewListener; say: (line: string) => void; end: () => void };
 
+// An agent may end a shell command that prints nothing for a while. gemini does so after five minutes.
+const HEARTBEAT_MS = 60_000;
+
 export async function createProgress({ terminal, log }: CommandContext, quiet = false): Promise<Progress> {
   if (quiet) return { onEvent() {}, say() {}, end() {} };
   const { say, host } = terminal;
   // Redrawing would overwrite the lines of the verbose log.
   if (log === SILENT_LOGGER && host.stderr.isTTY && host.env.TERM !== 'dumb') return liveProgress(terminal);
+  return plainProgress(say, HEARTBEAT_MS);
+}
+
+/** Writes a line for each event, and another whenever there has been none for `heartbeatMs`. */
+export function plainProgress(write: (line: string) => void, heartbeatMs: number): Progress {
+  const started = Date.now();
+  let heartbeat: NodeJS.Timeout | undefined;
+  const end = () => clearTimeout(heartbeat);
+  const say = (line: string) => {
+    write(line);
+    end();
+    heartbeat = setTimeout(
+      () => say(`still working after ${Math.round((Date.now() - started) / 1000)} s`),
+      heartbeatMs,
+    );
+    heartbeat.unref();
+  };
   const onEvent = (event: ReviewEvent) => {
     const line = describeEvent(event);
     if (line) say(line);
   };
-  return { onEvent, say, end() {} };
+  return { onEvent, say, end };
 }
 
 type Row = { seats: number; finished: number; since?: number; seconds: number; failure?: string };
