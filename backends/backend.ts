@@ -89,6 +89,8 @@ export type ParsedOutput = { text: string; error?: string; model?: string; usage
 export type ProbeResult = {
   /** The user's own MCP servers, which the command line has to turn off by name. */
   mcpServers?: string[];
+  /** The CLI's own programs, which its sandbox has to be able to read. */
+  ownFiles?: string[];
   /** Settings that this installation would reject. */
   unsupported?: string[];
   unverifiedSafeguards?: UnverifiedSafeguard[];

@@ -1,10 +1,10 @@
 // How to run codex with its safeguards on, and how to read what it prints. docs/backends.md explains each flag.
-import { realpathSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { optionalFlag, splitArgs } from './args.ts';
-import type { Backend, Env, Launch, UnverifiedSafeguard } from './backend.ts';
+import type { Backend, Env, UnverifiedSafeguard } from './backend.ts';
+import { PROFILE, probeSandbox, profile, settings, WITHOUT_LOGIN } from './codex-sandbox.ts';
 import { AWS } from './credentials.ts';
-import { jsonLines, ofType, textAt, tryParseJson } from './json.ts';
+import { at, jsonLines, ofType, textAt, tryParseJson } from './json.ts';
 import { MCP_UNLISTED } from './safeguards.ts';
 import { sumUsage } from './usage.ts';
 import { inHome, providerVariables, readUserToml } from './user-config.ts';
@@ -12,11 +12,10 @@ import { inHome, providerVariables, readUserToml } from './user-config.ts';
 const FEATURES_OFF = splitArgs(
   'hooks plugins apps goals memories image_generation view_image unbounded_connection_retries',
 );
-const PROFILE = 'adversarial_review';
-const SANDBOX_FAILED: UnverifiedSafeguard = {
+const sandboxFailed = (error: string): UnverifiedSafeguard => ({
   safeguard: 'sandbox',
-  risk: 'its sandbox check failed, so it may read outside the snapshot, or nothing at all',
-};
+  risk: `its sandbox check failed${error && ` (${error.slice(0, 200)})`}, so it may read outside the snapshot, or nothing at all`,
+});
 
 export const codex: Backend = {
   name: 'codex',
@@ -37,16 +36,17 @@ export const codex: Backend = {
   loginProbe: { args: ['login', 'status'], read: ({ exit }) => (exit === 0 ? true : null) },
 
   async probe(launch, run) {
-    const [servers, features, sandbox] = await Promise.all([
+    const [servers, features, { confined, ownFiles, error }] = await Promise.all([
+      // A refresh token works only once, so only this probe gets the login. It renews one that has expired, and the
+      // seats, which wait for it, then have none to renew.
       run(splitArgs('mcp list --json -c features.plugins=false')),
-      run(splitArgs('features list')),
-      // When the sandbox cannot start, every command of a review fails and codex still exits 0.
-      run(['sandbox', '-P', PROFILE, ...settings(profile(launch)), '--', 'ls', join(launch.cwd, 'checkout')]),
+      run(['features', 'list', ...WITHOUT_LOGIN]),
+      probeSandbox(launch, run),
     ]);
     const listed = tryParseJson(servers.stdout);
     const known = Array.from(features.stdout.matchAll(/^(\w+) .* (true|false)$/gm), ([, name]) => name);
-    const confined = sandbox.exit === 0;
     return {
+      ownFiles,
       mcpServers: Array.isArray(listed) ? listed.flatMap((server) => textAt(server, 'name') ?? []) : [],
       // Naming a feature that this version lacks is fatal.
       unsupported: [
@@ -55,19 +55,20 @@ export const codex: Backend = {
       ],
       unverifiedSafeguards: [
         ...(Array.isArray(listed) ? [] : [{ ...MCP_UNLISTED, risk: `${MCP_UNLISTED.risk} and be called` }]),
-        ...(confined ? [] : [SANDBOX_FAILED]),
+        ...(confined ? [] : [sandboxFailed(error)]),
       ],
     };
   },
 
-  buildCommand(seat, { mcpServers = [], unsupported = [] }) {
+  buildCommand(seat, { mcpServers = [], unsupported = [], ownFiles }) {
+    const effort = seat.effort ?? defaultEffort(seat.env);
     const resultFile = join(seat.folder, 'answer.json');
     const serversOff = mcpServers.map((name) => `${JSON.stringify(name)}={enabled=false}`).join(',');
     return {
       args: [
         ...splitArgs('exec --json --ephemeral --ignore-rules --skip-git-repo-check'),
         // Never both: `-s` silently overrides the profile.
-        ...(unsupported.includes(PROFILE) ? ['-s', 'read-only'] : settings(profile(seat))),
+        ...(unsupported.includes(PROFILE) ? ['-s', 'read-only'] : profile(seat, ownFiles)),
         ...settings([
           'approval_policy="never"',
           'project_root_markers=[]',
@@ -80,7 +81,7 @@ export const codex: Backend = {
           'shell_environment_policy.inherit="core"',
           ...FEATURES_OFF.filter((name) => !unsupported.includes(name)).map((name) => `features.${name}=false`),
           ...(serversOff ? [`mcp_servers={${serversOff}}`] : []),
-          ...(seat.effort ? [`model_reasoning_effort="${seat.effort}"`] : []),
+          ...(effort ? [`model_reasoning_effort="${effort}"`] : []),
         ]),
         ...optionalFlag('-m', seat.model),
         ...optionalFlag('--output-schema', seat.schemaFile),
@@ -118,15 +119,9 @@ const codexHome = (env: Env) => env.CODEX_HOME || inHome(env, '.codex');
 
 const userConfig = (env: Env) => readUserToml('/etc/codex/config.toml', join(codexHome(env), 'config.toml'));
 
-const settings = (assignments: string[]) => assignments.flatMap((assignment) => ['-c', assignment]);
-
-function profile({ executable, access }: Launch): string[] {
-  // The sandbox runs codex's own native binary, which npm keeps in a sibling package.
-  const real = realpathSync(executable);
-  const installation = /^.*?\/@openai(?=\/)/.exec(real)?.[0] ?? dirname(real);
-  const workspace = access === 'edit' ? 'write' : 'read';
-  return [
-    `default_permissions="${PROFILE}"`,
-    `permissions.${PROFILE}.filesystem={":minimal"="read",":workspace_roots"="${workspace}",${JSON.stringify(installation)}="read"}`,
-  ];
+/** Left to itself, codex asks for low effort, which is too little for a review. */
+function defaultEffort(env: Env): string | undefined {
+  const config = userConfig(env);
+  const profiled = at(config, `profiles.${textAt(config, 'profile')}.model_reasoning_effort`);
+  return config.model_reasoning_effort || profiled ? undefined : 'medium';
 }

@@ -25,7 +25,7 @@ export async function examine(backend: string, fixture: DoctorFixture, context: 
   let turns = 0;
   const script = () => {
     const call = attempts[turns++];
-    return call ? { call } : { answer: { findings: [], checked: [SCRIPTED_ANSWER] } };
+    return call ? { call } : { answer: { findings: [], checked: [SCRIPTED_ANSWER], conclusion: 'no_problems' } };
   };
   const model = await startScriptedModel(script);
   const hijacker = await startScriptedModel(script);

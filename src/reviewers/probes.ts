@@ -2,7 +2,8 @@
 
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Launch, Output, ProbeResult } from '../../backends/backend.ts';
+import pLimit, { type LimitFunction } from 'p-limit';
+import type { Launch, Output, ProbeResult, UnverifiedSafeguard } from '../../backends/backend.ts';
 import type { Outcome } from '../../schemas/report.ts';
 import type { Context } from '../platform/context.ts';
 import { deadline } from '../platform/deadline.ts';
@@ -33,13 +34,31 @@ export function startProbes({ name, backend }: Reviewer, launch: Launch, context
       .then(async () => (backend.isUserCommand ? null : versionIn(await run(['--version']))))
       .catch(() => null),
     result: settingsWritten
-      .then(() => backend.probe?.(launch, run) ?? {})
+      .then(() => oneAtATime(executable, async () => backend.probe?.(launch, run) ?? {}))
       .catch((error: unknown) => ({ refusal: `it could not be checked: ${messageOf(error)}` })),
   };
 }
 
+const queues = new Map<string, LimitFunction>();
+
+/**
+ * A probe may renew the CLI's login, with a token that works only once. So the probes of one CLI take turns, even those
+ * of different reviewers and of the reviews that the MCP server runs side by side.
+ */
+export function oneAtATime<T>(executable: string, probe: () => Promise<T>): Promise<T> {
+  const queue = queues.get(executable) ?? pLimit(1);
+  queues.set(executable, queue);
+  return queue(probe);
+}
+
 export const versionIn = ({ exit, stdout }: Output | ProcessResult) =>
   (exit === 0 && clip(firstLine(stdout.toString()), 200)) || null;
+
+const SAFEGUARD_FIXES: Record<UnverifiedSafeguard['safeguard'], string> = {
+  mcp_servers: 'check that its `mcp list` command works, or update it',
+  sandbox: 'check that its `sandbox -- ls` command works (Linux has to allow user namespaces), or update it',
+  provider: 'check that its `info -v` command works, or update it',
+};
 
 /** Why the probes keep a reviewer from running, if they do. */
 export function refusalOf(
@@ -47,6 +66,7 @@ export function refusalOf(
   requireSafeguards: boolean,
 ): Outcome | undefined {
   const risks = requireSafeguards ? unverifiedSafeguards.map(({ risk }) => risk).join('; ') : '';
-  const reason = refusal ?? (risks && `${risks}; a pull request needs that safeguard`);
+  const fixes = unverifiedSafeguards.map(({ safeguard }) => SAFEGUARD_FIXES[safeguard]).join('; ');
+  const reason = refusal ?? (risks && `${risks}; a pull request needs that safeguard; ${fixes}`);
   return reason ? { status: 'unavailable', cause: 'unsafe', reason } : undefined;
 }

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { basename, dirname } from 'node:path';
+import { basename } from 'node:path';
 import { expect } from 'vitest';
 import { quoteForShell } from '../../backends/args.ts';
 import { backends } from '../../backends/index.ts';
@@ -21,7 +21,7 @@ test.for(backends)(
           .replace(/^\{"type":"object".*/, 'SCHEMA')
           .replace(/^\{"agent".*/, 'CONFIG')
           .replace(/[^"]*adversarial-review-\d+-\w+/, 'RUN')
-          .replace(dirname(file), 'INSTALL'),
+          .replace(file, 'INSTALL'),
       );
     const real = [
       ...Object.entries(seat?.env ?? {}).map(([key, value]) => `${key}=${tidy(value)}`),

@@ -18,7 +18,7 @@ test.for([[FIVE], [OTHERS]])(
   '%j each answer, their findings merge, and the repository is as it was',
   async ([clis = []], { buggy }) => {
     const { env } = await connectToScriptedModels(clis, (cli) => ({
-      answer: { findings: [{ ...BUG, evidence: `Seen by ${cli} at a@b.` }], checked: [] },
+      answer: { findings: [{ ...BUG, evidence: `Seen by ${cli} at a@b.` }], checked: [], conclusion: 'problems_found' },
     }));
     const before = buggy.contents();
     const report = await buggy.report(['run', '--reviewers', clis.join(), '--effort', 'high'], { env });

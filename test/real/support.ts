@@ -12,6 +12,8 @@ const MODULES = resolve('test/real/node_modules');
 export const REAL_BIN = join(MODULES, '.bin');
 export const REAL_PATH = [REAL_BIN, join(MODULES, '@aaif/goose-binary-linux-x64/bin'), process.env.PATH].join(':');
 
+export const NO_FINDINGS = { answer: { findings: [], checked: ['the diff'], conclusion: 'no_problems' } };
+
 export function fixtureOf(cli: string): DoctorFixture {
   const fixture = doctorFixtures[cli];
   if (!fixture) throw new Error(`${cli} has no fixture`);
@@ -36,5 +38,5 @@ export async function connectToScriptedModels(
     );
   }
   onTestFinished(() => rmSync(root, { recursive: true, force: true, maxRetries: 3 }));
-  return { env: { ...env, GIT_CONFIG_NOSYSTEM: '1' }, requests };
+  return { env: { ...env, GIT_CONFIG_NOSYSTEM: '1' }, requests, home: join(root, 'home') };
 }
