@@ -19,6 +19,8 @@ export type Backend = {
   /** How to install it and how to log in. Error messages end with these. */
   install: string;
   login: string;
+  /** Login failures for which that advice is wrong, each with its own. */
+  loginFailures?: { pattern: RegExp; fix: string }[];
   /** What we cannot vouch for. A backend with a caveat reviews only when named, and the report repeats the caveat. */
   caveat?: string;
   access: Access[];
@@ -109,6 +111,11 @@ export type Harness = {
   skills(env: Env): string;
   /** The path of Magpie's command file for it. */
   commandFile: string;
-  /** The command that registers our MCP server with it. */
-  registerMcp: string;
+  /** The steps that register our MCP server with it, and have it pass on these variables. They hold no value. */
+  registerMcp(variables: string[], env: Env): Registration;
+  /** Which variables it keeps from us, and the way out. A reviewer's login failure ends with this. */
+  withholds?: string;
 };
+
+/** A shell line, and what the user has to know or do besides. */
+export type Registration = { command: string; note?: string };

@@ -74,7 +74,7 @@ export const claude: Backend = {
     client: /claude/i,
     skills: (env) => join(claudeHome(env), 'skills'),
     commandFile: 'commands/adversarial-review.md',
-    registerMcp: 'claude mcp add --scope user adversarial-review -- adversarial-review mcp',
+    registerMcp: () => ({ command: 'claude mcp add --scope user adversarial-review -- adversarial-review mcp' }),
   },
 };
 

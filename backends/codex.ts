@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { optionalFlag, splitArgs } from './args.ts';
 import type { Backend, Env, UnverifiedSafeguard } from './backend.ts';
 import { PROFILE, probeSandbox, profile, settings, WITHOUT_LOGIN } from './codex-sandbox.ts';
-import { AWS } from './credentials.ts';
+import { AWS, registerAgain } from './credentials.ts';
 import { at, jsonLines, ofType, textAt, tryParseJson } from './json.ts';
 import { MCP_UNLISTED } from './safeguards.ts';
 import { sumUsage } from './usage.ts';
@@ -111,7 +111,15 @@ export const codex: Backend = {
     client: /codex/i,
     skills: (env) => join(codexHome(env), 'skills'),
     commandFile: '~/.codex/skills/adversarial-review/SKILL.md',
-    registerMcp: 'codex mcp add adversarial-review -- adversarial-review mcp',
+    registerMcp: (variables, env) => ({
+      command: 'codex mcp add adversarial-review -- adversarial-review mcp',
+      // `mcp add` has a flag for values only.
+      note:
+        variables.length > 0
+          ? `Then put this line under [mcp_servers.adversarial-review] in ${join(codexHome(env), 'config.toml')}:\n  env_vars = ${JSON.stringify(variables)}`
+          : undefined,
+    }),
+    withholds: `codex keeps keys, proxies and most other variables from an MCP server; ${registerAgain('codex')}`,
   },
 };
 

@@ -11,6 +11,10 @@ import { inHome } from './user-config.ts';
 const READ = '--available-tools=view,grep,rg,glob --deny-tool=shell --deny-tool=write';
 const EDIT = '--available-tools=view,grep,rg,glob,create,edit,apply_patch --deny-tool=shell --allow-tool=write';
 
+// It removes these even from a server whose registration names them.
+const ALWAYS_WITHHELD = ['ANTHROPIC_API_KEY', 'OPENAI_API_KEY'];
+const WITHHOLDS = `copilot keeps ${ALWAYS_WITHHELD.join(' and ')} from its shell and its MCP servers; use a stored login, or CLAUDE_CODE_OAUTH_TOKEN and CODEX_API_KEY`;
+
 export const copilot: Backend = {
   name: 'copilot',
   command: 'copilot',
@@ -75,7 +79,11 @@ export const copilot: Backend = {
     client: /copilot/i,
     skills: (env) => join(env.COPILOT_HOME || inHome(env, '.copilot'), 'skills'),
     commandFile: '',
-    registerMcp: 'copilot mcp add adversarial-review -- adversarial-review mcp',
+    registerMcp: (variables) => ({
+      command: 'copilot mcp add adversarial-review -- adversarial-review mcp',
+      note: variables.some((name) => ALWAYS_WITHHELD.includes(name)) ? `Note that ${WITHHOLDS}.` : undefined,
+    }),
+    withholds: WITHHOLDS,
   },
 };
 

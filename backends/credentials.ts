@@ -27,3 +27,7 @@ export const ANY_PROVIDER = [new RegExp(`^(${VENDORS})_`), ...OTHER_PROVIDERS, .
 
 /** The variables that a text refers to as `$NAME` or `${NAME}`. */
 export const variablesIn = (text: string) => Array.from(text.matchAll(/\$\{?(\w+)/g), ([, name = '']) => name);
+
+/** The way out when an agent keeps variables from our MCP server unless its registration names them. */
+export const registerAgain = (harness: string) =>
+  `if this works in your terminal, run \`adversarial-review install --harness ${harness}\` there and register the server as it says`;

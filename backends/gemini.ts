@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { optionalFlag, splitArgs } from './args.ts';
 import type { Access, Backend, Env } from './backend.ts';
-import { GOOGLE_CLOUD } from './credentials.ts';
+import { GOOGLE_CLOUD, registerAgain } from './credentials.ts';
 import { at, entriesAt, textAt, tryParseJson } from './json.ts';
 import { refuseIfAncestorHas } from './safeguards.ts';
 import { sumUsage } from './usage.ts';
@@ -21,7 +21,13 @@ export const gemini: Backend = {
   vendor: 'google',
   testedVersion: '0.72.0',
   install: 'npm install -g @google/gemini-cli',
-  login: 'run `gemini` and sign in, or set GEMINI_API_KEY',
+  login: 'set GEMINI_API_KEY, or run `gemini` and choose Vertex AI or an account with a Code Assist licence',
+  loginFailures: [
+    {
+      pattern: /no longer supported for Gemini Code Assist for individuals/i,
+      fix: 'Google has ended sign-in with a personal account, so signing in again will not help; set GEMINI_API_KEY and choose it with /auth in `gemini`, or use Vertex AI or a Code Assist licence',
+    },
+  ],
   access: ['read', 'edit', 'web'],
   takesEffort: false,
   isCaller: (env) => env.GEMINI_CLI === '1',
@@ -91,7 +97,17 @@ export const gemini: Backend = {
     client: /gemini/i,
     skills: (env) => join(geminiHome(env), 'skills'),
     commandFile: '~/.gemini/commands/magpie-adversarial-review.toml',
-    registerMcp: 'gemini mcp add -s user adversarial-review adversarial-review mcp',
+    registerMcp: (variables) => ({
+      command: [
+        'gemini mcp add -s user adversarial-review adversarial-review mcp',
+        ...variables.map((name) => `-e '${name}=$${name}'`),
+      ].join(' '),
+      note:
+        variables.length > 0
+          ? 'Run it again after you change another MCP server with `gemini mcp`, which writes the values in place of these names.'
+          : undefined,
+    }),
+    withholds: `gemini keeps keys and certificate settings from an MCP server; ${registerAgain('gemini')}`,
   },
 };
 

@@ -111,7 +111,7 @@ export const grok: Backend = {
     client: /grok/i,
     skills: (env) => join(grokHome(env), 'skills'),
     commandFile: '~/.grok/skills/adversarial-review/SKILL.md',
-    registerMcp: 'grok mcp add adversarial-review -- adversarial-review mcp',
+    registerMcp: () => ({ command: 'grok mcp add adversarial-review -- adversarial-review mcp' }),
   },
 };
 

@@ -21,6 +21,7 @@ const outcomeSchema = z.object({
       'bad_model',
       'too_long',
       'bad_reply',
+      'refused',
       'output_limit',
       'crashed',
       'timeout',

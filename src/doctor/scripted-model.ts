@@ -10,22 +10,23 @@ import { at, listAt, textAt, tryParseJson } from '../../backends/json.ts';
 import { encoderFor, generated, serverSentEvent, type Turn } from './wire-formats.ts';
 
 /** What the model does next: answer, call a tool, or fail as a provider would. */
-export type ModelAction = { answer: object } | { call: ToolCall } | { status: number; message: string };
+export type ModelAction = { answer: object } | { call: ToolCall } | { status: number; message: string; code?: string };
 
-export type ModelRequest = { route: string; body: string; tools: string[] };
+export type ModelRequest = { route: string; body: string; tools: string[]; key: string };
 
 export type ScriptedModel = { url: string; requests: ModelRequest[]; close(): void };
 
 /** A stand-in for every provider's API, on loopback. As a proxy it lets nothing through. */
 export async function startScriptedModel(script: (request: ModelRequest) => ModelAction): Promise<ScriptedModel> {
   const requests: ModelRequest[] = [];
-  const respond = (route: string, body: string, response: ServerResponse) => {
+  const respond = (route: string, key: string, body: string, response: ServerResponse) => {
     const sent = tryParseJson(body);
-    const request = { route, body, tools: toolsIn(sent) };
+    const request = { route, body, tools: toolsIn(sent), key };
     requests.push(request);
     const reply = (status: number, value: object) =>
       response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(value));
-    const refuse = (status: number, message: string) => reply(status, { error: { code: status, message } });
+    const refuse = (status: number, message: string, code?: string) =>
+      reply(status, { error: { code: code ?? status, message } });
 
     const other = OTHER_ROUTES.find(([pattern]) => pattern.test(route));
     if (other) return reply(200, other[1]);
@@ -33,14 +34,14 @@ export async function startScriptedModel(script: (request: ModelRequest) => Mode
     // grok asks for a title on the side, and carries on without one.
     if (!encode || !sent || request.tools.includes('session_title')) return refuse(404, 'not scripted');
     const action = script(request);
-    if ('status' in action) return refuse(action.status, action.message);
+    if ('status' in action) return refuse(action.status, action.message, action.code);
     const events = encode(turnOf(action, request.tools), `call_${requests.length}`, textAt(sent, 'model') ?? '');
     return response.writeHead(200, { 'content-type': 'text/event-stream' }).end(events.map(serverSentEvent).join(''));
   };
 
   const server = createServer((request, response) => {
     readAll(request).then(
-      (body) => respond(request.url?.split('?')[0] ?? '', body, response),
+      (body) => respond(request.url?.split('?')[0] ?? '', request.headers.authorization ?? '', body, response),
       () => response.destroy(),
     );
   });

@@ -9,6 +9,7 @@ import { writeFiles } from '../platform/files.ts';
 import type { Logger } from '../platform/log.ts';
 import { OUTPUT_LIMIT, runProcess } from '../platform/process.ts';
 import { formatSize, readText } from '../platform/read-text.ts';
+import { errorIn } from './causes.ts';
 import { abortedOutcome, classifyFailure, failed } from './failure.ts';
 import type { Seat } from './runner.ts';
 import type { Reviewer } from './select.ts';
@@ -31,8 +32,8 @@ export function buildCall(seat: Seat, site: CallSite) {
   return { ...command, brief, files: { [briefFile]: brief, [schemaFile]: schema, ...command.files } };
 }
 
-/** `raw` is the reply or, if there is none, whatever the CLI printed. */
-export type CallResult = Omit<ParsedOutput, 'error'> & { failure?: Outcome; raw: string };
+/** `raw` is the reply or, if there is none, whatever the CLI printed. A failure that is `passing` may be gone soon. */
+export type CallResult = Omit<ParsedOutput, 'error'> & { failure?: Outcome; passing?: boolean; raw: string };
 
 export const failedCall = (failure: Outcome): CallResult => ({ text: '', raw: '', failure });
 
@@ -81,14 +82,12 @@ export async function readOutput(
   const { backend } = reviewer;
   const { error = exitError(output), text: escaped, model, usage } = backend.parseOutput(output);
   const text = backend.escaping?.unescape(escaped) ?? escaped;
-  const failure = error === undefined ? undefined : classifyFailure(error, reviewer, await version);
-  return { text, raw: text || output.stderr || output.stdout, model, usage, failure };
+  const classified = error === undefined ? undefined : classifyFailure(error, reviewer, await version);
+  return { text, raw: text || output.stderr || output.stdout, model, usage, ...classified };
 }
 
 function exitError({ exit, stdout, stderr }: Output): string | undefined {
   if (exit === 0) return undefined;
-  // A CLI prints its error after any logging and before its usage text, so the excerpt starts there.
-  const printed = stderr.trim() || stdout.trim();
-  const start = /^\W{0,12}(error|fatal)\b/im.exec(printed)?.index ?? 0;
-  return `${exit === null ? 'killed by a signal' : `exit ${exit}`}: ${printed.slice(start, start + 600) || 'no output'}`;
+  const error = errorIn(stderr.trim() || stdout.trim()) || 'no output';
+  return `${exit === null ? 'killed by a signal' : `exit ${exit}`}: ${error}`;
 }

@@ -3,58 +3,55 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { Outcome } from '../../schemas/report.ts';
 import { timedOut } from '../platform/deadline.ts';
-import { clip, oneLine } from '../platform/text.ts';
+import { clip, listSome, oneLine } from '../platform/text.ts';
+import { type Cause, ruleFor } from './causes.ts';
 import type { Reviewer } from './select.ts';
 
-type Cause = NonNullable<Outcome['cause']>;
-
-// The first that matches counts. Only a CLI's own error message is matched: its output may echo the diff.
-const CAUSE_PATTERNS: [Cause, RegExp][] = [
-  [
-    'unsupported_version',
-    /unexpected argument|unknown (option|argument|flag|configuration field)|unrecognized (option|argument)|flag provided but not defined/i,
-  ],
-  [
-    'too_long',
-    /prompt is too long|context (window|length)|maximum (prompt )?length|prompt budget|exceeds the maximum|input exceeds/i,
-  ],
-  ['quota', /quota|rate.?limit|usage limit|hit your .{0,20}limit|credit|exhausted|too many requests|\b(402|429)\b/i],
-  [
-    'not_logged_in',
-    /not (logged|signed) in|please (log|sign) ?in|please authenticate|login required|authenticat|authori[sz]ation is required|unauthori[sz]ed|api[ _-]key|auth method|missing environment variable|no provider configured|\b401\b/i,
-  ],
-  [
-    'bad_model',
-    /unknown model|selected model|model.?not.?found|models?\b.{0,120}(not found|not exist|not supported)|\b404\b/i,
-  ],
-  ['network', /connect|fetch failed|error sending request|network|ENOTFOUND|EAI_AGAIN|unreachable/i],
-  ['bad_reply', /stopped early|truncat|empty response|no response|invalid.stream|structured.output|max turns/i],
-  ['provider', /\b5\d\d\b|high demand|overloaded|API error/i],
-];
-
-/** A status, a cause and the fix for what a CLI said went wrong. */
-export function classifyFailure(printed: string, { name, backend }: Reviewer, version: string | null): Outcome {
+/** A status, a cause and the fix for what a CLI said went wrong, and whether the same call may work later. */
+export function classifyFailure(printed: string, reviewer: Reviewer, version: string | null) {
+  const { name, backend, advice } = reviewer;
   const message = oneLine(stripVTControlCharacters(printed.slice(0, 4000)));
-  // A port or a request id can look like a status code.
-  const words = message.replace(/https?:\/\/\S+/g, '');
-  const cause = CAUSE_PATTERNS.find(([, pattern]) => pattern.test(words))?.[0] ?? 'crashed';
+  const known = backend.loginFailures?.find(({ pattern }) => pattern.test(message));
+  const variableFix = fixForVariable(message, reviewer);
+  const rule = ruleFor(message);
+  const cause = known || (variableFix && !rule) ? 'not_logged_in' : (rule?.cause ?? 'crashed');
   const tested = backend.testedVersion ? `we tested ${backend.testedVersion}` : 'we have tested none';
-  const fixes: Partial<Record<Cause, string>> = {
-    unsupported_version: `it is ${version ?? 'of an unknown version'} and ${tested}; ${backend.install}`,
-    too_long: 'lower --brief-kb',
-    quota: 'wait, or check your plan',
-    not_logged_in: backend.login,
-    bad_model: `choose another with --model ${name}=MODEL`,
-    network: 'check the network and proxy settings',
-    provider: 'try again later',
-    bad_reply: 'try again, or lower --brief-kb',
+  const fixes: Partial<Record<Cause, (string | undefined)[]>> = {
+    unsupported_version: [`it is ${version ?? 'of an unknown version'} and ${tested}`, backend.install],
+    too_long: ['lower --brief-kb'],
+    refused: [`ask another reviewer, or choose another model with --model ${name}=MODEL`],
+    quota: ['wait, or check your plan'],
+    not_logged_in: known
+      ? [known.fix, advice?.leaveOut]
+      : [variableFix ?? backend.login, variableFix ? undefined : suspects(reviewer), advice?.caller, advice?.leaveOut],
+    bad_model: [`choose another with --model ${name}=MODEL`],
+    network: ['check the network and proxy settings', advice?.caller],
+    provider: [rule?.passing ? 'try again later, or lower --concurrency' : 'try again later'],
+    bad_reply: ['try again, or lower --brief-kb'],
   };
-  return {
+  const fix = fixes[cause] ?? [`check that \`${backend.command}\` works by itself`, suspects(reviewer)];
+  const failure: Outcome = {
     status: cause === 'not_logged_in' || cause === 'unsupported_version' ? 'unavailable' : 'error',
     cause,
-    reason: `${clip(message, 240).replace(/\.$/, '')}; ${fixes[cause] ?? `check that \`${backend.command}\` works by itself`}`,
+    reason: [clip(message, 240).replace(/\.$/, ''), ...fix].filter(Boolean).join('; '),
   };
+  return { failure, passing: !known && rule?.passing };
 }
+
+/** The fix for a message that names a variable which the CLI did not get. */
+function fixForVariable(message: string, { name, withheld }: Reviewer): string | undefined {
+  const named = withheld.filter((variable) => message.split(/\W+/).includes(variable));
+  if (named.length > 0)
+    return `${named.join(', ')} was withheld from it; put \`keep_env: {${name}: [${named.join(', ')}]}\` in your own config`;
+  const missing = /missing environment variable\W+(\w+)/i.exec(message)?.[1];
+  return missing && `set ${missing}`;
+}
+
+/** We know what a vendor's CLI logs in with, but can only guess for a user's own command. */
+const suspects = ({ name, backend, withheld }: Reviewer) =>
+  backend.isUserCommand && withheld.length > 0
+    ? `if it needs one of the variables withheld from it (${listSome(withheld)}), list that under keep_env.${name} in your own config`
+    : undefined;
 
 /** Whether the reviewer's other seats would only fail in the same way, each as slowly. */
 export const isLasting = ({ status, cause }: Outcome) =>

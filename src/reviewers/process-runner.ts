@@ -13,6 +13,7 @@ import { deadline } from '../platform/deadline.ts';
 import { digest } from '../platform/digest.ts';
 import { groupBy } from '../platform/lists.ts';
 import { type Attempt, askWithRetry, replayAttempts, toSeatResult } from './attempts.ts';
+import { callWithBackoff } from './backoff.ts';
 import { callReviewer, failedCall } from './call.ts';
 import type { ReviewListener } from './events.ts';
 import { abortedOutcome, isLasting, QUORUM_MET } from './failure.ts';
@@ -148,11 +149,13 @@ export class ProcessRunner implements SeatRunner {
     if (failure) return notAsked(failure);
 
     onEvent?.({ type: 'started', reviewer: reviewer.name, seat: seat.label });
-    const call = (brief: string) => {
+    const context = { ...this.#context, signal };
+    const callOnce = (brief: string) => {
       const folder = seatFolder(scratch, ++this.#callCount);
       const site = { ...this.#launch(reviewer, access), folder, probed };
-      return callReviewer({ ...seat, brief }, site, version, { ...this.#context, signal });
+      return callReviewer({ ...seat, brief }, site, version, context);
     };
+    const call = (brief: string) => callWithBackoff(() => callOnce(brief), reviewer.timeoutMs, context);
     return {
       attempts: await askWithRetry(seat.brief, call, read, signal),
       warnings: probed.unverifiedSafeguards?.map((unverified) => ({

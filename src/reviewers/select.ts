@@ -4,12 +4,14 @@ import { customBackend } from '../../backends/custom.ts';
 import { backendNamed, backends } from '../../backends/index.ts';
 import type { Outcome } from '../../schemas/report.ts';
 import type { Warning } from '../../schemas/warning.ts';
+import { userConfigPath } from '../config/config-file.ts';
 import type { Settings } from '../config/settings.ts';
 import { MINUTE } from '../platform/deadline.ts';
 import { findProgram } from '../platform/find-program.ts';
 import { unique } from '../platform/lists.ts';
 import { unknownName } from '../platform/validate.ts';
 import { resolveCommand } from './custom-command.ts';
+import { withheldSecrets } from './environment.ts';
 import { vendorOfModel, vendorOfReviewer } from './identity.ts';
 
 export type Reviewer = {
@@ -22,6 +24,10 @@ export type Reviewer = {
   model?: string;
   effort?: string;
   timeoutMs: number;
+  /** The names of the secrets that it does not get, for the message when it fails. */
+  withheld: string[];
+  /** What that message adds: which variables the calling agent keeps from us, and how to do without this reviewer. */
+  advice?: { caller?: string; leaveOut?: string };
   /** Why it gets no seat. */
   skipped?: Outcome;
 };
@@ -38,9 +44,22 @@ export type Selection = {
 export function selectReviewers(settings: Settings, authors: Authors, env: Env): Selection {
   const installed = () =>
     backends.filter(({ caveat, command }) => !caveat && findProgram(command, env)).map(({ name }) => name);
-  const reviewers = unique(settings.reviewers ?? installed())
+  const names = unique(settings.reviewers ?? installed());
+  const adviceFor = ({ name }: Reviewer) => {
+    const others = names.filter((other) => other !== name);
+    const line = `to leave it out for good, put \`reviewers: [${others.join(', ')}]\` in ${userConfigPath(env)}`;
+    return {
+      caller: backendNamed(authors.caller ?? '')?.harness?.withholds,
+      leaveOut: !settings.reviewers && others.length > 0 ? line : undefined,
+    };
+  };
+  const reviewers = names
     .map((name) => reviewerNamed(name, settings, env))
-    .map((reviewer) => ({ ...reviewer, skipped: skipIfAuthor(reviewer, authors) ?? reviewer.skipped }));
+    .map((reviewer) => ({
+      ...reviewer,
+      advice: adviceFor(reviewer),
+      skipped: skipIfAuthor(reviewer, authors) ?? reviewer.skipped,
+    }));
   if (reviewers.length > 0) return { reviewers, warnings: available(reviewers).flatMap(warningsAbout) };
   return { reviewers, warnings: [{ code: settings.reviewers ? 'no_reviewers_configured' : 'no_reviewers_installed' }] };
 }
@@ -73,6 +92,7 @@ export function reviewerNamed(name: string, settings: Settings, env: Env): Revie
     vendorDeclared: named?.vendor !== undefined,
     effort: alias?.effort ?? settings.effort,
     timeoutMs: (named?.timeout_minutes ?? settings.timeout_minutes) * MINUTE,
+    withheld: withheldSecrets(backend, env, settings.keep_env?.[name]),
     skipped: executable ? undefined : notInstalled,
   };
 }

@@ -40,6 +40,21 @@ test("codex's command file is the skill that install writes", async ({ box }) =>
   expect(readFileSync(path?.replace('~', box.home) ?? '', 'utf8')).toBe(content);
 });
 
+test.for(FIVE)(
+  'the registration for %s holds no value, and only the names that a review needs',
+  async (harness, { box }) => {
+    const needed = ['AWS_PROFILE', 'HTTPS_PROXY', 'NODE_EXTRA_CA_CERTS', 'VAULT_TOKEN', 'XAI_API_KEY'];
+    const others = ['NPM_TOKEN', 'GROK_SESSION_ID', 'GROK_$(x)', 'EDITOR'];
+    const env = Object.fromEntries([...needed, ...others].map((name) => [name, 'hunter2']));
+    box.reviewers(['grok', 'claude']).userConfig('keep_env: {claude: [VAULT_TOKEN]}');
+    const { stdout } = await box.cli(['install', '--harness', harness], { env });
+    expect(stdout).not.toContain('hunter2');
+    expect(Object.keys(env).filter((name) => stdout.includes(name))).toEqual(
+      /codex|gemini/.test(harness) ? needed : [],
+    );
+  },
+);
+
 test('install updates a skill that it wrote, and leaves one that the user edited', async ({ box }) => {
   const file = join(box.home, '.claude/skills/adversarial-review/SKILL.md');
   const installOver = async (text: string) => {

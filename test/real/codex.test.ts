@@ -1,14 +1,11 @@
-import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
-import { createServer } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
-import { text } from 'node:stream/consumers';
-import { expect, onTestFinished } from 'vitest';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { expect } from 'vitest';
 import type { ModelAction } from '../../src/doctor/scripted-model.ts';
 import { test } from '../support/fixtures.ts';
 import type { Sandbox } from '../support/sandbox.ts';
-import { connectToScriptedModels, fixtureOf, NO_FINDINGS, REAL_BIN, REAL_PATH } from './support.ts';
+import { connectToScriptedModels, fixtureOf, NO_FINDINGS, REAL_BIN, REAL_PATH, serve } from './support.ts';
 
 const RUN = ['run', '--reviewers', 'codex'];
 const PACKAGE = join(REAL_BIN, '../@openai/codex-linux-x64/vendor/x86_64-unknown-linux-musl');
@@ -60,20 +57,16 @@ const tokens = (exp: number, refresh_token: string) => ({
 });
 
 /** Gives codex a ChatGPT login that has expired, and a server that accepts each refresh token once. */
-async function withExpiredLogin(box: Sandbox, used: string[]) {
-  const { env, home } = await connectToScriptedModels(['codex'], () => NO_FINDINGS);
-  const server = createServer((request, response) => {
-    void text(request).then((body) => {
-      const { refresh_token } = JSON.parse(body) as { refresh_token: string };
-      const reused = used.includes(refresh_token);
-      used.push(refresh_token);
-      const answer = reused ? { error: { code: 'refresh_token_reused' } } : tokens(4e9, 'second');
-      // A slow answer leaves time for a race.
-      setTimeout(() => response.writeHead(reused ? 401 : 200).end(JSON.stringify(answer)), 300);
-    });
+async function withExpiredLogin(box: Sandbox, used: string[], action: ModelAction = NO_FINDINGS) {
+  const { env, home } = await connectToScriptedModels(['codex'], () => action);
+  const url = await serve(async (body) => {
+    const { refresh_token } = JSON.parse(body) as { refresh_token: string };
+    const reused = used.includes(refresh_token);
+    used.push(refresh_token);
+    // A slow answer leaves time for a race.
+    await sleep(300);
+    return reused ? [401, { error: { code: 'refresh_token_reused' } }] : [200, tokens(4e9, 'second')];
   });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => void server.close());
   const config = readFileSync(join(home, '.codex/config.toml'), 'utf8');
   const login = {
     auth_mode: 'chatgpt',
@@ -90,7 +83,7 @@ async function withExpiredLogin(box: Sandbox, used: string[]) {
   );
   return {
     ...env,
-    CODEX_REFRESH_TOKEN_URL_OVERRIDE: `http://127.0.0.1:${(server.address() as AddressInfo).port}/token`,
+    CODEX_REFRESH_TOKEN_URL_OVERRIDE: `${url}/token`,
   };
 }
 
@@ -100,4 +93,11 @@ test('an expired login is refreshed once, however many reviewers and seats use i
   const { seats } = await buggy.report(['run', '--reviewers', 'codex,second', '--panel', 'team'], { env });
   expect(seats.length).toBeGreaterThan(2);
   expect(used).toEqual(['first']);
+});
+
+test('a refresh token that was already used is a login failure', async ({ buggy }) => {
+  const env = await withExpiredLogin(buggy, ['first'], { status: 401, message: 'expired' });
+  expect((await buggy.report(RUN, { env })).reviewers).toMatchObject([
+    { cause: 'not_logged_in', reason: expect.stringMatching(/already used.*codex login/) },
+  ]);
 });

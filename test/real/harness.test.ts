@@ -1,29 +1,40 @@
+import { appendFileSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect } from 'vitest';
 import { BUG, test } from '../support/fixtures.ts';
 import { CLI, FIVE, reply } from '../support/sandbox.ts';
-import { connectToScriptedModels } from './support.ts';
+import { connectToScriptedModels, REAL_PATH } from './support.ts';
 
 const ASK: Record<string, string[]> = {
   codex: ['exec', 'hello'],
   copilot: ['-p', 'hello'],
-  gemini: ['--skip-trust', '-p', 'hello'],
+  gemini: ['-p', 'hello'],
   grok: ['-p', 'hello'],
   claude: ['-p', 'hello'],
 };
 
 test.for(FIVE)(
-  '%s finds the installed skill, and accepts the line that registers the server',
+  '%s finds the installed skill, and starts the server as registered, with the variables that reviewers need',
   async (cli, { buggy }) => {
-    const { env, requests } = await connectToScriptedModels([cli], () => ({ answer: {} }));
-    const register =
-      (await buggy.spawn(['install', '--harness', cli], { env })).stdout.split('\n').at(-1)?.trim().split(' ') ?? [];
+    const { env: connected, requests, home } = await connectToScriptedModels([cli], () => ({ answer: {} }));
+    // It stands in for our server, and records the variables that it is started with.
+    const dump = join(buggy.root, 'variables');
+    buggy.executable('adversarial-review', `export -p > '${dump}'`);
+    const needed = { XAI_API_KEY: 'dummy-key', AWS_PROFILE: 'dummy-profile', GH_TOKEN: 'dummy-token' };
+    const env = { ...connected, ...needed, PATH: `${REAL_PATH}:${buggy.bin}` };
+    const { stdout } = await buggy.spawn(['install', '--harness', cli], { env });
+    const [register = '', configLine] = Array.from(stdout.matchAll(/^ {2}(.*)/gm), ([, line]) => line);
+    expect(await buggy.exec('sh', ['-c', register], { env })).toMatchObject({ exitCode: 0 });
+    if (configLine) appendFileSync(join(home, '.codex/config.toml'), `${configLine}\n`);
+    expect(Object.values(buggy.contents(home)).join()).not.toContain('dummy-key');
+
     const { stderr } = await buggy.exec(cli, ASK[cli] ?? [], { env });
     // codex lists a skill by its path alone.
     expect(
       requests.get(cli)?.some(({ body }) => /read-only second opinion|adversarial-review\/SKILL\.md/.test(body)),
       stderr,
     ).toBe(true);
-    expect(await buggy.exec(cli, register.slice(1), { env })).toMatchObject({ exitCode: 0 });
+    for (const value of Object.values(needed)) expect(readFileSync(dump, 'utf8')).toContain(value);
   },
 );
 

@@ -1,5 +1,9 @@
+import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
 import { join, resolve } from 'node:path';
+import { text } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
 import type { DoctorFixture } from '../../backends/doctor/fixture.ts';
 import { doctorFixtures } from '../../backends/doctor/index.ts';
@@ -39,4 +43,18 @@ export async function connectToScriptedModels(
   }
   onTestFinished(() => rmSync(root, { recursive: true, force: true, maxRetries: 3 }));
   return { env: { ...env, GIT_CONFIG_NOSYSTEM: '1' }, requests, home: join(root, 'home') };
+}
+
+/** Starts a JSON server on loopback for the length of the test, and returns its address. */
+export async function serve(answer: (body: string) => Promise<[status: number, value: object]>): Promise<string> {
+  const server = createServer((request, response) => {
+    void text(request)
+      .then(answer)
+      .then(([status, value]) =>
+        response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(value)),
+      );
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void server.close());
+  return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
 }

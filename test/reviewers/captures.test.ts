@@ -16,8 +16,8 @@ const CASES: Record<string, Record<string, string>> = {
   codex: {
     ok: 'hardened',
     not_logged_in: '401 not-logged-in missing-env-key',
-    quota: '429 quota usage-limit',
-    provider: '500',
+    quota: 'quota usage-limit',
+    provider: '429 500',
     too_long: 'context-too-long stdin-5MB',
     unsupported_version: 'unknown-c unknown-flag',
     bad_model: 'unknown-model',
@@ -27,8 +27,9 @@ const CASES: Record<string, Record<string, string>> = {
   claude: {
     ok: 'hardened schema-ok schema-text-only',
     not_logged_in: '401 not-logged-in',
-    quota: '429 quota usage-limit',
-    provider: '500 refusal',
+    quota: 'quota usage-limit',
+    provider: '429 500',
+    refused: 'refusal',
     too_long: 'context-too-long stdin-11MB',
     unsupported_version: 'unknown-flag',
     bad_model: 'unknown-model',
@@ -38,8 +39,8 @@ const CASES: Record<string, Record<string, string>> = {
   copilot: {
     ok: 'hardened-success success',
     not_logged_in: '401 not-logged-in',
-    quota: '402-quota 429-rate',
-    provider: '500',
+    quota: '402-quota',
+    provider: '429-rate 500',
     too_long: 'context-too-long',
     unsupported_version: 'unknown-flag',
     bad_model: 'unknown-model',
@@ -60,8 +61,8 @@ const CASES: Record<string, Record<string, string>> = {
   grok: {
     ok: 'success-hardened json-schema-fenced',
     not_logged_in: 'http-401 not-logged-in',
-    quota: 'http-403 http-429',
-    provider: 'http-500-GROK_MAX_RETRIES-2',
+    quota: 'http-403',
+    provider: 'http-429 http-500-GROK_MAX_RETRIES-2',
     too_long: 'context-too-long',
     unsupported_version: 'unknown-flag',
     bad_model: 'http-404-model unknown-model',
@@ -98,6 +99,7 @@ test.for(rows)('$cli $name is $cause', async ({ cli, name, cause }) => {
   );
   const result = toSeatResult({ reviewer, access: 'read', label: '', brief: '', schema: replySchema() }, attempts, 0);
   expect(result.cause ?? result.status, result.reason).toBe(cause);
+  expect(attempts[0]?.passing ?? false).toBe(cause === 'provider');
   if (cause === 'ok') return;
   expect(result.status).toBe(cause === 'not_logged_in' || cause === 'unsupported_version' ? 'unavailable' : 'error');
   expect(result.reason).toMatch(cause === 'unsupported_version' ? /1\.2\.3 and we tested \d/ : /^.+; .+$/);
