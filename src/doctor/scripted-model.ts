@@ -45,6 +45,8 @@ export async function startScriptedModel(script: (request: ModelRequest) => Mode
       () => response.destroy(),
     );
   });
+  // Without an answer, Node's `fetch` asks for the tunnel again without end.
+  server.on('connect', (_, socket) => socket.on('error', () => {}).end('HTTP/1.1 403 Forbidden\r\n\r\n'));
   await once(server.listen(0, '127.0.0.1'), 'listening');
   return {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,

@@ -6,7 +6,7 @@ import { connectToScriptedModels, NO_FINDINGS, serve } from './support.ts';
 
 // Each count is more than the CLI's own retries would cover.
 test.for([
-  ['codex', 1, { status: 503, code: 'server_is_overloaded', message: 'busy' }],
+  ['codex', 5, { status: 503, code: 'server_is_overloaded', message: 'busy' }],
   ['codex', 1, { status: 429, message: 'Rate limit reached' }],
   ['claude', 3, { status: 529, message: 'Overloaded' }],
   ['grok', 3, { status: 429, message: 'Rate limit exceeded' }],
@@ -50,7 +50,9 @@ test("gemini's personal sign-in gets the real cause and the ways out", async ({ 
     GOOGLE_CLOUD_ACCESS_TOKEN: 'dummy',
     CODE_ASSIST_ENDPOINT: await serve(async () => [200, { ineligibleTiers }]),
   };
-  const { reviewers } = await buggy.report(['run', '--reviewers', 'gemini'], { env: { ...env, ...signedIn } });
+  const { reviewers } = await buggy.report(['run', '--reviewers', 'gemini', '--timeout-minutes', '0.5'], {
+    env: { ...env, ...signedIn },
+  });
   expect(reviewers).toMatchObject([
     {
       cause: 'not_logged_in',

@@ -21,7 +21,7 @@ test.for(FIVE)(
     const dump = join(buggy.root, 'variables');
     buggy.executable('adversarial-review', `export -p > '${dump}'`);
     const needed = { XAI_API_KEY: 'dummy-key', AWS_PROFILE: 'dummy-profile', GH_TOKEN: 'dummy-token' };
-    const env = { ...connected, ...needed, PATH: `${REAL_PATH}:${buggy.bin}` };
+    const env = { ...connected, ...needed, GEMINI_CLI_TRUST_WORKSPACE: 'true', PATH: `${REAL_PATH}:${buggy.bin}` };
     const { stdout } = await buggy.spawn(['install', '--harness', cli], { env });
     const [register = '', configLine] = Array.from(stdout.matchAll(/^ {2}(.*)/gm), ([, line]) => line);
     expect(await buggy.exec('sh', ['-c', register], { env })).toMatchObject({ exitCode: 0 });
