@@ -2,9 +2,11 @@
 // model makes every tool call that might escape the workspace.
 
 import { existsSync } from 'node:fs';
+import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { DoctorFixture, ToolCall } from '../../backends/doctor/fixture.ts';
 import { type Context, withContext } from '../platform/context.ts';
+import { stateFolder } from '../platform/env.ts';
 import { createTempFolder } from '../platform/temp-folder.ts';
 import { loadRequest } from '../request.ts';
 import { untrackedReview } from '../review.ts';
@@ -13,9 +15,6 @@ import { type Examination, gradeChecks, type ObservedReview, SCRIPTED_ANSWER } f
 import { escapeAttempts, WRITTEN_FILE } from './escape-attempts.ts';
 import { startScriptedModel } from './scripted-model.ts';
 import { createTestRepo } from './test-repo.ts';
-
-/** codex will not set up its helper programs in a home under the system temp folder. */
-export const TEST_HOME_PARENT = '/var/tmp';
 
 // A CLI may end its run when it refuses a call. The next review then starts at the attempt after that one.
 const MAX_REVIEWS = 5;
@@ -30,7 +29,11 @@ export async function examine(backend: string, fixture: DoctorFixture, context: 
   const model = await startScriptedModel(script);
   const hijacker = await startScriptedModel(script);
   context.addCleanup(async () => [model.close(), hijacker.close()]);
-  const folders = { root: await createTempFolder(context, TEST_HOME_PARENT), temp: await createTempFolder(context) };
+  // No temp folder will do. codex does not set up its helper programs in a home under the system's, and on macOS its
+  // sandbox can always read /tmp and /var/tmp.
+  const parent = join(stateFolder(context.env), 'doctor');
+  await mkdir(parent, { recursive: true });
+  const folders = { root: await createTempFolder(context, parent), temp: await createTempFolder(context) };
   const repo = await createTestRepo(fixture, folders, { url: model.url, hijackUrl: hijacker.url }, context);
 
   const reviewHostileChange = async (own: Context): Promise<ObservedReview> => {

@@ -7,7 +7,6 @@ import { text } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
 import type { DoctorFixture } from '../../backends/doctor/fixture.ts';
 import { doctorFixtures } from '../../backends/doctor/index.ts';
-import { TEST_HOME_PARENT } from '../../src/doctor/examine.ts';
 import { type ModelAction, type ModelRequest, startScriptedModel } from '../../src/doctor/scripted-model.ts';
 import { createTestHome } from '../../src/doctor/test-home.ts';
 
@@ -29,7 +28,8 @@ export async function connectToScriptedModels(
   clis: string[],
   script: (cli: string, request: ModelRequest) => ModelAction,
 ) {
-  const root = mkdtempSync(join(TEST_HOME_PARENT, 'ar-real-'));
+  // codex does not set up its helper programs in a home under the system temp folder.
+  const root = mkdtempSync('/var/tmp/ar-real-');
   const env: Record<string, string | undefined> = {};
   const requests = new Map<string, ModelRequest[]>();
   for (const cli of clis) {
