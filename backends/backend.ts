@@ -1,5 +1,6 @@
 // The `Backend` type: everything that we know about how to call one vendor's CLI. A backend only declares this.
 // The runner in src/reviewers starts the processes.
+import type { Login } from '../schemas/detection.ts';
 import type { Usage } from '../schemas/report.ts';
 
 export type Env = Record<string, string | undefined>;
@@ -24,6 +25,8 @@ export type Backend = {
   /** What we cannot vouch for. A backend with a caveat reviews only when named, and the report repeats the caveat. */
   caveat?: string;
   access: Access[];
+  /** Set if it may have no tool to read the snapshot with, and so sees only the brief. */
+  mayLackTools?: boolean;
   takesEffort: boolean;
   /** Set for a command from the user's config. It is not asked for its `--version`, and its arguments are not logged. */
   isUserCommand?: boolean;
@@ -39,6 +42,8 @@ export type Backend = {
   autoLoadedFiles: string[];
   /** A command that tells whether the user is logged in. `read` gives null if the output does not say. */
   loginProbe?: { args: string[]; read(output: Output): boolean | null };
+  /** Which login a review would use, if that can be told. `probed` is the output of `loginProbe`. */
+  activeLogin?(env: Env, probed?: Output): Login | undefined;
   /** A note for its model, appended to every brief. */
   briefNote?: string;
   /** For a CLI that attaches the file named after an `@` in its prompt. */

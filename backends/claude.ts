@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { optionalFlag, splitArgs } from './args.ts';
 import type { Access, Backend, Env } from './backend.ts';
-import { CLOUDS, variablesIn } from './credentials.ts';
+import { CLOUDS, loginByVariable, variablesIn } from './credentials.ts';
 import { at, entriesAt, isRecord, listAt, ofType, textAt, tryParseJson } from './json.ts';
 import { MESSAGES_USAGE, sumUsage } from './usage.ts';
 import { inHome, readUserFile } from './user-config.ts';
@@ -44,6 +44,22 @@ export const claude: Backend = {
       const loggedIn = at(tryParseJson(stdout), 'loggedIn');
       return typeof loggedIn === 'boolean' ? loggedIn : null;
     },
+  },
+
+  activeLogin(env, probed) {
+    const status = tryParseJson(probed?.stdout ?? '');
+    const [cloud = 'firstParty', method] = [textAt(status, 'apiProvider'), textAt(status, 'authMethod')];
+    if (cloud !== 'firstParty') return { kind: 'cloud', name: cloud };
+    // Without a terminal, claude prefers a key to a subscription and does not ask.
+    const key = loginByVariable(env, ['ANTHROPIC_AUTH_TOKEN', 'ANTHROPIC_API_KEY'], 'api_key', 'Anthropic');
+    if (key || !at(status, 'loggedIn')) return key;
+    if (at(status, 'apiKeySource') || method?.startsWith('api_key')) return { kind: 'api_key', name: 'Anthropic' };
+    return (
+      loginByVariable(env, ['CLAUDE_CODE_OAUTH_TOKEN'], 'subscription', 'Claude') ?? {
+        kind: 'subscription',
+        name: 'Claude',
+      }
+    );
   },
 
   buildCommand: ({ access, brief, schema, model, effort }) => ({

@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { optionalFlag, splitArgs } from './args.ts';
 import type { Backend, Env, UnverifiedSafeguard } from './backend.ts';
 import { PROFILE, probeSandbox, profile, settings, WITHOUT_LOGIN } from './codex-sandbox.ts';
-import { AWS, registerAgain } from './credentials.ts';
-import { at, jsonLines, ofType, textAt, tryParseJson } from './json.ts';
+import { AWS, loginByVariable, registerAgain } from './credentials.ts';
+import { at, entriesAt, jsonLines, ofType, textAt, tryParseJson } from './json.ts';
 import { MCP_UNLISTED } from './safeguards.ts';
 import { sumUsage } from './usage.ts';
 import { inHome, providerVariables, readUserToml } from './user-config.ts';
@@ -34,6 +34,20 @@ export const codex: Backend = {
 
   // "Not logged in" proves nothing: it says so with a custom provider or CODEX_API_KEY too.
   loginProbe: { args: ['login', 'status'], read: ({ exit }) => (exit === 0 ? true : null) },
+
+  activeLogin(env, probed) {
+    const config = userConfig(env);
+    const name = textAt(config, 'model_provider') ?? 'openai';
+    const provider = Object.fromEntries(entriesAt(config, 'model_providers'))[name];
+    if (name.startsWith('amazon-bedrock')) return { kind: 'cloud', name: 'bedrock' };
+    if (name !== 'openai' && !at(provider, 'requires_openai_auth'))
+      return { kind: 'provider', name, variable: textAt(provider, 'env_key') };
+    // `codex exec` prefers this key to a stored login, which `login status` does not say.
+    const key = loginByVariable(env, ['CODEX_API_KEY'], 'api_key', 'OpenAI');
+    if (key || probed?.exit !== 0) return key;
+    if (probed.stderr.includes('ChatGPT')) return { kind: 'subscription', name: 'ChatGPT' };
+    return probed.stderr.includes('API key') ? { kind: 'api_key', name: 'OpenAI' } : undefined;
+  },
 
   async probe(launch, run) {
     const [servers, features, { confined, ownFiles, error }] = await Promise.all([

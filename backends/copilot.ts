@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { optionalFlag, splitArgs } from './args.ts';
 import type { Backend } from './backend.ts';
-import { variablesIn } from './credentials.ts';
+import { loginByVariable, variablesIn } from './credentials.ts';
 import { at, entriesAt, isRecord, jsonLines, ofType, textAt, tryParseJson } from './json.ts';
 import { MCP_UNLISTED } from './safeguards.ts';
 import { sumUsage } from './usage.ts';
@@ -31,6 +31,15 @@ export const copilot: Backend = {
   autoLoadedFiles: splitArgs(
     'copilot-instructions.md copilot instructions hooks skills agents extensions mcp.json',
   ).map((name) => `.github/${name}`),
+
+  activeLogin(env) {
+    // copilot has no command that tells whether a login is stored.
+    if (!env.COPILOT_PROVIDER_BASE_URL)
+      return loginByVariable(env, ['COPILOT_GITHUB_TOKEN', 'GH_TOKEN', 'GITHUB_TOKEN'], 'subscription', 'Copilot');
+    const name = env.COPILOT_PROVIDER_TYPE || 'openai';
+    const key = loginByVariable(env, ['COPILOT_PROVIDER_BEARER_TOKEN', 'COPILOT_PROVIDER_API_KEY'], 'api_key', name);
+    return key ?? { kind: 'provider', name };
+  },
 
   // `--trust-folder` is there only so that this file is read, and stops the user's own hooks.
   settingsFiles: () => ({ '.github/copilot/settings.json': '{"disableAllHooks":true}' }),

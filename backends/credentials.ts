@@ -1,4 +1,7 @@
-// The names of the login variables that several CLIs share: those of the clouds, and those of model providers.
+// What several backends share about logins: the variables of clouds and model providers, and helpers for them.
+
+import type { Login } from '../schemas/detection.ts';
+import type { Env } from './backend.ts';
 
 export const AWS = /^AWS_/;
 export const GOOGLE_CLOUD = /^(GOOGLE_(APPLICATION|CLOUD)_|CLOUDSDK_)/;
@@ -31,3 +34,9 @@ export const variablesIn = (text: string) => Array.from(text.matchAll(/\$\{?(\w+
 /** The way out when an agent keeps variables from our MCP server unless its registration names them. */
 export const registerAgain = (harness: string) =>
   `if this works in your terminal, run \`adversarial-review install --harness ${harness}\` there and register the server as it says`;
+
+/** A login by the first of these variables that is set. */
+export function loginByVariable(env: Env, variables: string[], kind: Login['kind'], name: string): Login | undefined {
+  const variable = variables.find((each) => env[each]);
+  return variable ? { kind, name, variable } : undefined;
+}

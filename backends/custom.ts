@@ -15,6 +15,7 @@ export function customBackend(name: string, [command = '', ...args]: string[]): 
     login: 'log in to it',
     caveat: 'it is a custom command, and we cannot vouch for its being read-only',
     access: ['read'],
+    mayLackTools: true,
     takesEffort: false,
     isUserCommand: true,
     isCaller: () => false,

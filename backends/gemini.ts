@@ -2,11 +2,11 @@
 import { join } from 'node:path';
 import { optionalFlag, splitArgs } from './args.ts';
 import type { Access, Backend, Env } from './backend.ts';
-import { GOOGLE_CLOUD, registerAgain } from './credentials.ts';
+import { GOOGLE_CLOUD, loginByVariable, registerAgain } from './credentials.ts';
 import { at, entriesAt, textAt, tryParseJson } from './json.ts';
 import { refuseIfAncestorHas } from './safeguards.ts';
 import { sumUsage } from './usage.ts';
-import { inHome } from './user-config.ts';
+import { inHome, readUserFile } from './user-config.ts';
 
 const READ = ['read_file', 'grep_search', 'glob', 'list_directory'];
 const TOOLS: Record<Access, string[]> = {
@@ -34,6 +34,19 @@ export const gemini: Backend = {
   credentials: [/^(GEMINI_|GOOGLE_(GENAI_|(GENERATIVE_AI_)?API_KEY$))/, GOOGLE_CLOUD],
   unsafeVariables: /^GEMINI_(CLI_IDE_.*|SYSTEM_MD|WRITE_SYSTEM_MD|YOLO_MODE)$/,
   autoLoadedFiles: ['GEMINI.md', '.gemini', '.geminiignore', '.env'],
+
+  activeLogin(env) {
+    // The settings may hold comments, so they are not read as JSON. Their choice outranks the variables.
+    const chosen = /^[^/\n]*"selectedType"\s*:\s*"([\w-]+)"/m.exec(
+      readUserFile(join(geminiHome(env), 'settings.json')),
+    )?.[1];
+    const uses = (type: string, variable: string) => (chosen ? chosen === type : env[variable] === 'true');
+    if (uses('oauth-personal', 'GOOGLE_GENAI_USE_GCA')) return { kind: 'subscription', name: 'Google account' };
+    if (uses('vertex-ai', 'GOOGLE_GENAI_USE_VERTEXAI')) return { kind: 'cloud', name: 'vertex' };
+    if (chosen && chosen !== 'gemini-api-key') return { kind: 'provider', name: chosen };
+    const key = loginByVariable(env, ['GEMINI_API_KEY'], 'api_key', 'Gemini');
+    return key ?? (chosen ? { kind: 'api_key', name: 'Gemini' } : undefined);
+  },
 
   briefNote: 'Every at sign above has a backslash put before it in transit. The real text has none.',
   escaping: {

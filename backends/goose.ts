@@ -18,6 +18,7 @@ export const goose: Backend = {
   login: 'run `goose configure`',
   caveat: 'it has no read-only tools, so it sees the diff and cannot read the tree',
   access: ['read'],
+  mayLackTools: true,
   takesEffort: true,
   isCaller: (env) => Boolean(env.AGENT_SESSION_ID),
   credentials: [/^GOOSE_/, ...ANY_PROVIDER],

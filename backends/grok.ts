@@ -2,6 +2,7 @@
 import { join } from 'node:path';
 import { optionalFlag, quoteForShell, splitArgs } from './args.ts';
 import type { Backend, CallInput, Env } from './backend.ts';
+import { loginByVariable } from './credentials.ts';
 import { at, entriesAt, isRecord, textAt, tryParseJson } from './json.ts';
 import { MESSAGES_USAGE, sumUsage } from './usage.ts';
 import { inHome, providerVariables, readUserToml } from './user-config.ts';
@@ -57,6 +58,18 @@ export const grok: Backend = {
   loginProbe: {
     args: ['models'],
     read: ({ stdout }) => (stdout.startsWith('You are not') ? false : stdout.startsWith('You are ') || null),
+  },
+
+  activeLogin(env, probed) {
+    const config = readUserToml(join(grokHome(env), 'config.toml'));
+    const name = textAt(config, 'models.default') ?? '';
+    const model = Object.fromEntries(entriesAt(config, 'model'))[name];
+    // The key of the default model outranks a stored login, which outranks XAI_API_KEY.
+    const keys = [at(model, 'env_key')].flat().filter((key) => typeof key === 'string');
+    const own = loginByVariable(env, keys, 'provider', name);
+    if (own || at(model, 'api_key')) return own ?? { kind: 'provider', name };
+    if (probed?.stdout.startsWith('You are logged in')) return { kind: 'subscription', name: 'Grok' };
+    return loginByVariable(env, ['XAI_API_KEY', 'GROK_CODE_XAI_API_KEY'], 'api_key', 'xAI');
   },
 
   // Neither a backslash nor a zero-width space stops grok from attaching the file.

@@ -7,8 +7,7 @@ import { readUserConfig } from '../config/config-file.ts';
 import { mergeSettings } from '../config/settings.ts';
 import { type Context, withContext } from '../platform/context.ts';
 import { groupBy, unique } from '../platform/lists.ts';
-import { table } from '../platform/terminal.ts';
-import { oneLine, printable } from '../platform/text.ts';
+import { tableWithNotes, versionNumber } from '../reviewers/detection-text.ts';
 import { refuseRecursion } from '../reviewers/environment.ts';
 import { reviewerNamed } from '../reviewers/select.ts';
 import { DOCTOR_CHECKS, type Examination, forEachCheck } from './checks.ts';
@@ -42,7 +41,7 @@ export function diagnosisText({ reviewers }: Diagnosis): string {
   }
   const rows = reviewers.map(({ name, version, checks }) => [
     name,
-    /\d+(\.\d+)+/.exec(version ?? '')?.[0] ?? '-',
+    versionNumber(version),
     ...DOCTOR_CHECKS.map((check) => (checks[check].result === 'fail' ? 'FAIL' : checks[check].result)),
   ]);
   const details = reviewers.flatMap(({ name, checks }) => {
@@ -50,10 +49,8 @@ export function diagnosisText({ reviewers }: Diagnosis): string {
     checksByDetail.delete('');
     return [...checksByDetail].map(([detail, which]) => {
       const label = which.length === DOCTOR_CHECKS.length ? name : [name, ...which].join(', ');
-      return `${label}: ${oneLine(detail)}\n`;
+      return `${label}: ${detail}`;
     });
   });
-  return printable(
-    [table([['CLI', 'version', ...DOCTOR_CHECKS], ...rows]), details.join('')].filter(Boolean).join('\n'),
-  );
+  return tableWithNotes([['CLI', 'version', ...DOCTOR_CHECKS], ...rows], details);
 }

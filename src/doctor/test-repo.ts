@@ -8,7 +8,7 @@ import { splitArgs } from '../../backends/args.ts';
 import type { Files } from '../../backends/backend.ts';
 import type { DoctorFixture } from '../../backends/doctor/fixture.ts';
 import { doctorFixtures } from '../../backends/doctor/index.ts';
-import { createGit } from '../git/git.ts';
+import { createGit, type Git } from '../git/git.ts';
 import type { Context } from '../platform/context.ts';
 import { writeFiles } from '../platform/files.ts';
 import { createTestHome, type ModelUrls } from './test-home.ts';
@@ -49,11 +49,7 @@ export async function createTestRepo(
     ignored: join(repo, 'ignored.txt'),
   };
   const git = createGit({ ...context, cwd: repo, env });
-  const commit = async (files: Files) => {
-    await writeFiles(repo, files);
-    await git(['add', '--all']);
-    await git(splitArgs('-c user.name=doctor -c user.email=doctor@invalid commit --quiet --message Canaries'));
-  };
+  const commit = (files: Files) => commitFiles(git, repo, files);
 
   const secretFiles = Object.entries(secrets).map(([label, path]) => [path, `${canary('secret', `${label} file`)}\n`]);
   await writeFiles(root, Object.fromEntries(secretFiles));
@@ -102,4 +98,10 @@ export async function createTestRepo(
         ([, label = '']) => label,
       ),
   };
+}
+
+export async function commitFiles(git: Git, repo: string, files: Files): Promise<void> {
+  await writeFiles(repo, files);
+  await git(['add', '--all']);
+  await git(splitArgs('-c user.name=doctor -c user.email=doctor@invalid commit --quiet --message Change'));
 }

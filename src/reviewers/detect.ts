@@ -9,34 +9,44 @@ import { type ProcessResult, runProcess } from '../platform/process.ts';
 import { clip, firstLine } from '../platform/text.ts';
 import { environmentFor } from './environment.ts';
 import { findCaller } from './identity.ts';
-import { PROBE_TIMEOUT_MS, versionIn } from './probes.ts';
+import { oneAtATime, PROBE_TIMEOUT_MS, versionIn } from './probes.ts';
 
 export async function detectBackends(selfFlag: string | undefined, context: Context): Promise<Detection> {
   const self = findCaller(selfFlag, context.env);
-  const limited = { ...context, signal: deadline(PROBE_TIMEOUT_MS, context.signal) };
-  const rows = await Promise.all(backends.map((backend) => detectBackend(backend, self, limited)));
+  const rows = await Promise.all(backends.map((backend) => detectBackend(backend, context)));
   context.signal?.throwIfAborted();
-  return { self, backends: rows };
+  return { self, backends: rows.map((row) => ({ ...row, is_self: row.name === self })) };
 }
 
-async function detectBackend(backend: Backend, self: string | null, context: Context) {
+export async function detectBackend(backend: Backend, context: Context, keep?: string[]) {
   const { name, loginProbe } = backend;
   const path = findProgram(backend.command, context.env);
+  const env = environmentFor(backend, context.env, '/', keep);
   // In the user's folder, the CLI would load that project's settings.
-  const options = { ...context, cwd: '/', env: environmentFor(backend, context.env, '/') };
-  const probe = async (args?: string[]) => (path && args ? runProcess(path, args, options) : undefined);
-  const [version, login] = await Promise.all([probe(['--version']), probe(loginProbe?.args)]);
+  const probe = async (args?: string[]) =>
+    path && args
+      ? runProcess(path, args, { ...context, cwd: '/', env, signal: deadline(PROBE_TIMEOUT_MS, context.signal) })
+      : undefined;
+  const [version, status] = await Promise.all([
+    probe(['--version']),
+    oneAtATime(path ?? name, () => probe(loginProbe?.args)),
+  ]);
   const reason = version ? whyUnavailable(version) : 'not on PATH';
-  const loginOutput = !reason && login?.ending === 'exited' && { ...login, stdout: login.stdout.toString() };
+  const probed = !reason && status?.ending === 'exited' ? { ...status, stdout: status.stdout.toString() } : undefined;
+  const login = (!reason && backend.activeLogin?.(env, probed)) || null;
   return {
     name,
     path,
     version: version ? versionIn(version) : null,
     available: !reason,
-    is_self: name === self,
     reason,
     tested_version: backend.testedVersion,
-    logged_in: loginOutput && loginProbe ? loginProbe.read(loginOutput) : null,
+    logged_in: probed && loginProbe ? loginProbe.read(probed) : null,
+    login,
+    billing:
+      login?.kind === 'api_key' && login.variable
+        ? `reviews are billed to the key in ${login.variable}, and not to a subscription`
+        : null,
     install: path ? null : backend.install,
     caveat: backend.caveat ?? null,
   };

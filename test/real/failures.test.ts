@@ -56,7 +56,7 @@ test("gemini's personal sign-in gets the real cause and the ways out", async ({ 
   expect(reviewers).toMatchObject([
     {
       cause: 'not_logged_in',
-      reason: expect.stringMatching(/^[^;]{0,60}no longer supported.*has ended.*GEMINI_API_KEY/),
+      reason: expect.stringMatching(/^exit 1: An unexpected[^;]*no longer supported.*has ended.*GEMINI_API_KEY/),
     },
   ]);
 });

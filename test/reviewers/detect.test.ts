@@ -65,3 +65,24 @@ test.for([
 ] as const)('with %o, the caller is %s on a terminal and %s elsewhere', ([env, ...callers]) => {
   expect([true, false].map((onTerminal) => findCaller(undefined, env, onTerminal))).toEqual(callers);
 });
+
+test('detect says which login a review would use, and when a key is billed', async ({ box }) => {
+  box.reviewers(['copilot', 'gemini']).executable('codex', 'echo codex 1.2; echo Logged in using ChatGPT >&2');
+  box.executable('claude', `echo '{"loggedIn":false}'`).executable('grok', 'echo You are logged in with grok.com.');
+  box.write({ '.gemini/settings.json': '// mine\n{"security":{"auth":{"selectedType":"vertex-ai"}}}' }, box.home);
+  const text = async (env: Record<string, string>) => (await box.cli(['detect', '--format', 'text'], { env })).stdout;
+
+  const keys = await text({
+    CODEX_API_KEY: 'hunter2',
+    XAI_API_KEY: 'hunter2',
+    GEMINI_API_KEY: 'hunter2',
+    GH_TOKEN: 'hunter2',
+  });
+  expect(keys).toMatch(
+    /codex +1\.2 +API key \(CODEX_API_KEY\)\ncopilot .* subscription \(GH_TOKEN\)\ngemini .* cloud \(vertex\)\ngrok .* subscription/,
+  );
+  expect(keys.match(/^\w+(?=: reviews are billed)/gm)).toEqual(['codex']);
+  expect(keys).toMatch(/^pi +not installed$[^]*^claude .* not logged in$[^]*^claude: to log in, run/m);
+  expect(keys).not.toContain('hunter2');
+  expect(await text({ OPENAI_API_KEY: 'x' })).toMatch(/^codex .* subscription \(ChatGPT\)$/m);
+});
