@@ -86,8 +86,7 @@ export async function readOutput(
   return { text, raw: text || output.stderr || output.stdout, model, usage, ...classified };
 }
 
-function exitError({ exit, stdout, stderr }: Output): string | undefined {
-  if (exit === 0) return undefined;
-  const error = errorIn(stderr.trim() || stdout.trim()) || 'no output';
-  return `${exit === null ? 'killed by a signal' : `exit ${exit}`}: ${error}`;
+function exitError(output: Output): string | undefined {
+  const { exit } = output;
+  return exit === 0 ? undefined : `${exit === null ? 'killed by a signal' : `exit ${exit}`}: ${errorIn(output)}`;
 }

@@ -1,12 +1,15 @@
 // Tells from a CLI's error message what kind of failure it is, and finds that message among what else the CLI printed.
 
 import { stripVTControlCharacters } from 'node:util';
+import type { Output } from '../../backends/backend.ts';
 import type { Outcome } from '../../schemas/report.ts';
 
 export type Cause = NonNullable<Outcome['cause']>;
 
 /** `passing` marks a failure that the same call may well not meet a minute later. */
 type Rule = { cause: Cause; pattern: RegExp; passing?: boolean };
+
+const aboutALimit = ({ source }: RegExp) => new RegExp(String.raw`^(?=.*(limit|quota|\b429\b)).*(${source})`, 'i');
 
 // The first that matches counts. Only a CLI's own error message is matched: its output may echo the diff.
 const RULES: Rule[] = [
@@ -26,18 +29,22 @@ const RULES: Rule[] = [
   },
   // Providers use the same words and the same status for a limit of a minute and for one of a day or a plan. So the
   // period decides where the message names one, and otherwise a quota is taken as spent and a rate limit as passing.
-  { cause: 'quota', pattern: /daily|weekly|monthly|per.?day|limit: 0\b|\bin \d+ ?(h|hours?|days?)\b/i },
+  { cause: 'quota', pattern: aboutALimit(/daily|weekly|monthly|per.?day|limit: 0\b|\bin \d+ ?(h|hours?|days?)\b/) },
+  {
+    cause: 'provider',
+    passing: true,
+    pattern: aboutALimit(/per.?min|\b(in|after) ([\d.]+ ?(ms|s|seconds?)|1 minute)\b|temporarily/),
+  },
+  {
+    cause: 'quota',
+    pattern: /quota|usage limit|hit your .{0,20}limit|credit|\bbalance\b|spending limit|upgrade to p(lus|ro)|\b402\b/i,
+  },
   {
     cause: 'provider',
     passing: true,
     pattern:
-      /per.?min|\b(in|after) ([\d.]+ ?(ms|s|seconds?)|1 minute)\b|(at|no|over) capacity|overloaded|high demand|temporarily limiting/i,
+      /rate.?limit|too many requests|resource.{0,10}exhausted|\b429\b|\b(at|no) capacity|overloaded|high demand/i,
   },
-  {
-    cause: 'quota',
-    pattern: /quota|usage limit|hit your .{0,20}limit|credit|balance|spending limit|upgrade to|\b402\b/i,
-  },
-  { cause: 'provider', passing: true, pattern: /rate.?limit|too many requests|exhausted|\b429\b/i },
   {
     cause: 'not_logged_in',
     pattern:
@@ -69,15 +76,22 @@ export function ruleFor(message: string): Rule | undefined {
 }
 
 const STARTS_AN_ERROR = /^\W{0,12}(\w*error|fatal)\b/i;
-const NOISE = /^\s*$|^\s+at |^\W{0,12}(node:\d+\) )?(\[\w+\] )?\w*warn(ing)?\b/i;
+// Blank lines, stack frames, JSON events, which may echo the diff, and warnings.
+const NOISE = /^\s*$|^\s+at |^\{"|^\W{0,12}(node:\d+\) )?(\[\w+\] )?\w*warn(ing)?\b/i;
 
 /** A CLI prints its error after its start-up notices, and before any stack trace or usage text. */
-export function errorIn(printed: string): string {
-  const [text = ''] = stripVTControlCharacters(printed.slice(-100_000)).split(/\nusage:/i);
-  const lines = text.split(/[\r\n]/).filter((line) => !NOISE.test(line));
+export function errorIn({ stdout, stderr }: Output): string {
+  const texts = [stderr, stdout].map((printed) => stripVTControlCharacters(printed.slice(-100_000)).trim());
+  const [lines = []] = texts.map(tellingLines).filter(({ length }) => length > 0);
   const start = [
     lines.findIndex((line) => STARTS_AN_ERROR.test(line)),
     lines.findLastIndex((line) => ruleFor(line.slice(0, 600))),
   ].find((index) => index >= 0);
-  return (lines.slice(start ?? -1).join('\n') || text.trim()).slice(0, 600);
+  return (lines.slice(start ?? -1).join('\n') || texts.find(Boolean) || 'no output').slice(0, 600);
 }
+
+const tellingLines = (text: string) =>
+  text
+    .replace(/\nusage:[^]*/i, '')
+    .split(/[\r\n]/)
+    .filter((line) => !NOISE.test(line));

@@ -25,6 +25,9 @@ test.for([
   ['Your access token could not be refreshed because your refresh token was already used.', 'not_logged_in'],
   ['This request has been flagged for possible cybersecurity risk.', 'refused'],
   ['connect ECONNREFUSED 127.0.0.1:503', 'network'],
+  ['connection to the load balancer timed out after 30 s; retries exhausted', 'network'],
+  ['the daily build needs an upgrade to Node 22', 'crashed'],
+  ['{"type":"start"}\n{"echo":"429"}\nKilled', 'crashed'],
   ['review.sh: line 500: oops', 'crashed'],
   ['API Error: 400 bad request', 'provider'],
 ] as const)('"%s" is %s', async ([message, kind]) => {
