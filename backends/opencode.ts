@@ -53,6 +53,13 @@ export const opencode: Backend = {
     stdin: brief,
   }),
 
+  // It retries five times, and waits as long as the provider asks, which may be hours.
+  retriedErrors: (stderr) =>
+    Array.from(
+      stderr.matchAll(/^timestamp=\S+ level=ERROR \S+ message="stream error" .* small=false .*?error\.error="(.*)"/gm),
+      ([, message = '']) => message,
+    ),
+
   parseOutput({ exit, stdout, stderr }) {
     const events = jsonLines(stdout);
     const lastStep = events.slice(events.lastIndexOf(ofType(events, 'step_start').at(-1)) + 1);

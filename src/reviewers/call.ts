@@ -4,11 +4,13 @@ import { join } from 'node:path';
 import type { Launch, Output, ParsedOutput, ProbeResult } from '../../backends/backend.ts';
 import { schemaForModel } from '../../schemas/reply.ts';
 import type { Outcome } from '../../schemas/report.ts';
+import { timedOut } from '../platform/deadline.ts';
 import { messageOf } from '../platform/errors.ts';
 import { writeFiles } from '../platform/files.ts';
 import type { Logger } from '../platform/log.ts';
 import { OUTPUT_LIMIT, runProcess } from '../platform/process.ts';
 import { formatSize, readText } from '../platform/read-text.ts';
+import { clip } from '../platform/text.ts';
 import { errorIn } from './causes.ts';
 import { abortedOutcome, classifyFailure, failed } from './failure.ts';
 import type { Seat } from './runner.ts';
@@ -56,7 +58,13 @@ export async function callReviewer(
       log,
       signal,
     });
-    if (ending === 'aborted') return failedCall(abortedOutcome(signal, true));
+    if (ending === 'aborted') {
+      const error = timedOut(signal) ? backend.retriedErrors?.(stderr).at(-1) : undefined;
+      const outcome = abortedOutcome(signal, true);
+      return failedCall(
+        error ? { ...outcome, reason: `${outcome.reason}; its last error was: ${clip(error, 240)}` } : outcome,
+      );
+    }
     if (ending === 'too_much_output') {
       const reason = `it printed more than ${formatSize(OUTPUT_LIMIT)} and was stopped; try again`;
       return failedCall(failed('output_limit', reason));

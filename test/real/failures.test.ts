@@ -60,3 +60,9 @@ test("gemini's personal sign-in gets the real cause and the ways out", async ({ 
     },
   ]);
 });
+
+test('when opencode retries until the time is up, the reason has its last error', async ({ buggy }) => {
+  const { env } = await connectToScriptedModels(['opencode'], () => ({ status: 429, message: 'Usage limit reached' }));
+  const { reviewers } = await buggy.report(['run', '--reviewers', 'opencode', '--timeout-minutes', '0.3'], { env });
+  expect(reviewers[0]?.reason).toContain('Usage limit reached');
+});
