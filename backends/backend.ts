@@ -54,7 +54,7 @@ export type Backend = {
   probe?(launch: Launch, run: (args: string[]) => Promise<Output>): Promise<ProbeResult>;
   buildCommand(call: CallInput, probed: ProbeResult): CommandLine;
   parseOutput(output: Output): ParsedOutput;
-  /** For a CLI whose own retries cannot be limited: the errors after which it has tried again so far. */
+  /** For a CLI whose own retries cannot be limited: the errors of the request that it is now retrying. */
   retriedErrors?(stderr: string): string[];
   harness?: Harness;
 };

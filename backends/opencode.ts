@@ -54,11 +54,11 @@ export const opencode: Backend = {
   }),
 
   // It retries five times, and waits as long as the provider asks, which may be hours.
-  retriedErrors: (stderr) =>
-    Array.from(
-      stderr.matchAll(/^timestamp=\S+ level=ERROR \S+ message="stream error" .* small=false .*?error\.error="(.*)"/gm),
-      ([, message = '']) => message,
-    ),
+  retriedErrors(stderr) {
+    const lastStep = stderr.slice(stderr.lastIndexOf(' message=process ') + 1);
+    const errors = lastStep.matchAll(/ message="stream error" .* small=false .*?error\.error="(.*)"/g);
+    return Array.from(errors, ([, message = '']) => message);
+  },
 
   parseOutput({ exit, stdout, stderr }) {
     const events = jsonLines(stdout);
