@@ -1,5 +1,6 @@
 // The `Backend` type: everything that we know about how to call one vendor's CLI. A backend only declares this.
 // The runner in src/reviewers starts the processes.
+import type { Login } from '../schemas/detection.ts';
 import type { Usage } from '../schemas/report.ts';
 
 export type Env = Record<string, string | undefined>;
@@ -19,24 +20,30 @@ export type Backend = {
   /** How to install it and how to log in. Error messages end with these. */
   install: string;
   login: string;
+  /** Login failures for which that advice is wrong, each with its own. */
+  loginFailures?: { pattern: RegExp; fix: string }[];
   /** What we cannot vouch for. A backend with a caveat reviews only when named, and the report repeats the caveat. */
   caveat?: string;
   access: Access[];
+  /** Set if it may have no tool to read the snapshot with, and so sees only the brief. */
+  mayLackTools?: boolean;
   takesEffort: boolean;
   /** Set for a command from the user's config. It is not asked for its `--version`, and its arguments are not logged. */
   isUserCommand?: boolean;
-  /** Whether these variables show that this CLI is the one calling us. */
-  isCaller(env: Env): boolean;
-  /** The variables that hold its login. Other CLIs do not get them. */
-  credentials?: RegExp;
-  /** Variables that hold another CLI's login, and that this one logs in with too. */
-  sharedCredentials?: RegExp;
+  /** Whether these variables show that this CLI is the one calling us, and not a person in a terminal that it opened. */
+  isCaller(env: Env, onTerminal: boolean): boolean;
+  /** The variables that it may log in with. It gets no other variable that looks like a secret. */
+  credentials: RegExp[];
+  /** The variables that the user's own configuration of this CLI names for its login. It gets those too. */
+  configuredVariables?(env: Env): string[];
   /** The variables that would turn off one of its safeguards. No CLI gets them. */
   unsafeVariables?: RegExp;
   /** The files and folders that it loads as instructions or settings. The snapshot renames them. */
   autoLoadedFiles: string[];
   /** A command that tells whether the user is logged in. `read` gives null if the output does not say. */
   loginProbe?: { args: string[]; read(output: Output): boolean | null };
+  /** Which login a review would use, if that can be told. `probed` is the output of `loginProbe`. */
+  activeLogin?(env: Env, probed?: Output): Login | undefined;
   /** A note for its model, appended to every brief. */
   briefNote?: string;
   /** For a CLI that attaches the file named after an `@` in its prompt. */
@@ -47,6 +54,8 @@ export type Backend = {
   probe?(launch: Launch, run: (args: string[]) => Promise<Output>): Promise<ProbeResult>;
   buildCommand(call: CallInput, probed: ProbeResult): CommandLine;
   parseOutput(output: Output): ParsedOutput;
+  /** For a CLI whose own retries cannot be limited: the errors of the request that it is now retrying. */
+  retriedErrors?(stderr: string): string[];
   harness?: Harness;
 };
 
@@ -89,6 +98,8 @@ export type ParsedOutput = { text: string; error?: string; model?: string; usage
 export type ProbeResult = {
   /** The user's own MCP servers, which the command line has to turn off by name. */
   mcpServers?: string[];
+  /** The CLI's own programs, which its sandbox has to be able to read. */
+  ownFiles?: string[];
   /** Settings that this installation would reject. */
   unsupported?: string[];
   unverifiedSafeguards?: UnverifiedSafeguard[];
@@ -104,9 +115,14 @@ export type Harness = {
   /** The name that it gives as an MCP client. */
   client: RegExp;
   /** The folder in which it looks for skills. */
-  skills(env: Env, home: string): string;
+  skills(env: Env): string;
   /** The path of Magpie's command file for it. */
   commandFile: string;
-  /** The command that registers our MCP server with it. */
-  registerMcp: string;
+  /** The steps that register our MCP server with it, and have it pass on these variables. They hold no value. */
+  registerMcp(variables: string[], env: Env): Registration;
+  /** Which variables it keeps from us, and the way out. A reviewer's login failure ends with this. */
+  withholds?: string;
 };
+
+/** A shell line, and what the user has to know or do besides. */
+export type Registration = { command: string; note?: string };

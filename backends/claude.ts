@@ -1,9 +1,11 @@
 // How to run claude with its safeguards on, and how to read what it prints. docs/backends.md explains each flag.
 import { join } from 'node:path';
 import { optionalFlag, splitArgs } from './args.ts';
-import type { Access, Backend } from './backend.ts';
+import type { Access, Backend, Env } from './backend.ts';
+import { CLOUDS, loginByVariable, variablesIn } from './credentials.ts';
 import { at, entriesAt, isRecord, listAt, ofType, textAt, tryParseJson } from './json.ts';
 import { MESSAGES_USAGE, sumUsage } from './usage.ts';
+import { inHome, readUserFile } from './user-config.ts';
 
 // The two `block` settings outrank a user's own allow rules. The other two keep a user's verbose setting from turning
 // stdout into an array.
@@ -28,8 +30,11 @@ export const claude: Backend = {
   login: 'run `claude auth login`',
   access: ['read', 'edit', 'web'],
   takesEffort: true,
-  isCaller: (env) => env.CLAUDECODE === '1',
-  credentials: /^(ANTHROPIC_.*(KEY|TOKEN|HEADERS)|CLAUDE_CODE_OAUTH_.*)$/,
+  // Its IDE extensions set CLAUDECODE in a person's terminal too. Its MCP servers and older versions get nothing else.
+  isCaller: (env, onTerminal) => env.CLAUDECODE === '1' && (Boolean(env.CLAUDE_CODE_CHILD_SESSION) || !onTerminal),
+  credentials: [/^(ANTHROPIC|CLAUDE)_/, ...CLOUDS],
+  configuredVariables: (env) =>
+    variablesIn(textAt(tryParseJson(readUserFile(join(claudeHome(env), 'settings.json'))), 'apiKeyHelper') ?? ''),
   unsafeVariables: /^CLAUDE_CODE_(ADDITIONAL_DIRECTORIES_CLAUDE_MD|MESSAGING_.*|SSE_PORT)$/,
   autoLoadedFiles: ['CLAUDE.md', 'CLAUDE.local.md', 'AGENTS.md', '.claude', '.mcp.json'],
 
@@ -39,6 +44,22 @@ export const claude: Backend = {
       const loggedIn = at(tryParseJson(stdout), 'loggedIn');
       return typeof loggedIn === 'boolean' ? loggedIn : null;
     },
+  },
+
+  activeLogin(env, probed) {
+    const status = tryParseJson(probed?.stdout ?? '');
+    const [cloud = 'firstParty', method] = [textAt(status, 'apiProvider'), textAt(status, 'authMethod')];
+    if (cloud !== 'firstParty') return { kind: 'cloud', name: cloud };
+    // Without a terminal, claude prefers a key to a subscription and does not ask.
+    const key = loginByVariable(env, ['ANTHROPIC_AUTH_TOKEN', 'ANTHROPIC_API_KEY'], 'api_key', 'Anthropic');
+    if (key || !at(status, 'loggedIn')) return key;
+    if (at(status, 'apiKeySource') || method?.startsWith('api_key')) return { kind: 'api_key', name: 'Anthropic' };
+    return (
+      loginByVariable(env, ['CLAUDE_CODE_OAUTH_TOKEN'], 'subscription', 'Claude') ?? {
+        kind: 'subscription',
+        name: 'Claude',
+      }
+    );
   },
 
   buildCommand: ({ access, brief, schema, model, effort }) => ({
@@ -67,8 +88,10 @@ export const claude: Backend = {
 
   harness: {
     client: /claude/i,
-    skills: (env, home) => join(env.CLAUDE_CONFIG_DIR || join(home, '.claude'), 'skills'),
+    skills: (env) => join(claudeHome(env), 'skills'),
     commandFile: 'commands/adversarial-review.md',
-    registerMcp: 'claude mcp add --scope user adversarial-review -- adversarial-review mcp',
+    registerMcp: () => ({ command: 'claude mcp add --scope user adversarial-review -- adversarial-review mcp' }),
   },
 };
+
+const claudeHome = (env: Env) => env.CLAUDE_CONFIG_DIR || inHome(env, '.claude');

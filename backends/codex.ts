@@ -1,20 +1,21 @@
 // How to run codex with its safeguards on, and how to read what it prints. docs/backends.md explains each flag.
-import { realpathSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { optionalFlag, splitArgs } from './args.ts';
-import type { Backend, Launch, UnverifiedSafeguard } from './backend.ts';
-import { jsonLines, ofType, textAt, tryParseJson } from './json.ts';
+import type { Backend, Env, UnverifiedSafeguard } from './backend.ts';
+import { PROFILE, probeSandbox, profile, settings, WITHOUT_LOGIN } from './codex-sandbox.ts';
+import { AWS, loginByVariable, registerAgain } from './credentials.ts';
+import { at, entriesAt, jsonLines, ofType, textAt, tryParseJson } from './json.ts';
 import { MCP_UNLISTED } from './safeguards.ts';
 import { sumUsage } from './usage.ts';
+import { inHome, providerVariables, readUserToml } from './user-config.ts';
 
 const FEATURES_OFF = splitArgs(
   'hooks plugins apps goals memories image_generation view_image unbounded_connection_retries',
 );
-const PROFILE = 'adversarial_review';
-const SANDBOX_FAILED: UnverifiedSafeguard = {
+const sandboxFailed = (error: string): UnverifiedSafeguard => ({
   safeguard: 'sandbox',
-  risk: 'its sandbox check failed, so it may read outside the snapshot, or nothing at all',
-};
+  risk: `its sandbox check failed${error && ` (${error.slice(0, 200)})`}, so it may read outside the snapshot, or nothing at all`,
+});
 
 export const codex: Backend = {
   name: 'codex',
@@ -26,24 +27,40 @@ export const codex: Backend = {
   access: ['read', 'edit', 'web'],
   takesEffort: true,
   isCaller: (env) => Boolean(env.CODEX_SANDBOX || env.CODEX_THREAD_ID),
-  credentials: /^((AZURE_)?OPENAI_.*KEY|CODEX_.*(KEY|TOKEN))$/,
+  credentials: [/^((AZURE_)?OPENAI|CODEX)_/, AWS],
+  configuredVariables: (env) => providerVariables(userConfig(env)),
   unsafeVariables: /^CODEX_UNSAFE_/,
   autoLoadedFiles: ['AGENTS.md', 'AGENTS.override.md', '.codex', '.agents'],
 
   // "Not logged in" proves nothing: it says so with a custom provider or CODEX_API_KEY too.
   loginProbe: { args: ['login', 'status'], read: ({ exit }) => (exit === 0 ? true : null) },
 
+  activeLogin(env, probed) {
+    const config = userConfig(env);
+    const name = textAt(config, 'model_provider') ?? 'openai';
+    const provider = Object.fromEntries(entriesAt(config, 'model_providers'))[name];
+    if (name.startsWith('amazon-bedrock')) return { kind: 'cloud', name: 'bedrock' };
+    if (name !== 'openai' && !at(provider, 'requires_openai_auth'))
+      return { kind: 'provider', name, variable: textAt(provider, 'env_key') };
+    // `codex exec` prefers this key to a stored login, which `login status` does not say.
+    const key = loginByVariable(env, ['CODEX_API_KEY'], 'api_key', 'OpenAI');
+    if (key || probed?.exit !== 0) return key;
+    if (probed.stderr.includes('ChatGPT')) return { kind: 'subscription', name: 'ChatGPT' };
+    return probed.stderr.includes('API key') ? { kind: 'api_key', name: 'OpenAI' } : undefined;
+  },
+
   async probe(launch, run) {
-    const [servers, features, sandbox] = await Promise.all([
+    const [servers, features, { confined, ownFiles, error }] = await Promise.all([
+      // A refresh token works only once, so only this probe gets the login. It renews one that has expired, and the
+      // seats, which wait for it, then have none to renew.
       run(splitArgs('mcp list --json -c features.plugins=false')),
-      run(splitArgs('features list')),
-      // When the sandbox cannot start, every command of a review fails and codex still exits 0.
-      run(['sandbox', '-P', PROFILE, ...settings(profile(launch)), '--', 'ls', join(launch.cwd, 'checkout')]),
+      run(['features', 'list', ...WITHOUT_LOGIN]),
+      probeSandbox(launch, run),
     ]);
     const listed = tryParseJson(servers.stdout);
     const known = Array.from(features.stdout.matchAll(/^(\w+) .* (true|false)$/gm), ([, name]) => name);
-    const confined = sandbox.exit === 0;
     return {
+      ownFiles,
       mcpServers: Array.isArray(listed) ? listed.flatMap((server) => textAt(server, 'name') ?? []) : [],
       // Naming a feature that this version lacks is fatal.
       unsupported: [
@@ -52,19 +69,20 @@ export const codex: Backend = {
       ],
       unverifiedSafeguards: [
         ...(Array.isArray(listed) ? [] : [{ ...MCP_UNLISTED, risk: `${MCP_UNLISTED.risk} and be called` }]),
-        ...(confined ? [] : [SANDBOX_FAILED]),
+        ...(confined ? [] : [sandboxFailed(error)]),
       ],
     };
   },
 
-  buildCommand(seat, { mcpServers = [], unsupported = [] }) {
+  buildCommand(seat, { mcpServers = [], unsupported = [], ownFiles }) {
+    const effort = seat.effort ?? defaultEffort(seat.env);
     const resultFile = join(seat.folder, 'answer.json');
     const serversOff = mcpServers.map((name) => `${JSON.stringify(name)}={enabled=false}`).join(',');
     return {
       args: [
         ...splitArgs('exec --json --ephemeral --ignore-rules --skip-git-repo-check'),
         // Never both: `-s` silently overrides the profile.
-        ...(unsupported.includes(PROFILE) ? ['-s', 'read-only'] : settings(profile(seat))),
+        ...(unsupported.includes(PROFILE) ? ['-s', 'read-only'] : profile(seat, ownFiles)),
         ...settings([
           'approval_policy="never"',
           'project_root_markers=[]',
@@ -77,7 +95,7 @@ export const codex: Backend = {
           'shell_environment_policy.inherit="core"',
           ...FEATURES_OFF.filter((name) => !unsupported.includes(name)).map((name) => `features.${name}=false`),
           ...(serversOff ? [`mcp_servers={${serversOff}}`] : []),
-          ...(seat.effort ? [`model_reasoning_effort="${seat.effort}"`] : []),
+          ...(effort ? [`model_reasoning_effort="${effort}"`] : []),
         ]),
         ...optionalFlag('-m', seat.model),
         ...optionalFlag('--output-schema', seat.schemaFile),
@@ -105,21 +123,27 @@ export const codex: Backend = {
 
   harness: {
     client: /codex/i,
-    skills: (env, home) => join(env.CODEX_HOME || join(home, '.codex'), 'skills'),
-    commandFile: '~/.codex/prompts/magpie-adversarial-review.md',
-    registerMcp: 'codex mcp add adversarial-review -- adversarial-review mcp',
+    skills: (env) => join(codexHome(env), 'skills'),
+    commandFile: '~/.codex/skills/adversarial-review/SKILL.md',
+    registerMcp: (variables, env) => ({
+      command: 'codex mcp add adversarial-review -- adversarial-review mcp',
+      // `mcp add` has a flag for values only.
+      note:
+        variables.length > 0
+          ? `Then put this line under [mcp_servers.adversarial-review] in ${join(codexHome(env), 'config.toml')}:\n  env_vars = ${JSON.stringify(variables)}`
+          : undefined,
+    }),
+    withholds: `codex keeps keys, proxies and most other variables from an MCP server; ${registerAgain('codex')}`,
   },
 };
 
-const settings = (assignments: string[]) => assignments.flatMap((assignment) => ['-c', assignment]);
+const codexHome = (env: Env) => env.CODEX_HOME || inHome(env, '.codex');
 
-function profile({ executable, access }: Launch): string[] {
-  // The sandbox runs codex's own native binary, which npm keeps in a sibling package.
-  const real = realpathSync(executable);
-  const installation = /^.*?\/@openai(?=\/)/.exec(real)?.[0] ?? dirname(real);
-  const workspace = access === 'edit' ? 'write' : 'read';
-  return [
-    `default_permissions="${PROFILE}"`,
-    `permissions.${PROFILE}.filesystem={":minimal"="read",":workspace_roots"="${workspace}",${JSON.stringify(installation)}="read"}`,
-  ];
+const userConfig = (env: Env) => readUserToml('/etc/codex/config.toml', join(codexHome(env), 'config.toml'));
+
+/** Left to itself, codex asks for low effort, which is too little for a review. */
+function defaultEffort(env: Env): string | undefined {
+  const config = userConfig(env);
+  const profiled = at(config, `profiles.${textAt(config, 'profile')}.model_reasoning_effort`);
+  return config.model_reasoning_effort || profiled ? undefined : 'medium';
 }

@@ -2,12 +2,18 @@
 import { join } from 'node:path';
 import { optionalFlag, splitArgs } from './args.ts';
 import type { Backend } from './backend.ts';
+import { loginByVariable, variablesIn } from './credentials.ts';
 import { at, entriesAt, isRecord, jsonLines, ofType, textAt, tryParseJson } from './json.ts';
 import { MCP_UNLISTED } from './safeguards.ts';
 import { sumUsage } from './usage.ts';
+import { inHome } from './user-config.ts';
 
 const READ = '--available-tools=view,grep,rg,glob --deny-tool=shell --deny-tool=write';
 const EDIT = '--available-tools=view,grep,rg,glob,create,edit,apply_patch --deny-tool=shell --allow-tool=write';
+
+// It removes these even from a server whose registration names them.
+const ALWAYS_WITHHELD = ['ANTHROPIC_API_KEY', 'OPENAI_API_KEY'];
+const WITHHOLDS = `copilot keeps ${ALWAYS_WITHHELD.join(' and ')} from its shell and its MCP servers; use a stored login, or CLAUDE_CODE_OAUTH_TOKEN and CODEX_API_KEY`;
 
 export const copilot: Backend = {
   name: 'copilot',
@@ -19,11 +25,21 @@ export const copilot: Backend = {
   access: ['read', 'edit'],
   takesEffort: true,
   isCaller: (env) => Boolean(env.COPILOT_CLI),
-  credentials: /^(COPILOT_.*(KEY|TOKEN)|GH_TOKEN|GITHUB_TOKEN)$/,
+  credentials: [/^COPILOT_/, /^(GH|GITHUB)_TOKEN$/],
+  configuredVariables: (env) => variablesIn(env.COPILOT_PROVIDER_API_KEY_COMMAND ?? ''),
   unsafeVariables: /^(COPILOT_(ALLOW_ALL|CUSTOM_INSTRUCTIONS_DIRS|SKILLS_DIRS)|GITHUB_COPILOT_PROMPT_MODE_.*)$/,
   autoLoadedFiles: splitArgs(
     'copilot-instructions.md copilot instructions hooks skills agents extensions mcp.json',
   ).map((name) => `.github/${name}`),
+
+  activeLogin(env) {
+    // copilot has no command that tells whether a login is stored.
+    if (!env.COPILOT_PROVIDER_BASE_URL)
+      return loginByVariable(env, ['COPILOT_GITHUB_TOKEN', 'GH_TOKEN', 'GITHUB_TOKEN'], 'subscription', 'Copilot');
+    const name = env.COPILOT_PROVIDER_TYPE || 'openai';
+    const key = loginByVariable(env, ['COPILOT_PROVIDER_BEARER_TOKEN', 'COPILOT_PROVIDER_API_KEY'], 'api_key', name);
+    return key ?? { kind: 'provider', name };
+  },
 
   // `--trust-folder` is there only so that this file is read, and stops the user's own hooks.
   settingsFiles: () => ({ '.github/copilot/settings.json': '{"disableAllHooks":true}' }),
@@ -70,9 +86,13 @@ export const copilot: Backend = {
 
   harness: {
     client: /copilot/i,
-    skills: (env, home) => join(env.COPILOT_HOME || join(home, '.copilot'), 'skills'),
+    skills: (env) => join(env.COPILOT_HOME || inHome(env, '.copilot'), 'skills'),
     commandFile: '',
-    registerMcp: 'copilot mcp add adversarial-review -- adversarial-review mcp',
+    registerMcp: (variables) => ({
+      command: 'copilot mcp add adversarial-review -- adversarial-review mcp',
+      note: variables.some((name) => ALWAYS_WITHHELD.includes(name)) ? `Note that ${WITHHOLDS}.` : undefined,
+    }),
+    withholds: WITHHOLDS,
   },
 };
 

@@ -1,10 +1,12 @@
 // How to run gemini with its safeguards on, and how to read what it prints. docs/backends.md explains each flag.
 import { join } from 'node:path';
 import { optionalFlag, splitArgs } from './args.ts';
-import type { Access, Backend } from './backend.ts';
+import type { Access, Backend, Env } from './backend.ts';
+import { GOOGLE_CLOUD, loginByVariable, registerAgain } from './credentials.ts';
 import { at, entriesAt, textAt, tryParseJson } from './json.ts';
 import { refuseIfAncestorHas } from './safeguards.ts';
 import { sumUsage } from './usage.ts';
+import { inHome, readUserFile } from './user-config.ts';
 
 const READ = ['read_file', 'grep_search', 'glob', 'list_directory'];
 const TOOLS: Record<Access, string[]> = {
@@ -19,13 +21,32 @@ export const gemini: Backend = {
   vendor: 'google',
   testedVersion: '0.72.0',
   install: 'npm install -g @google/gemini-cli',
-  login: 'run `gemini` and sign in, or set GEMINI_API_KEY',
+  login: 'set GEMINI_API_KEY, or run `gemini` and choose Vertex AI or an account with a Code Assist licence',
+  loginFailures: [
+    {
+      pattern: /no longer supported for Gemini Code Assist for individuals/i,
+      fix: 'Google has ended sign-in with a personal account, so signing in again will not help; set GEMINI_API_KEY and choose it with /auth in `gemini`, or use Vertex AI or a Code Assist licence',
+    },
+  ],
   access: ['read', 'edit', 'web'],
   takesEffort: false,
   isCaller: (env) => env.GEMINI_CLI === '1',
-  credentials: /^(GEMINI_API_KEY|GOOGLE_(GENERATIVE_AI_)?API_KEY)$/,
+  credentials: [/^(GEMINI_|GOOGLE_(GENAI_|(GENERATIVE_AI_)?API_KEY$))/, GOOGLE_CLOUD],
   unsafeVariables: /^GEMINI_(CLI_IDE_.*|SYSTEM_MD|WRITE_SYSTEM_MD|YOLO_MODE)$/,
   autoLoadedFiles: ['GEMINI.md', '.gemini', '.geminiignore', '.env'],
+
+  activeLogin(env) {
+    // The settings may hold comments, so they are not read as JSON. Their choice outranks the variables.
+    const chosen = /^[^/\n]*"selectedType"\s*:\s*"([\w-]+)"/m.exec(
+      readUserFile(join(geminiHome(env), 'settings.json')),
+    )?.[1];
+    const uses = (type: string, variable: string) => (chosen ? chosen === type : env[variable] === 'true');
+    if (uses('oauth-personal', 'GOOGLE_GENAI_USE_GCA')) return { kind: 'subscription', name: 'Google account' };
+    if (uses('vertex-ai', 'GOOGLE_GENAI_USE_VERTEXAI')) return { kind: 'cloud', name: 'vertex' };
+    if (chosen && chosen !== 'gemini-api-key') return { kind: 'provider', name: chosen };
+    const key = loginByVariable(env, ['GEMINI_API_KEY'], 'api_key', 'Gemini');
+    return key ?? (chosen ? { kind: 'api_key', name: 'Gemini' } : undefined);
+  },
 
   briefNote: 'Every at sign above has a backslash put before it in transit. The real text has none.',
   escaping: {
@@ -87,11 +108,23 @@ export const gemini: Backend = {
 
   harness: {
     client: /gemini/i,
-    skills: (env, home) => join(env.GEMINI_CLI_HOME || home, '.gemini/skills'),
+    skills: (env) => join(geminiHome(env), 'skills'),
     commandFile: '~/.gemini/commands/magpie-adversarial-review.toml',
-    registerMcp: 'gemini mcp add -s user adversarial-review adversarial-review mcp',
+    registerMcp: (variables) => ({
+      command: [
+        'gemini mcp add -s user adversarial-review adversarial-review mcp',
+        ...variables.map((name) => `-e '${name}=$${name}'`),
+      ].join(' '),
+      note:
+        variables.length > 0
+          ? 'Run it again after you change another MCP server with `gemini mcp`, which writes the values in place of these names.'
+          : undefined,
+    }),
+    withholds: `gemini keeps keys and certificate settings from an MCP server; ${registerAgain('gemini')}`,
   },
 };
+
+const geminiHome = (env: Env) => (env.GEMINI_CLI_HOME ? join(env.GEMINI_CLI_HOME, '.gemini') : inHome(env, '.gemini'));
 
 export const policyRule = (tools: string | string[], decision: string, priority: number) =>
   `[[rule]]\ntoolName = ${JSON.stringify(tools)}\ndecision = "${decision}"\npriority = ${priority}\n\n`;

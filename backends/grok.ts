@@ -1,9 +1,11 @@
 // How to run grok with its safeguards on, and how to read what it prints. docs/backends.md explains each flag.
 import { join } from 'node:path';
 import { optionalFlag, quoteForShell, splitArgs } from './args.ts';
-import type { Backend, CallInput } from './backend.ts';
+import type { Backend, CallInput, Env } from './backend.ts';
+import { loginByVariable } from './credentials.ts';
 import { at, entriesAt, isRecord, textAt, tryParseJson } from './json.ts';
 import { MESSAGES_USAGE, sumUsage } from './usage.ts';
+import { inHome, providerVariables, readUserToml } from './user-config.ts';
 
 // Given a name that it does not know, `--tools` allows every tool, so the deny rules are a second safeguard.
 const READ = { tools: 'read_file,grep,list_dir', rules: '--deny Bash --deny Edit --deny Write' };
@@ -44,13 +46,30 @@ export const grok: Backend = {
   access: ['read', 'edit'],
   takesEffort: true,
   isCaller: (env) => Boolean(env.GROK_SESSION_ID) || env.GROK_AGENT === '1',
-  credentials: /^(XAI|GROK)_.*KEY$/,
+  credentials: [/^(XAI|GROK)_/],
+  // Without the key that a custom model names, grok would send its xAI login to that model's address.
+  configuredVariables: (env) =>
+    ['config.toml', 'managed_config.toml'].flatMap((name) =>
+      providerVariables(readUserToml(join(grokHome(env), name))),
+    ),
   unsafeVariables: /^GROK_(AGENT|SANDBOX|SUBAGENTS|WEB_FETCH)$/,
   autoLoadedFiles: ['AGENT.md', '.grok', '.cursor', '.cursorrules', '.envrc'],
 
   loginProbe: {
     args: ['models'],
     read: ({ stdout }) => (stdout.startsWith('You are not') ? false : stdout.startsWith('You are ') || null),
+  },
+
+  activeLogin(env, probed) {
+    const config = readUserToml(join(grokHome(env), 'config.toml'));
+    const name = textAt(config, 'models.default') ?? '';
+    const model = Object.fromEntries(entriesAt(config, 'model'))[name];
+    // The key of the default model outranks a stored login, which outranks XAI_API_KEY.
+    const keys = [at(model, 'env_key')].flat().filter((key) => typeof key === 'string');
+    const own = loginByVariable(env, keys, 'provider', name);
+    if (own || at(model, 'api_key')) return own ?? { kind: 'provider', name };
+    if (probed?.stdout.startsWith('You are logged in')) return { kind: 'subscription', name: 'Grok' };
+    return loginByVariable(env, ['XAI_API_KEY', 'GROK_CODE_XAI_API_KEY'], 'api_key', 'xAI');
   },
 
   // Neither a backslash nor a zero-width space stops grok from attaching the file.
@@ -103,11 +122,13 @@ export const grok: Backend = {
 
   harness: {
     client: /grok/i,
-    skills: (env, home) => join(env.GROK_HOME || join(home, '.grok'), 'skills'),
+    skills: (env) => join(grokHome(env), 'skills'),
     commandFile: '~/.grok/skills/adversarial-review/SKILL.md',
-    registerMcp: 'grok mcp add adversarial-review -- adversarial-review mcp',
+    registerMcp: () => ({ command: 'grok mcp add adversarial-review -- adversarial-review mcp' }),
   },
 };
+
+const grokHome = (env: Env) => env.GROK_HOME || inHome(env, '.grok');
 
 function agentFile({ cwd }: CallInput, guard: string, tools: string): string {
   // A hook that crashes lets the call through, hence the `|| exit 2`.

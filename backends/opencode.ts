@@ -1,10 +1,13 @@
 // How to run opencode with its safeguards on, and how to read what it prints. docs/backends.md explains each flag.
 
+import { join } from 'node:path';
 import { optionalFlag, splitArgs } from './args.ts';
 import type { Backend, Env } from './backend.ts';
+import { ANY_PROVIDER } from './credentials.ts';
 import { at, jsonLines, ofType, textAt } from './json.ts';
-import { PROVIDER_KEYS, refuseIfAncestorHas } from './safeguards.ts';
+import { refuseIfAncestorHas } from './safeguards.ts';
 import { sumUsage } from './usage.ts';
+import { inHome, readUserFile } from './user-config.ts';
 
 const AGENT = 'adversarial-review';
 
@@ -18,9 +21,10 @@ export const opencode: Backend = {
   caveat: "with no login of yours, it sends the change to opencode.ai's free model",
   access: ['read'],
   takesEffort: true,
-  isCaller: (env) => env.OPENCODE === '1',
-  credentials: /^OPENCODE_(API_KEY|AUTH_CONTENT|CONSOLE_TOKEN)$/,
-  sharedCredentials: PROVIDER_KEYS,
+  // It sets OPENCODE_TERMINAL in the terminals that it opens for a person.
+  isCaller: (env, onTerminal) => env.OPENCODE === '1' && !(onTerminal && env.OPENCODE_TERMINAL),
+  credentials: [/^OPENCODE_/, ...ANY_PROVIDER],
+  configuredVariables,
   unsafeVariables: /^OPENCODE_(PERMISSION|AUTO_SHARE|EXPERIMENTAL.*|ENABLE_.*)$/,
   autoLoadedFiles: ['AGENTS.md', 'CONTEXT.md', '.opencode', 'opencode.json', 'opencode.jsonc'],
 
@@ -49,6 +53,13 @@ export const opencode: Backend = {
     stdin: brief,
   }),
 
+  // It retries five times, and waits as long as the provider asks, which may be hours.
+  retriedErrors(stderr) {
+    const lastStep = stderr.slice(stderr.lastIndexOf(' message=process ') + 1);
+    const errors = lastStep.matchAll(/ message="stream error" .* small=false .*?error\.error="(.*)"/g);
+    return Array.from(errors, ([, message = '']) => message);
+  },
+
   parseOutput({ exit, stdout, stderr }) {
     const events = jsonLines(stdout);
     const lastStep = events.slice(events.lastIndexOf(ofType(events, 'step_start').at(-1)) + 1);
@@ -71,6 +82,16 @@ export const opencode: Backend = {
     };
   },
 };
+
+function configuredVariables(env: Env): string[] {
+  const folder = join(env.XDG_CONFIG_HOME || inHome(env, '.config'), 'opencode');
+  const files = [join(folder, 'opencode.json'), join(folder, 'opencode.jsonc'), env.OPENCODE_CONFIG ?? ''];
+  const references = files
+    .map(readUserFile)
+    .join('\n')
+    .matchAll(/"apiKey"\s*:\s*"\{env:(\w+)\}/g);
+  return Array.from(references, ([, name = '']) => name);
+}
 
 // The last matching rule wins. An unknown `--agent` would fall back to the full one; an unknown default is an error.
 const config = (env: Env) => ({

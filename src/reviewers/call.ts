@@ -4,11 +4,14 @@ import { join } from 'node:path';
 import type { Launch, Output, ParsedOutput, ProbeResult } from '../../backends/backend.ts';
 import { schemaForModel } from '../../schemas/reply.ts';
 import type { Outcome } from '../../schemas/report.ts';
+import { timedOut } from '../platform/deadline.ts';
 import { messageOf } from '../platform/errors.ts';
 import { writeFiles } from '../platform/files.ts';
 import type { Logger } from '../platform/log.ts';
 import { OUTPUT_LIMIT, runProcess } from '../platform/process.ts';
 import { formatSize, readText } from '../platform/read-text.ts';
+import { clip } from '../platform/text.ts';
+import { errorIn } from './causes.ts';
 import { abortedOutcome, classifyFailure, failed } from './failure.ts';
 import type { Seat } from './runner.ts';
 import type { Reviewer } from './select.ts';
@@ -31,8 +34,8 @@ export function buildCall(seat: Seat, site: CallSite) {
   return { ...command, brief, files: { [briefFile]: brief, [schemaFile]: schema, ...command.files } };
 }
 
-/** `raw` is the reply or, if there is none, whatever the CLI printed. */
-export type CallResult = Omit<ParsedOutput, 'error'> & { failure?: Outcome; raw: string };
+/** `raw` is the reply or, if there is none, whatever the CLI printed. A failure that is `passing` may be gone soon. */
+export type CallResult = Omit<ParsedOutput, 'error'> & { failure?: Outcome; passing?: boolean; raw: string };
 
 export const failedCall = (failure: Outcome): CallResult => ({ text: '', raw: '', failure });
 
@@ -55,7 +58,13 @@ export async function callReviewer(
       log,
       signal,
     });
-    if (ending === 'aborted') return failedCall(abortedOutcome(signal, true));
+    if (ending === 'aborted') {
+      const error = timedOut(signal) ? backend.retriedErrors?.(stderr).at(-1) : undefined;
+      const outcome = abortedOutcome(signal, true);
+      return failedCall(
+        error ? { ...outcome, reason: `${outcome.reason}; its last error was: ${clip(error, 240)}` } : outcome,
+      );
+    }
     if (ending === 'too_much_output') {
       const reason = `it printed more than ${formatSize(OUTPUT_LIMIT)} and was stopped; try again`;
       return failedCall(failed('output_limit', reason));
@@ -81,14 +90,11 @@ export async function readOutput(
   const { backend } = reviewer;
   const { error = exitError(output), text: escaped, model, usage } = backend.parseOutput(output);
   const text = backend.escaping?.unescape(escaped) ?? escaped;
-  const failure = error === undefined ? undefined : classifyFailure(error, reviewer, await version);
-  return { text, raw: text || output.stderr || output.stdout, model, usage, failure };
+  const classified = error === undefined ? undefined : classifyFailure(error, reviewer, await version);
+  return { text, raw: text || output.stderr || output.stdout, model, usage, ...classified };
 }
 
-function exitError({ exit, stdout, stderr }: Output): string | undefined {
-  if (exit === 0) return undefined;
-  // A CLI prints its error after any logging and before its usage text, so the excerpt starts there.
-  const printed = stderr.trim() || stdout.trim();
-  const start = /^\W{0,12}(error|fatal)\b/im.exec(printed)?.index ?? 0;
-  return `${exit === null ? 'killed by a signal' : `exit ${exit}`}: ${printed.slice(start, start + 600) || 'no output'}`;
+function exitError(output: Output): string | undefined {
+  const { exit } = output;
+  return exit === 0 ? undefined : `${exit === null ? 'killed by a signal' : `exit ${exit}`}: ${errorIn(output)}`;
 }

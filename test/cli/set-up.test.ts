@@ -1,7 +1,9 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { expect } from 'vitest';
+import { SKILL } from '../../src/cli/skill.ts';
 import { review } from '../../src/index.ts';
+import { digest } from '../../src/platform/digest.ts';
 import type { ReviewEvent } from '../../src/reviewers/events.ts';
 import { processesIn, test } from '../support/fixtures.ts';
 import { FIVE, never, reply } from '../support/sandbox.ts';
@@ -27,6 +29,49 @@ test.for(FIVE)('commands and install for %s', async (harness, { box }) => {
   expect(readFileSync(join(box.home, `.${harness}/skills/adversarial-review/SKILL.md`), 'utf8')).toMatch(
     /^---\nname: adversarial-review\n/,
   );
+});
+
+test("codex's command file is the skill that install writes", async ({ box }) => {
+  const { path, content } = JSON.parse((await box.cli(['commands', '--harness', 'codex'])).stdout) as Record<
+    string,
+    string
+  >;
+  await box.cli(['install', '--harness', 'codex']);
+  expect(readFileSync(path?.replace('~', box.home) ?? '', 'utf8')).toBe(content);
+});
+
+test.for(FIVE)(
+  'the registration for %s holds no value, and only the names that a review needs',
+  async (harness, { box }) => {
+    const needed = ['AWS_PROFILE', 'HTTPS_PROXY', 'NODE_EXTRA_CA_CERTS', 'VAULT_TOKEN', 'XAI_API_KEY'];
+    const others = ['NPM_TOKEN', 'GROK_SESSION_ID', 'GROK_$(x)', 'EDITOR'];
+    const env = Object.fromEntries([...needed, ...others].map((name) => [name, 'hunter2']));
+    box.reviewers(['grok', 'claude']).userConfig('keep_env: {claude: [VAULT_TOKEN]}');
+    const { stdout } = await box.cli(['install', '--harness', harness], { env });
+    expect(stdout).not.toContain('hunter2');
+    expect(Object.keys(env).filter((name) => stdout.includes(name))).toEqual(
+      /codex|gemini/.test(harness) ? needed : [],
+    );
+  },
+);
+
+test('install updates a skill that it wrote, and leaves one that the user edited', async ({ box }) => {
+  const file = join(box.home, '.claude/skills/adversarial-review/SKILL.md');
+  const installOver = async (text: string) => {
+    const result = await box.write({ [file]: text }).cli(['install', '--harness', 'claude']);
+    return { ...result, text: readFileSync(file, 'utf8') };
+  };
+  const released = readFileSync('test/fixtures/captures/skill-0.1.0.txt', 'utf8');
+  const other = `Another version\n\n<!-- \`install\` updates this file unless you edit it. Checksum: ${digest(['Another version\n'])} -->\n`;
+  for (const text of [released, other, SKILL])
+    expect(await installOver(text)).toMatchObject({ exitCode: 0, text: SKILL });
+  for (const text of [`${released}Be brief.\n`, `${SKILL}Be brief.\n`, SKILL.replace('ten', 'five'), 'My own'])
+    expect(await installOver(text)).toMatchObject({
+      exitCode: 2,
+      text,
+      stderr: expect.stringMatching(/was edited.*move it away/),
+      stdout: expect.stringMatching(/^To offer it/),
+    });
 });
 
 test('doctor never passes what it could not point at its model', async ({ box }) => {
