@@ -29,6 +29,7 @@ const perTier = {
   panel: z.enum([...PANELS, 'auto']),
   rounds: count.max(3),
   verify: z.boolean(),
+  group: z.boolean(),
 };
 
 export const configSchema = z
@@ -48,6 +49,8 @@ export const configSchema = z
     max_parts: count,
     exclude: globs,
     include: globs,
+    guidelines: z.array(z.string().regex(/^(?!\/|(.*\/)?\.\.(\/|$))\P{Cc}+$/u, 'must be a path inside the repository')),
+    focus: z.record(reviewerName, z.string().trim().min(1).max(4000)),
     blind: z.boolean(),
     secrets: z.enum(['mask', 'allow']),
     allow_filters: z.array(z.string()),

@@ -82,6 +82,7 @@ export const fixRunSchema = z.object({
     projectRoot: z.string().optional(),
     tier: z.enum(TIERS).optional(),
     allowTrackerCheckout: z.boolean().optional(),
+    focus: z.array(z.string()).optional(),
   }),
   /** The commands and caps, as they were at the start. */
   rules: configSchema.shape.fix

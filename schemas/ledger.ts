@@ -13,6 +13,8 @@ const entrySchema = z.object({
   confirmed_in: z.int().optional(),
   /** A hash of the code around it in that round. */
   confirmed_code: z.string().optional(),
+  /** Set if it was fixed by an edit of that code. It reopens if the edit is undone. */
+  fixed_in_place: z.boolean().optional(),
 });
 export type LedgerEntry = z.infer<typeof entrySchema>;
 

@@ -12,6 +12,15 @@ const findingSchema = z.strictObject({
   claim: z.string().describe(CLAIM_PLACEHOLDER),
   evidence: z.string().describe('the input or steps that show it'),
   quote: z.string().describe('the offending code'),
+  related: z.array(
+    z.strictObject({
+      file: z.string().describe('path of another place where the same fault shows'),
+      line: z.int().describe('its line number'),
+      quote: z.string().describe('the code there'),
+    }),
+  ),
+  suggestion: z.string().nullable().describe('code that replaces the whole quote and fixes the fault, or null'),
+  preexisting: z.boolean().describe('true if the fault was there before this change, otherwise false'),
 });
 
 export const CONCLUSIONS = ['problems_found', 'no_problems', 'could_not_review'] as const;
@@ -45,6 +54,8 @@ export const verifierVerdictSchema = z.strictObject({
   file: z.string().describe('path of the code that shows it'),
   quote: z.string().describe('that code'),
 });
+
+export const groupsSchema = z.strictObject({ groups: z.array(z.array(z.string().describe('the ids of one fault'))) });
 
 /** For a CLI's schema flag. claude rejects a `$schema` key, and some providers reject bounds and patterns. */
 export function schemaForModel(schema: z.ZodType): string {

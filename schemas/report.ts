@@ -75,6 +75,12 @@ const seatSchema = z.object({
 });
 export type SeatRow = z.infer<typeof seatSchema>;
 
+const relatedSchema = z.array(z.object({ file: z.string(), line: z.int() }));
+
+/** Whole lines of a file, from `line` on, and what they would become. */
+const suggestionSchema = z.object({ file: z.string(), line: z.int(), before: z.string(), after: z.string() });
+export type Suggestion = z.infer<typeof suggestionSchema>;
+
 const reviewerFindingSchema = z.object({
   reviewer: z.string(),
   severity,
@@ -90,6 +96,9 @@ const reviewerFindingSchema = z.object({
   principle: z.string().optional(),
   citation: z.object({ persona: z.string(), text: z.string(), url: z.string(), unverified: z.boolean() }).optional(),
   note: z.string().optional(),
+  related: relatedSchema.optional(),
+  suggestion: suggestionSchema.optional(),
+  preexisting: z.boolean().optional(),
   /** Set if the reviewer's severity could not be read. `severity` is then `medium`. */
   severity_unknown: z.boolean().optional(),
 });
@@ -114,6 +123,13 @@ export const findingSchema = z.object({
   reviewers: strings,
   vendors: strings,
   reports: z.array(reviewerFindingSchema),
+  /** The other places where the same fault shows. */
+  related: relatedSchema.optional(),
+  suggestion: suggestionSchema.optional(),
+  /** Set if every reviewer says that the fault was there before, and its line is unchanged. It then does not block. */
+  preexisting: z.boolean().optional(),
+  /** The reviewer that recognised its reports as one fault, if word matching did not. */
+  grouped_by: z.string().optional(),
   promoted_from: severity.optional(),
   verification: z
     .object({
@@ -215,6 +231,8 @@ export const reportSchema = z.object({
       added: z.int(),
       removed: z.int(),
       since: z.string().optional(),
+      /** For a partial review, the paths that the user named. */
+      paths: strings.optional(),
       pull_request: pullRequestSchema.optional(),
     })
     .nullable(),
@@ -224,6 +242,9 @@ export const reportSchema = z.object({
   classification: z.string().nullable(),
   review_focus: strings,
   framing_notes: z.array(remarkSchema),
+  /** The files of guidelines, and the names from `--focus`, that reviewers were given. */
+  guidelines: strings.optional(),
+  focus: strings.optional(),
   seats: z.array(seatSchema),
   coverage: z.array(coverageSchema),
   snapshot_altered: strings,

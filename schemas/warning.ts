@@ -12,9 +12,11 @@ export type Warning =
   | { code: 'not_utf8'; paths: string[] }
   | { code: 'patch_not_applied'; paths: string[] }
   | { code: 'config_edited'; path: string }
+  | { code: 'path_unchanged'; path: string }
+  | { code: 'guidelines_missing'; paths: string[] }
   // From preparing the workspace.
   | { code: 'secrets_masked'; places: string[] }
-  | { code: 'description_masked'; field: 'title' | 'body'; line: number }
+  | { code: 'description_masked'; field: 'title' | 'body' | 'commits'; line: number }
   // From choosing and running reviewers.
   | { code: 'no_reviewers_configured' }
   | { code: 'no_reviewers_installed' }
@@ -33,6 +35,7 @@ export type Warning =
   | { code: 'empty_diff' }
   // From checking, saving and posting.
   | { code: 'not_verified'; reviewer: string; count: number; reason: string }
+  | { code: 'not_grouped'; reviewer: string; reason: string }
   | { code: 'ruling_ignored'; id: string; reviewers: string[] }
   | { code: 'ledger_not_saved'; reason: string }
   | { code: 'not_posted'; reason: string };

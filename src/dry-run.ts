@@ -39,6 +39,8 @@ export async function dryRun(request: ReviewRequest, earlier: EarlierRounds, con
     panel: plan.panel,
     tier: triage.tier,
     tier_reasons: triage.reasons,
+    guidelines: plan.guidelines,
+    focus: plan.focus,
     warnings: describeWarnings([...warnings, ...plan.warnings, ...truncationWarnings(coverage)]),
     reviewers: plan.reviewers.map(({ name, vendor, model = null, skipped }) => ({
       name,

@@ -4,9 +4,16 @@ import type { Env } from '../backends/backend.ts';
 import type { Tier } from '../schemas/choices.ts';
 import type { Change } from './change/change.ts';
 import { type ChangeOptions, loadChange } from './change/load.ts';
-import { type FlagOnlyOptions, optionsToConfig, pickFlagOnlyOptions, type SettingOptions } from './config/options.ts';
+import {
+  type FlagOnlyOptions,
+  type FocusOption,
+  optionsToConfig,
+  pickFlagOnlyOptions,
+  type SettingOptions,
+} from './config/options.ts';
 import { mergeSettings, type Settings } from './config/settings.ts';
 import type { BriefExtras } from './plan/briefs/review.ts';
+import { type Focus, resolveFocus } from './plan/focus.ts';
 import { type Triage, triage } from './plan/triage.ts';
 import type { Context } from './platform/context.ts';
 import { deadline, MINUTE } from './platform/deadline.ts';
@@ -20,7 +27,8 @@ import { type Authors, authorsOf } from './reviewers/select.ts';
 /** The flags of `run`, in camel case. */
 export type ReviewOptions = ChangeOptions &
   SettingOptions &
-  FlagOnlyOptions & {
+  FlagOnlyOptions &
+  FocusOption & {
     self?: string;
     /** Defaults to `process.env`. */
     env?: Env;
@@ -34,6 +42,7 @@ export type ReviewRequest = {
   change: Change;
   triage: Triage;
   settings: Settings;
+  focus: Focus[];
   authors: Authors;
   extras?: BriefExtras;
   onEvent?: ReviewListener;
@@ -66,7 +75,8 @@ export async function loadRequest(
   const pathRules = (tier: Tier) => configFiles.flatMap(({ config }) => config.tiers?.[tier]?.paths ?? []);
   const triaged = triage(change.files, pathRules, flagOnly.tier);
   const settings = { ...mergeSettings(configFiles, flags, triaged.tier), ...flagOnly };
-  return { change, triage: triaged, settings, authors, onEvent: options.onEvent, preparedBy };
+  const focus = resolveFocus(options.focus ?? [], settings.focus);
+  return { change, triage: triaged, settings, focus, authors, onEvent: options.onEvent, preparedBy };
 }
 
 export const createRunner = (

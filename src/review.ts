@@ -55,19 +55,18 @@ export async function runReview(
 
 /** The steps before any reviewer sees the change. `--dry-run` stops after these. */
 export async function prepareAndPlan(
-  { change, triage, settings, authors, extras, onEvent }: ReviewRequest,
+  request: ReviewRequest,
   earlier: EarlierRounds,
   runner: SeatRunner,
   context: Context,
 ): Promise<{ workspace: Workspace; plan: Plan; warnings: Warning[] }> {
+  const { change, triage, settings, authors, extras, onEvent } = request;
   const { log, env, signal } = context;
   const selection = hasReviewableFiles(change.files)
     ? selectReviewers(settings, authors, env)
     : { reviewers: [], warnings: [] };
   runner.probe(available(selection.reviewers), 'read');
-  const workspace = await log.step('prepare the workspace', () =>
-    prepareWorkspace(change, settings, earlier.reviewed?.commit),
-  );
+  const workspace = await log.step('prepare the workspace', () => prepareWorkspace(request, earlier.reviewed?.commit));
   signal?.throwIfAborted();
   const recipients = available(selection.reviewers);
   const allCaughtUp = recipients.every((reviewer) => earlier.reviewed?.by.includes(reviewerKey(reviewer)));
@@ -84,5 +83,7 @@ export async function prepareAndPlan(
 }
 
 /** A snapshot that cannot be checked counts as altered. */
-const findAlteredFiles = ({ snapshot }: Workspace) =>
-  snapshot.alterations().catch((error: unknown) => [`(it could not be checked: ${messageOf(error)})`]);
+const findAlteredFiles = ({ snapshot, oldVersions }: Workspace) =>
+  Promise.all([snapshot.alterations(), oldVersions.alterations()])
+    .then((lists) => lists.flat())
+    .catch((error: unknown) => [`(it could not be checked: ${messageOf(error)})`]);

@@ -37,6 +37,8 @@ export function inspectContent(entry: FileEntry, start: Buffer) {
   return { showAsText: !start.includes(0) || (!isProgram && (isScript || readsAsText)), isProgram, hasBinaryPart };
 }
 
-/** A shell ignores a byte order mark, so an executable file is read as UTF-8, as it would be run. */
-export const textOfBlob = ({ newMode }: FileEntry, bytes: Buffer) =>
-  newMode === MODE.executable ? bytes.toString() : decode(bytes);
+const MAY_BE_SHELL = /(\.(ba|z|k)?sh|(^|\/)\.?[^./]+)$/i;
+
+/** A shell ignores a byte order mark, so a file that it may run is read as UTF-8, as it would be run. */
+export const textOfBlob = ({ path, newMode }: FileEntry, bytes: Buffer) =>
+  newMode === MODE.executable || MAY_BE_SHELL.test(path) ? bytes.toString() : decode(bytes);

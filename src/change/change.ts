@@ -6,7 +6,8 @@ import type { Repository } from '../git/repository.ts';
 import type { ScratchRepository } from '../git/scratch.ts';
 import { sum } from '../platform/lists.ts';
 
-export type Hunk = StructuredPatchHunk;
+/** `heading` is the line that git names as the start of the function that the hunk is in. */
+export type Hunk = StructuredPatchHunk & { heading?: string };
 
 /** What is known of a changed file before its diff is loaded. */
 export type FileEntry = {
@@ -27,7 +28,14 @@ export type FileEntry = {
 };
 
 /** A changed file with its diff. A file that is excluded or too large has no hunks, and counts no lines. */
-export type FileDiff = FileEntry & { binary: boolean; hunks: Hunk[]; added: number; removed: number };
+export type FileDiff = FileEntry & {
+  binary: boolean;
+  hunks: Hunk[];
+  /** The same edits with their whole functions around them. Only a small change has these. */
+  wideHunks?: Hunk[];
+  added: number;
+  removed: number;
+};
 
 /** A file's diff, and what kind of file it is. The kind decides whether, and how early, reviewers are sent it. */
 export type ChangedFile = FileDiff & { kind: FileKind };
@@ -37,6 +45,8 @@ export type DiffSource = {
   entries: FileEntry[];
   /** Returns one diff for each entry, in order. A diff of more than `maxBytes` comes back as `over_budget`. */
   read(entries: FileEntry[], maxBytes: number): Promise<FileDiff[]>;
+  /** Returns the `wideHunks` of each entry, in order. A patch has none. */
+  readWide?(entries: FileEntry[]): Promise<(Hunk[] | undefined)[]>;
 };
 
 export function withHunks(entry: FileEntry, hunks: Hunk[] = []): FileDiff {
@@ -55,7 +65,11 @@ export const unreadEntry = (path: string, unread: Omission): FileEntry => ({
   unread,
 });
 
-export type Description = { title: string; body: string };
+/** What the author says about the change. `commits` holds the commit messages. */
+export type Description = { title: string; body: string; commits: string };
+
+/** One of the project's files of standards, such as REVIEW.md. */
+export type Guideline = { path: string; text: string };
 
 /** Where a target is looked up: the user's folder, its repository if it has one, and our scratch repository. */
 export type Sources = { folder: string; repository: Repository | undefined; scratch: ScratchRepository };
@@ -77,7 +91,9 @@ export type ResolvedTarget = {
   diffSince?: (commit: string) => Promise<DiffSource | undefined>;
   pullRequest?: PullRequest;
   /** A pull request's own title and body. */
-  description?: Description;
+  description?: Omit<Description, 'commits'>;
+  /** The messages of the commits from `base` to the end of the change. */
+  commitMessages?: string;
   warnings: Warning[];
 };
 
@@ -91,6 +107,9 @@ export type Change = Pick<ResolvedTarget, 'base' | 'head' | 'tree' | 'pullReques
     files: ChangedFile[];
     overlay?: Overlay;
     description: Description;
+    guidelines: Guideline[];
+    /** For a partial review, the paths that the user named, relative to the repository. */
+    paths?: string[];
     /** A hash of what changed. It does not depend on the settings. */
     digest: string;
     /** Loads another diff of this repository, by the same rules as `files`. */

@@ -5,6 +5,7 @@ import type { ScratchRepository } from '../git/scratch.ts';
 import { UsageError } from '../platform/errors.ts';
 import { findBase } from './base.ts';
 import type { ResolvedTarget } from './change.ts';
+import { readCommitMessages } from './commit-messages.ts';
 import { diffTrees } from './diff-trees.ts';
 
 export async function loadBranch(
@@ -40,8 +41,13 @@ async function loadBetween(
   base: string | null,
   head: string,
 ): Promise<ResolvedTarget> {
+  const [diff, commitMessages] = await Promise.all([
+    diffTrees(scratch, base, head),
+    readCommitMessages(repository.git, base, head),
+  ]);
   return {
-    diff: await diffTrees(scratch, base, head),
+    diff,
+    commitMessages,
     base,
     head,
     tree: head,

@@ -3,7 +3,7 @@
 import type { Env } from '../../backends/backend.ts';
 import { UsageError } from '../platform/errors.ts';
 import { formatSize, KB } from '../platform/read-text.ts';
-import type { Description } from './change.ts';
+import type { Description, ResolvedTarget } from './change.ts';
 import { readInputFile } from './input-file.ts';
 
 export const DESCRIPTION_LIMIT = 256 * KB;
@@ -13,7 +13,7 @@ export type DescriptionOptions = { title?: string; body?: string; bodyFile?: str
 /** A pull request's own description outranks the flags. */
 export async function readDescription(
   options: DescriptionOptions,
-  ofPullRequest: Description | undefined,
+  { description: ofPullRequest, commitMessages = '' }: Pick<ResolvedTarget, 'description' | 'commitMessages'>,
   repositoryRoot: string,
   env: Env,
 ): Promise<Description> {
@@ -28,5 +28,5 @@ export async function readDescription(
   if (Buffer.byteLength(title + body) > DESCRIPTION_LIMIT) {
     throw new UsageError(`the title and body are over the limit of ${formatSize(DESCRIPTION_LIMIT)}; shorten them`);
   }
-  return { title: title.trim(), body: body.replace(/\r\n?/g, '\n').trim() };
+  return { title: title.trim(), body: body.replace(/\r\n?/g, '\n').trim(), commits: commitMessages };
 }

@@ -29,13 +29,17 @@ export async function diffTrees(scratch: ScratchRepository, from: string | null,
   const blobsOf = await listChanges(git, diffTree).catch(explainMissingObjects);
   const entries = [...blobsOf.keys()];
 
+  const printDiff = (files: FileEntry[], flags: string[], limit = {}) => {
+    const paths = files.length === entries.length ? [] : unique(files.flatMap(({ path, oldPath }) => [path, oldPath]));
+    return git([...diffTree, '-p', '--full-index', ...flags, '--', ...paths], limit).catch(explainMissingObjects);
+  };
+
   /** The hunks of these files, by the pair of blobs that they turn into each other. Null stands for a binary. */
   const readHunks = async (files: FileEntry[], maxBytes: number) => {
     if (files.length === 0) return new Map<string, Hunk[] | null>();
-    const paths = files.length === entries.length ? [] : unique(files.flatMap(({ path, oldPath }) => [path, oldPath]));
     // A batch of several files is small enough. A single file may turn out to be too large.
     const limit = files.length === 1 ? { maxBytes, truncate: true } : {};
-    const text = await git([...diffTree, '-p', '--full-index', '--', ...paths], limit).catch(explainMissingObjects);
+    const text = await printDiff(files, [], limit);
     return files.length === 1 && Buffer.byteLength(text) >= maxBytes - 1 ? undefined : hunksByBlobs(text);
   };
 
@@ -59,7 +63,7 @@ export async function diffTrees(scratch: ScratchRepository, from: string | null,
     const diffs = new Map<FileEntry, FileDiff>();
     const undecided = changed.filter(({ entry }) => largeBinaries.has(entry));
     for (const file of hunks ? toDiff : []) {
-      const found = hunks?.get(`${file.blobs.old.id}..${file.blobs.new.id}`);
+      const found = hunks?.get(pairOf(file.blobs));
       // Git also prints no such pair for a file that changed its type, or whose name is not valid UTF-8.
       if (found) diffs.set(file.entry, withHunks(file.entry, found));
       else undecided.push(file);
@@ -76,8 +80,14 @@ export async function diffTrees(scratch: ScratchRepository, from: string | null,
         diffs.get(entry) ?? withHunks(blobs.old.id === blobs.new.id ? entry : { ...entry, unread: 'over_budget' }),
     );
   };
-  return { entries, read };
+  const readWide: DiffSource['readWide'] = async (wanted) => {
+    const hunks = hunksByBlobs(await printDiff(wanted, ['--function-context']));
+    return wanted.map((entry) => hunks.get(pairOf(blobsOf.get(entry))) ?? undefined);
+  };
+  return { entries, read, readWide };
 }
+
+const pairOf = (blobs: Blobs | undefined) => `${blobs?.old.id}..${blobs?.new.id}`;
 
 const contentOf = (blobs: Blobs) => (exists(blobs.new) ? blobs.new : blobs.old);
 

@@ -1,9 +1,10 @@
 // Finds the changed files that the project's `.gitattributes` mark as `linguist-generated`.
 
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { readAttribute } from '../git/attributes.ts';
 import { nulSeparated } from '../git/git.ts';
 import type { ScratchRepository } from '../git/scratch.ts';
+import { foldersAbove } from '../platform/files.ts';
 import { unique } from '../platform/lists.ts';
 import type { FileEntry } from './change.ts';
 
@@ -29,5 +30,3 @@ export async function findGeneratedFiles(
   const values = await readAttribute(git, 'linguist-generated', paths, env.GIT_INDEX_FILE);
   return new Set(paths.filter((_, index) => ['set', 'true'].includes(values[index] ?? '')));
 }
-
-const foldersAbove = (path: string): string[] => (path === '.' ? [] : [dirname(path), ...foldersAbove(dirname(path))]);

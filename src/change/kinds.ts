@@ -4,6 +4,7 @@
 import type { FileKind } from '../../schemas/report.ts';
 import type { ChangedFile, FileEntry } from './change.ts';
 import { globMatcher } from './globs.ts';
+import { isUnder } from './named-paths.ts';
 
 const CODE_EXTENSIONS =
   'c cc cpp cxx h hpp cs go rs java kt scala swift m js jsx mjs cjs ts tsx mts cts vue svelte py rb php pl lua ex exs dart sh bash zsh ps1 bat sql html'.split(
@@ -53,13 +54,18 @@ export const isHandWritten = (kind: FileKind) => ['source', 'test', 'config', 'd
 
 export const hasReviewableFiles = (files: ChangedFile[]) => files.some(({ kind }) => kind !== 'excluded');
 
-export type KindRules = { exclude: string[]; include: string[]; generated: ReadonlySet<string> };
+export type KindRules = { exclude: string[]; include: string[]; generated: ReadonlySet<string>; paths?: string[] };
 
 /** The content has no say. If a marker comment or a long line counted, a change could have its own code sent last. */
-export function createClassifier({ exclude, include, generated }: KindRules): (file: FileEntry) => FileKind {
+export function createClassifier({
+  exclude,
+  include,
+  generated,
+  paths = ['.'],
+}: KindRules): (file: FileEntry) => FileKind {
   const [excluded, included] = [globMatcher(exclude), globMatcher(include)];
   const kindOf = (path: string): FileKind => {
-    if (excluded(path)) return 'excluded';
+    if (excluded(path) || !paths.some((named) => isUnder(named, path))) return 'excluded';
     if (included(path)) return 'source';
     if (generated.has(path)) return 'generated';
     const kind = BY_PATH.find(([, pattern]) => pattern.test(path))?.[0];

@@ -15,12 +15,14 @@ import { riskOf } from './kinds.ts';
 const BATCH_BYTES = 4 * MB;
 const BATCH_FILES = 1000;
 
-/** `sendableBytes` is the size of all of one reviewer's briefs together. */
+/** `briefCount` is how many briefs one reviewer can be sent. */
 export async function loadDiff(
   source: DiffSource,
   kindOf: (file: FileEntry) => FileKind,
-  sendableBytes: number,
+  briefBytes: number,
+  briefCount: number,
 ): Promise<ChangedFile[]> {
+  const sendableBytes = briefBytes * briefCount;
   // Somewhat more than can be sent is loaded, so that planning can fill the briefs with the start of a large file.
   const maxFileBytes = Math.max(sendableBytes, 2 * MB);
   const kinds = new Map(source.entries.map((entry) => [entry, kindOf(entry)]));
@@ -38,9 +40,19 @@ export async function loadDiff(
     loadedBytes += sum(files.map(bytesOf));
   }
 
+  // Whole functions are shown only where they cost no further brief, and only of code that was there before.
+  const isEditedCode = (entry: FileEntry) =>
+    ['source', 'test'].includes(kinds.get(entry) ?? '') &&
+    !['added', 'deleted'].includes(entry.status) &&
+    entry.diffBytes.most <= MB &&
+    loaded.get(entry)?.hunks.length;
+  const [toWiden = []] = loadedBytes < briefBytes ? inBatches(wanted.filter(isEditedCode)) : [];
+  const wideHunks = toWiden.length > 0 ? await source.readWide?.(toWiden) : undefined;
+  const widened = new Map(toWiden.map((entry, index) => [entry, wideHunks?.[index]]));
+
   const files = source.entries.map((entry): ChangedFile => {
     const file = markIndirectContent(loaded.get(entry) ?? withHunks(entry));
-    return { ...file, kind: file.binary ? 'binary' : (kinds.get(entry) ?? 'source') };
+    return { ...file, wideHunks: widened.get(entry), kind: file.binary ? 'binary' : (kinds.get(entry) ?? 'source') };
   });
   const unloadedBytes = sum(files.map(({ unread, diffBytes }) => (unread === 'over_budget' ? diffBytes.least : 0)));
   if (loadedBytes + unloadedBytes > DIFF_LIMIT) {

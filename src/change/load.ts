@@ -9,20 +9,23 @@ import { findRepository, resolveRepoDir } from '../git/repository.ts';
 import { createScratchRepository } from '../git/scratch.ts';
 import type { Context } from '../platform/context.ts';
 import { digest } from '../platform/digest.ts';
+import { unique } from '../platform/lists.ts';
 import { KB } from '../platform/read-text.ts';
 import type { Change, ChangedFile, DiffSource } from './change.ts';
 import { type DescriptionOptions, readDescription } from './description.ts';
 import { findGeneratedFiles } from './generated.ts';
 import { globMatcher } from './globs.ts';
+import { readGuidelines } from './guidelines.ts';
 import { createClassifier } from './kinds.ts';
 import { loadDiff } from './load-diff.ts';
+import { resolveNamedPaths } from './named-paths.ts';
 import { readProjectConfig } from './project-config.ts';
 import { resolveTarget, type TargetOptions, targetName } from './target.ts';
 import { refuseTrackerCheckout } from './tracker.ts';
 import { findTrustedCommit } from './trusted-commit.ts';
 
 export type ChangeOptions = TargetOptions &
-  DescriptionOptions & { repoDir?: string; projectRoot?: string; allowTrackerCheckout?: boolean };
+  DescriptionOptions & { paths?: string[]; repoDir?: string; projectRoot?: string; allowTrackerCheckout?: boolean };
 
 export async function loadChange(
   options: ChangeOptions & Pick<FlagOnlyOptions, 'shard'>,
@@ -41,7 +44,7 @@ export async function loadChange(
   const allowedFilters = flags.allow_filters ?? userConfig?.config.allow_filters ?? [];
   const target = await resolveTarget({ ...options, allowedFilters }, sources, context);
   const { base, head, tree, pullRequest, diff } = target;
-  const description = await readDescription(options, target.description, root, context.env);
+  const description = await readDescription(options, target, root, context.env);
   const trust = await findTrustedCommit(target, repository);
   const [project, generated] = await Promise.all([
     readProjectConfig(options.projectRoot ?? root, trust, sources, context.log),
@@ -51,10 +54,17 @@ export async function loadChange(
   checkReviewerNames(configFiles, flags);
 
   const settings = mergeSettings(configFiles, flags);
-  const kindOf = createClassifier({ ...settings, generated });
-  const sendableBytes = settings.brief_kb * KB * settings.max_parts * (options.shard?.count ?? 1);
-  const loadFiles = (source: DiffSource) => loadDiff(source, kindOf, sendableBytes);
-  const files = await loadFiles(diff);
+  const named = resolveNamedPaths(options.paths ?? [], sources, diff.entries);
+  const kindOf = createClassifier({ ...settings, generated, paths: named.paths });
+  const briefCount = settings.max_parts * (options.shard?.count ?? 1);
+  const loadFiles = (source: DiffSource) => loadDiff(source, kindOf, settings.brief_kb * KB, briefCount);
+  const reviewedPaths = diff.entries.flatMap((entry) =>
+    kindOf(entry) === 'excluded' ? [] : [entry.path, entry.oldPath],
+  );
+  const [files, { guidelines, warnings: guidelineWarnings }] = await Promise.all([
+    loadFiles(diff),
+    readGuidelines(scratch.git, trust.commit, unique(reviewedPaths), settings.guidelines),
+  ]);
   const patched = await target.applyPatch?.(files);
   const change: Change = {
     ...sources,
@@ -66,6 +76,8 @@ export async function loadChange(
     files,
     overlay: patched?.overlay,
     description,
+    guidelines,
+    paths: named.paths,
     digest: digest(
       diff.entries.flatMap(({ path, oldPath, newMode = '', contentId }) => [path, oldPath, newMode, contentId]),
     ),
@@ -79,6 +91,8 @@ export async function loadChange(
       ...target.warnings,
       ...(patched?.warnings ?? []),
       ...project.warnings,
+      ...named.warnings,
+      ...guidelineWarnings,
       ...unmatchedGlobs(flags, files),
       ...encodingWarnings(files),
     ],

@@ -5,7 +5,12 @@ import { parsePatch } from 'diff/lib/patch/parse.js';
 import type { Hunk } from './change.ts';
 
 /** `text` starts at the file's first `@@` line. */
-export const parseHunks = (text: string): Hunk[] => parsePatch(`--- a\n+++ b\n${text}`).flatMap(({ hunks }) => hunks);
+export function parseHunks(text: string): Hunk[] {
+  const headings = Array.from(text.matchAll(/(?:^|\n)@@ [^@\n]*@@ ?(.{0,120})/g), ([, heading]) => heading?.trim());
+  return parsePatch(`--- a\n+++ b\n${text}`)
+    .flatMap(({ hunks }) => hunks)
+    .map((hunk, index) => (headings[index] ? { ...hunk, heading: headings[index] } : hunk));
+}
 
 /** Undoes the quotes and escapes that git and diff put on a name with unusual characters. */
 export const unquoteName = (name: string) =>

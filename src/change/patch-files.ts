@@ -157,6 +157,7 @@ function pathNamedBy(line: string, prefixes: Names | undefined): string | undefi
   }
   const pair =
     /^(?:Binary files|Files|Symbolic links) (.+ and .+) differ$/.exec(line)?.[1] ??
+    /^Common subdirectories: (.+ and .+)$/.exec(line)?.[1] ??
     /^File (.+) is a .* while file (.+) is a /.exec(line)?.slice(1).join(' and ');
   if (pair) {
     const names = splitNames(pair, ' and ');

@@ -1,9 +1,9 @@
 // Loads a patch as a target. It may come from `git diff`, `git format-patch` or `diff -u`. The snapshot is HEAD with the
 // patch applied or, outside git, only the files that the patch touches.
 
-import { isAbsolute } from 'node:path';
 import { digest } from '../platform/digest.ts';
 import { UsageError } from '../platform/errors.ts';
+import { staysInTree } from '../platform/files.ts';
 import { groupBy, sum } from '../platform/lists.ts';
 import { formatSize, MB } from '../platform/read-text.ts';
 import { DIFF_LIMIT } from '../platform/run-tool.ts';
@@ -49,8 +49,6 @@ export async function loadPatch(text: string, sources: Sources, allowedFilters: 
   const diff = withUnreadPaths(patchSource(patched), new Map(filtered.map((path) => [path, 'filtered'])));
   return { diff, base: head, head: null, tree: head, applyPatch, warnings: [] };
 }
-
-const staysInTree = (path: string) => !isAbsolute(path) && !/(^|\/)(\.\.?|\.git|)(\/|$)|\0/i.test(path);
 
 /** Makes one entry of all the sections for a path. A series of commits has several, as has a file that became a link. */
 export function patchSource(patched: PatchedFile[]): DiffSource {

@@ -6,6 +6,7 @@ import { relative } from 'node:path';
 import type { Warning } from '../../schemas/warning.ts';
 import { CONFIG_LIMIT, type ConfigFile, onlySpelling, parseProjectConfig } from '../config/config-file.ts';
 import { projectConfigPaths } from '../config/project-paths.ts';
+import { readFilesAt } from '../git/blobs.ts';
 import { followLinks } from '../platform/files.ts';
 import type { Logger } from '../platform/log.ts';
 import { decode, readText } from '../platform/read-text.ts';
@@ -46,12 +47,6 @@ async function readTrustedVersion(
   }
 
   const touchedPath = relative(root, file);
-  if (!commit) return { file, text: undefined, touchedPath };
-  const input = `${commit}:${touchedPath}\n`;
-  const { stdout } = await scratch.git.raw(['cat-file', '--batch=%(objecttype)', '--follow-symlinks'], { input });
-  return {
-    file,
-    text: stdout.subarray(0, 5).toString() === 'blob\n' ? decode(stdout.subarray(5, -1)) : undefined,
-    touchedPath,
-  };
+  const bytes = commit ? (await readFilesAt(scratch.git, commit, [touchedPath])).get(touchedPath) : undefined;
+  return { file, text: bytes && decode(bytes), touchedPath };
 }

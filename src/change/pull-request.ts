@@ -11,6 +11,7 @@ import type { Context } from '../platform/context.ts';
 import { UsageError } from '../platform/errors.ts';
 import { clip, oneLine } from '../platform/text.ts';
 import type { ResolvedTarget, Sources } from './change.ts';
+import { MAX_COMMITS, readCommitMessages } from './commit-messages.ts';
 import { diffTrees } from './diff-trees.ts';
 
 export async function loadPullRequest(
@@ -19,9 +20,15 @@ export async function loadPullRequest(
   context: Context,
 ): Promise<ResolvedTarget> {
   const forge = forgeFor(given.host);
-  const { address, title, body, head, baseTip, remote } = await forge.readPullRequest(given, folder, context);
+  const { address, title, body, head, baseTip, commitCount, remote } = await forge.readPullRequest(
+    given,
+    folder,
+    context,
+  );
   const mergeBaseWith = (commit: string) => forge.findMergeBase(address, [commit, head], context);
-  const fetch = (...refspecs: string[]) => fetchCommits(scratch, remote, refspecs, context);
+  // Earlier commits are fetched only for their messages.
+  const depth = Math.max(1, Math.min(commitCount ?? MAX_COMMITS, MAX_COMMITS));
+  const fetch = (...refspecs: string[]) => fetchCommits(scratch, remote, refspecs, depth, context);
 
   const base = await mergeBaseWith(baseTip);
   await fetch(`+${remote.headRef}:refs/review/head`, `+${base}:refs/review/base`);
@@ -42,6 +49,7 @@ export async function loadPullRequest(
     tree: head,
     pullRequest: address,
     description: { title, body },
+    commitMessages: await readCommitMessages(scratch.git, base, head),
     async diffSince(commit) {
       // After a force push, the forge may no longer know the commit.
       if ((await mergeBaseWith(commit).catch(() => undefined)) !== commit) return undefined;
@@ -57,11 +65,12 @@ async function fetchCommits(
   scratch: ScratchRepository,
   { url, gitConfig }: PullRequestDetails['remote'],
   refspecs: string[],
+  depth: number,
   context: Context,
 ): Promise<void> {
   const userEnv = withoutHookVariables(context.env);
   const env = { ...userEnv, ...configEnv(gitConfig, userEnv), GIT_DIR: scratch.gitDir };
-  const args = [...splitArgs('fetch --quiet --no-tags --no-recurse-submodules --depth=1 --'), url, ...refspecs];
+  const args = [...splitArgs(`fetch --quiet --no-tags --no-recurse-submodules --depth=${depth} --`), url, ...refspecs];
   const { exit, stderr } = await createGit({ ...context, env, cwd: scratch.folder }).raw(args);
   if (exit !== 0) throw new UsageError(`cannot fetch the pull request: ${clip(oneLine(stderr), 400)}`);
 }

@@ -23,7 +23,7 @@ const HUNK_HEADER = /^@@ -\d+(?:,(\d+))? \+\d+(?:,(\d+))? @@/;
 const STARTS_MESSAGE =
   /^(From \w{40}|commit \w{7}|[0-9a-f]{7,} |# HG changeset|(From|Subject|Description|Author): |-- $)/;
 const SAYS_NOTHING =
-  /^(\W*|```\w+| .* \| +(\d+ [+-]*|\d+|Bin.*)| \d+ files? changed.*| (create|delete) mode .*|Common subdirectories: .*|Files .* are identical)$/;
+  /^(\W*|```\w+| .* \| +(\d+ [+-]*|\d+|Bin.*)| \d+ files? changed.*| ((create|delete) mode|mode change|rename|copy|rewrite) .*|:\d{6} \d{6} .*|(\d+\t\d+|-\t-)\t.*|Files .* are identical)$/;
 
 export function splitPatch(saved: string): SplitPatch {
   const lines = new LineReader(withoutEditorMarks(saved));
@@ -39,8 +39,10 @@ export function splitPatch(saved: string): SplitPatch {
     }
     if (!inMessage && line.startsWith('@@ ')) throw damaged(`the hunk at line ${lines.number} belongs to no file`);
     inMessage ||= STARTS_MESSAGE.test(line);
-    // Git puts its note on a submodule straight after the commit message.
-    if (inMessage ? /^Submodule \S+ \w+\.\./.test(line) : !SAYS_NOTHING.test(line))
+    // A note on a file can follow a commit message with nothing in between.
+    if (
+      inMessage ? /^(Submodule \S+ \w+\.\.|Only in \S+: |Binary files .* differ$)/.test(line) : !SAYS_NOTHING.test(line)
+    )
       split.strayLines.push({ number: lines.number, text: line });
     lines.next();
   }
@@ -92,7 +94,7 @@ function skipHunk(lines: LineReader): void {
     lines.next();
   }
   if (counts && oldLeft === 0 && newLeft === 0 && changes > 0) return;
-  if (/\[-.*-\]|\{\+.*\+\}/.test(lines.textFrom(offset, 5000))) {
+  if (/\[-.*-\]|\{\+.*\+\}|\n~\n/.test(lines.textFrom(offset, 5000))) {
     throw new UsageError('the patch is a word diff, which has no whole lines; make it again without --word-diff');
   }
   throw damaged(`the hunk at line ${number} does not have the lines that its header counts`);

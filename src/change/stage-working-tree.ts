@@ -65,18 +65,15 @@ export async function stageWorkingTree(
 type IndexGit = (args: string[], input?: string) => Promise<ProcessResult>;
 
 /**
- * Git does not look at a file that is flagged `skip-worktree` or `assume-unchanged`, so the flags are cleared where the
- * file exists. In a sparse checkout its edits are then reviewed. Elsewhere the user set the flag to keep a local edit
+ * Git does not look at a file that is flagged `skip-worktree` or `assume-unchanged`, so the flags are cleared, except
+ * where a skipped file is missing. In a sparse checkout its edits are then reviewed. Elsewhere the user set the flag to keep a local edit
  * private, so those paths are returned as `hidden`.
  */
 async function revealFlaggedFiles({ root, git: plainGit }: Repository, git: IndexGit) {
   const entries = (await git(splitArgs('ls-files -z -v --stage'))).stdout.toString().split('\0');
   const flagged = (tag: RegExp) =>
-    entries
-      .filter((entry) => tag.test(entry))
-      .map((entry) => entry.slice(entry.indexOf('\t') + 1))
-      .filter((path) => existsSync(join(root, path)));
-  const [skipped, assumed] = [flagged(/^s/i), flagged(/^[a-z]/)];
+    entries.filter((entry) => tag.test(entry)).map((entry) => entry.slice(entry.indexOf('\t') + 1));
+  const [skipped, assumed] = [flagged(/^s/i).filter((path) => existsSync(join(root, path))), flagged(/^[a-z]/)];
   if (skipped.length > 0) await git(splitArgs('update-index --no-skip-worktree -z --stdin'), nulSeparated(skipped));
   if (assumed.length > 0) await git(splitArgs('update-index --no-assume-unchanged -z --stdin'), nulSeparated(assumed));
   const sparse =

@@ -10,6 +10,7 @@ import { UsageError } from '../platform/errors.ts';
 import { oneLine } from '../platform/text.ts';
 import { findBase } from './base.ts';
 import type { ResolvedTarget } from './change.ts';
+import { readCommitMessages } from './commit-messages.ts';
 import { diffTrees } from './diff-trees.ts';
 import { withUnreadPaths } from './filtered.ts';
 import { stageWorkingTree } from './stage-working-tree.ts';
@@ -44,6 +45,7 @@ export async function loadUncommitted(
   return {
     ...start,
     diff: withUnreadPaths(await diffTrees(scratch, start.base, tree), unread),
+    commitMessages: await readCommitMessages(git, start.base, head),
     head: null,
     tree,
     warnings: merging ? [...start.warnings, { code: 'merge_in_progress' }] : start.warnings,

@@ -4,9 +4,10 @@ import type { FindingSet } from '../findings/collect.ts';
 import type { CheckName } from '../plan/plan.ts';
 import type { Logger } from '../platform/log.ts';
 import type { Check, CheckedFindings, CheckInput } from './check.ts';
+import { group } from './group.ts';
 import { verify } from './verify.ts';
 
-const CHECKS: Record<CheckName, Check> = { verify };
+const CHECKS: Record<CheckName, Check> = { group, verify };
 
 export async function runChecks(found: FindingSet, input: CheckInput, log: Logger): Promise<CheckedFindings> {
   let checked: CheckedFindings = { ...found, checkResults: [], warnings: [] };

@@ -98,7 +98,8 @@ function readVerdicts(text: string, locator: Locator): Reading<Verdict[]> {
         ? {
             ...verdict,
             result: 'uncertain',
-            reason: `it called this refuted without both a reason and code from the tree. ${verdict.reason}`.trim(),
+            reason:
+              `it called this refuted without both a reason and a distinctive quote from the tree. ${verdict.reason}`.trim(),
           }
         : verdict,
     ),

@@ -88,7 +88,14 @@ export const reviewFlags = () =>
     .option('--rounds <n>', 'rounds of personas, 1 to 3', parseNumber)
     .option('--verify', 'have another vendor try to refute each finding')
     .option('--no-verify', 'do not, whatever the config says')
-    .option('--blind', 'withhold the title and body')
+    .option('--group', 'have a reviewer group findings that are one fault (default)')
+    .option('--no-group', 'do not')
+    .option(
+      '--focus <name>',
+      'security, concurrency, performance, compatibility, errors, tests, or one from the config; repeatable',
+      collect,
+    )
+    .option('--blind', 'withhold the title, body and commit messages')
     .optionsGroup('Time and size:')
     .option('--timeout-minutes <n>', 'per reviewer (default: 8)', parseNumber)
     .option('--concurrency <n>', 'seats at once per CLI (default: 3)', parseNumber)

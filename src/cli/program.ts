@@ -78,10 +78,14 @@ const withSubcommands = (command: CommandUnknownOpts): CommandUnknownOpts[] => [
 ];
 
 function addReviewCommands(root: Command, load: Load): void {
-  const run = root.command('run').description('review a change').addHelpText('after', EXAMPLES);
+  const run = root
+    .command('run')
+    .description('review a change')
+    .argument('[paths...]', 'review only these files and folders of it')
+    .addHelpText('after', EXAMPLES);
   const targets = "branch (default), worktree, staged, commit:REV, range:A..B, diff:PATH, diff:-, pr:N or a PR's URL";
-  withFlags(run, changeFlags(targets), reviewFlags(), reportFlags(), runOnlyFlags()).action((flags) =>
-    load(modules.run, ({ runCommand }, context) => runCommand(flags, context)),
+  withFlags(run, changeFlags(targets), reviewFlags(), reportFlags(), runOnlyFlags()).action((paths, flags) =>
+    load(modules.run, ({ runCommand }, context) => runCommand({ ...flags, paths }, context)),
   );
 
   const prePush = root

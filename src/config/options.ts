@@ -20,6 +20,7 @@ export type SettingOptions = {
   panel?: Panel | 'auto';
   rounds?: number;
   verify?: boolean;
+  group?: boolean;
   blind?: boolean;
   secrets?: 'mask' | 'allow';
   allowFilters?: string[];
@@ -33,6 +34,9 @@ export type FlagOnlyOptions = {
   scout?: boolean;
 };
 
+/** The names of what reviewers should look at most closely. The config key of this name defines further names. */
+export type FocusOption = { focus?: string[] };
+
 /** Turns options into one more layer of config, checked by the same schema as a file. */
 export function optionsToConfig(options: SettingOptions): Config {
   const flagFor = (key: string) =>
@@ -40,7 +44,7 @@ export function optionsToConfig(options: SettingOptions): Config {
       .replace(/^models\./, 'model ')
       .replace(/^fix\./, '')
       .replaceAll('_', '-')}`;
-  return validate(configSchema, pickAsSnakeCase(options, configSchema.shape), flagFor);
+  return validate(configSchema, pickAsSnakeCase({ ...options, focus: undefined }, configSchema.shape), flagFor);
 }
 
 /** The reverse of `optionsToConfig`, for flags that were stored or that came over MCP. */

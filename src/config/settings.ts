@@ -17,7 +17,9 @@ const DEFAULTS = {
   include: [],
   models: {},
   named: {},
+  focus: {},
   fix: {},
+  group: true,
   panel: 'plain',
   secrets: 'mask',
 } satisfies Config;
@@ -33,6 +35,7 @@ export function mergeSettings(files: ConfigFile[], flags: Config, tier?: Tier): 
       ...layer,
       models: { ...below.models, ...layer.models },
       named: { ...below.named, ...layer.named },
+      focus: { ...below.focus, ...layer.focus },
       fix: { ...below.fix, ...layer.fix },
     }),
     DEFAULTS,

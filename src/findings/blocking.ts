@@ -2,5 +2,5 @@
 import type { Finding } from '../../schemas/report.ts';
 import { atLeast, type Severity } from '../../schemas/severity.ts';
 
-export const isBlocking = ({ severity, location }: Finding, threshold: Severity) =>
-  atLeast(severity, threshold) && location !== 'not_found';
+export const isBlocking = ({ severity, location, preexisting }: Finding, threshold: Severity) =>
+  atLeast(severity, threshold) && location !== 'not_found' && !preexisting;

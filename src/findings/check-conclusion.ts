@@ -51,7 +51,7 @@ function conclusionOf(object: Record<string, unknown>, findingCount: number): st
 }
 
 /** A reviewer may rightly say `problems_found` with no finding, if it keeps an earlier one open or has a framing note. */
-const raisesOtherProblems = (objects: unknown[]) =>
+export const raisesOtherProblems = (objects: unknown[]) =>
   textsOf(objects, 'framing_notes').length > 0 ||
   entriesOf(objects, 'rulings').some((ruling) => at(ruling, 'result') === 'still_open');
 

@@ -9,9 +9,13 @@ export type Clusterable = {
   claim: string;
   evidence: string;
   quote?: string;
+  /** The other places where its reviewer saw the same fault. */
+  related?: { file: string; line: number }[];
 };
 
 const MIN_SIMILARITY = 0.24;
+// A cause and its symptom are worded differently, so less is needed where one finding names the other's place.
+const MIN_SIMILARITY_IF_RELATED = 0.02;
 
 // Lines this close are one statement, and lines further apart than a typical function are two places.
 const SAME_STATEMENT_LINES = 3;
@@ -80,7 +84,13 @@ function cleanestCut(sorted: Clusterable[], start: number): number {
 }
 
 /** Who raised a finding and where. Texts are numbered, because millions of pairs compare them. */
-type Origin = { seat: number; file: number; quote: number; line: number | null };
+type Origin = {
+  seat: number;
+  file: number;
+  quote: number;
+  line: number | null;
+  related: { file: number; line: number }[];
+};
 const UNKNOWN = 0;
 
 function toOrigins(findings: Clusterable[]): Origin[] {
@@ -89,7 +99,8 @@ function toOrigins(findings: Clusterable[]): Origin[] {
     if (!numbers.has(text)) numbers.set(text, numbers.size);
     return numbers.get(text)!;
   };
-  return findings.map(({ seat, file, quote, line }) => ({
+  return findings.map(({ seat, file, quote, line, related = [] }) => ({
+    related: related.map((place) => ({ file: numberOf(place.file), line: place.line })),
     seat: numberOf(seat),
     file: numberOf(file ?? ''),
     // V8 hashes a very long string by its length alone, which would make this map quadratic.
@@ -98,9 +109,17 @@ function toOrigins(findings: Clusterable[]): Origin[] {
   }));
 }
 
+const namesPlaceOf = ({ related }: Origin, { file, line }: Origin) =>
+  related.length > 0 &&
+  line !== null &&
+  related.some((place) => place.file === file && Math.abs(place.line - line) <= 1);
+
+const areRelated = (a: Origin, b: Origin) => namesPlaceOf(a, b) || namesPlaceOf(b, a);
+
 /** 1 on the same line, less with distance, and 0 for two findings that may never share a group. */
 function closeness(a: Origin, b: Origin): number {
   if (a.seat === b.seat) return 0;
+  if (areRelated(a, b)) return 1;
   if (a.file !== b.file && a.file !== UNKNOWN && b.file !== UNKNOWN) return 0;
   if (a.line === null || b.line === null) return 0.5;
   const distance = Math.abs(a.line - b.line);
@@ -119,14 +138,17 @@ function at(triangle: Triangle, a: number, b: number): number {
 
 function join(groups: Group[], cosines: Triangle, origins: Origin[]): Group[] {
   const lengths = groups.map((group) => Math.sqrt(sumBetween(group, group, cosines)));
+  const anyRelated = origins.some(({ related }) => related.length > 0);
   const scores = groups.map((group, a) => {
     const row = new Float32Array(a).fill(-Infinity);
     for (let b = 0; b < a; b++) {
       const weight = leastCloseness(group, groups[b]!, origins);
       if (weight === 0) continue;
       const cosine = sumBetween(group, groups[b]!, cosines) / (lengths[a]! * lengths[b]!);
+      const related =
+        anyRelated && group.some((one) => groups[b]!.some((other) => areRelated(origins[one]!, origins[other]!)));
       // Distance scales the margin, not the cosine: it picks between matches but does not undo one.
-      row[b] = weight * (cosine - MIN_SIMILARITY);
+      row[b] = weight * (cosine - (related ? MIN_SIMILARITY_IF_RELATED : MIN_SIMILARITY));
     }
     return row;
   });

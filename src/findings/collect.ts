@@ -7,6 +7,7 @@ import type { Locator } from './locate.ts';
 import { type LocatedFinding, mergeLocated } from './merge.ts';
 import type { RawFinding } from './read-finding.ts';
 import { findingsOf, type ReviewResult } from './read-seat-reply.ts';
+import { toSuggestion } from './suggestion.ts';
 
 /** The findings that stand, and those that were set aside with a reason. */
 export type FindingSet = { findings: Finding[]; setAside: SetAside[] };
@@ -29,7 +30,7 @@ export function collectFindings(results: ReviewResult[], locator: Locator): Find
 }
 
 function toLocated(
-  { principle, ...finding }: RawFinding,
+  { principle, related: pointers = [], suggestion: replacement, ...finding }: RawFinding,
   { seat, vendor }: ReviewResult,
   locator: Locator,
 ): LocatedFinding {
@@ -38,10 +39,16 @@ function toLocated(
   const { file, line, location } = place;
   const misquoted = finding.quote && !quoteFound && location !== 'not_found';
   const note = [finding.note, misquoted && 'its quote is not in the code'].filter(Boolean).join('; ');
+  const related = pointers
+    .map((pointer) => locator.locate(pointer).place)
+    .flatMap((other) => (other.excerpt && other.line !== null ? { file: other.file, line: other.line } : []));
+  const suggestion = replacement && toSuggestion(finding.quote, replacement, place, locator.read(file));
   const report = {
     reviewer: reviewer.name,
     ...finding,
     ...(note && { note }),
+    ...(related.length > 0 && { related }),
+    ...(suggestion && { suggestion }),
     file,
     line,
     vendor,

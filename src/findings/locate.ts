@@ -3,6 +3,7 @@
 
 import { posix } from 'node:path';
 import type { Place } from '../../schemas/report.ts';
+import { type Hunk, linesOnSide } from '../change/change.ts';
 import { unique } from '../platform/lists.ts';
 import { clip } from '../platform/text.ts';
 import { toRealPath } from '../workspace/inert-names.ts';
@@ -20,6 +21,8 @@ export type Locator = {
   /** Where a line of code is now in one file, or undefined if it is gone. */
   findLine(pointer: Pointer): Place | undefined;
   hasFile(path: string): boolean;
+  /** The whole text of a file in the snapshot. */
+  read(path: string): string | undefined;
 };
 
 const CONTEXT_LINES = 2;
@@ -73,7 +76,8 @@ export function createLocator({
         (atLine?.in_diff
           ? undefined
           : findAnywhere(quote, line, (path) => paths.length === 0 || index.isChanged(path)));
-      return { place: byQuote ?? atLine ?? placeOfFile(index, paths, pointer), quoteFound: byQuote !== undefined };
+      const place = byQuote ?? atLine ?? (paths.length === 0 ? lineResembling(index, files, pointer) : undefined);
+      return { place: place ?? placeOfFile(index, paths, pointer), quoteFound: byQuote !== undefined };
     },
     findQuote(quote, file = '') {
       const codes = wholeQuoteForms(quote).filter(({ length }) => length >= DISTINCTIVE_LENGTH);
@@ -87,6 +91,7 @@ export function createLocator({
     // A line that was too long for its excerpt ends in an ellipsis.
     findLine: ({ file, line, quote }) =>
       findAny([index.resolve(file) ?? file], [normalizeCode(quote.replace(/…$/, ''))].filter(Boolean), line),
+    read: (path) => snapshot.read(path),
     hasFile: (path) => index.resolve(path) !== undefined,
   };
 }
@@ -112,7 +117,7 @@ function filesMeantBy(given: string, index: CodeIndex): string[] {
 function spellingsOf(given: string): string[] {
   const slashed = posix.normalize(given.replaceAll('\\', '/').replace(/^file:\/\//, ''));
   const tidy = toRealPath(slashed.replace(/^.*\/ws\/checkout\//, ''));
-  const bare = tidy.replace(/^([ab]\/)?(checkout\/)?/, '');
+  const bare = tidy.replace(/^([ab]\/)?(checkout\/|base\/)?/, '');
   return [given, tidy.replace(/^checkout\//, ''), tidy, bare, bare.replace(/(?<=\.\w+)[:#(, ][^/]*$/, '')];
 }
 
@@ -135,7 +140,25 @@ function placeAtLine(index: CodeIndex, file: string, line: number | null): Place
 
 function placeOfFile(index: CodeIndex, [path]: string[], { file, line }: Pointer): Place {
   if (path) return unplaced({ file: path, line: null }, index.isChanged(path) ? 'changed' : 'unchanged');
-  return file ? unplaced({ file: tidyPath(file), line }, 'not_found') : unplaced({ file, line }, 'none');
+  // Anything else, such as "multiple files" or a folder, is a way to say that the finding has no single place.
+  const namesOneFile = /^[^*]*\.\w+$|^(\.\.)?\/./.test(spellingsOf(file).at(-1) ?? '');
+  return namesOneFile
+    ? unplaced({ file: tidyPath(file), line }, 'not_found')
+    : unplaced({ file: '', line: null }, 'none');
+}
+
+/** With a wrong path and a misquote, the line number still identifies a changed line that has the quote's words. */
+function lineResembling(index: CodeIndex, files: Workspace['files'], { line, quote }: Pointer): Place | undefined {
+  const lettersOf = (code: string) => code.replace(/[^\p{L}\p{N}]/gu, '');
+  const quoted = lettersOf(quote);
+  if (line === null || quoted.length < DISTINCTIVE_LENGTH) return undefined;
+  const holdsLine = ({ newStart, newLines }: Hunk) => newStart <= line && line < newStart + newLines;
+  const file = files.find(({ hunks }) =>
+    linesOnSide(hunks.filter(holdsLine), 'new').some(
+      ({ number, text }) => number === line && lettersOf(text).includes(quoted),
+    ),
+  );
+  return file && placeAtLine(index, file.path, line);
 }
 
 function toPlace(

@@ -18,6 +18,7 @@ export type ReplyFinding = {
   line?: number | null;
   evidence?: string;
   quote?: string;
+  related?: { file: string; line: number | null }[];
   vendor?: string;
   role?: string;
 };
@@ -28,12 +29,23 @@ export const mergeFindings = (findings: readonly ReplyFinding[]): Finding[] =>
 
 /** `where` locates the value in an error message. */
 export function readExternalFinding(value: unknown, reviewer: string, where: string): LocatedFinding {
-  const finding = readFinding(value);
-  if (!finding || !reviewer) throw new UsageError(`${where}: a finding needs a reviewer and a claim`);
+  const read = readFinding(value);
+  if (!read || !reviewer) throw new UsageError(`${where}: a finding needs a reviewer and a claim`);
+  // A suggestion is offered only if its quote has been checked.
+  const { related: pointers, suggestion: _unchecked, ...finding } = read;
+  const related = pointers?.flatMap(({ file, line }) => (line === null ? [] : { file, line }));
   const file = finding.file.replace(/^\.\//, '');
   const vendor = textAt(value, 'vendor') ?? vendorOfReviewer(reviewer);
   return {
-    report: { reviewer, ...finding, file, vendor, role: textAt(value, 'role') ?? 'reviewer', part: 1 },
+    report: {
+      reviewer,
+      ...finding,
+      ...(related && { related }),
+      file,
+      vendor,
+      role: textAt(value, 'role') ?? 'reviewer',
+      part: 1,
+    },
     place: unplaced({ ...finding, file }, 'none'),
   };
 }

@@ -7,10 +7,12 @@ import { cluster } from './cluster.ts';
 import { normalizeCode } from './code-view.ts';
 
 /** One reviewer's finding, with the place where its code really is. The other keys come from an earlier merge. */
-export type LocatedFinding = { report: ReviewerFinding; place: Place } & Pick<
-  Finding,
-  'verification' | 'state' | 'rounds'
->;
+export type LocatedFinding = {
+  report: ReviewerFinding;
+  place: Place;
+  /** The finding that a model grouped it into. Merging again keeps such a group together. */
+  grouped?: { id: string; by: string };
+} & Pick<Finding, 'verification' | 'state' | 'rounds'>;
 
 /** Neither the findings nor their order depend on the order of the input. */
 export function mergeLocated(located: LocatedFinding[]): Finding[] {
@@ -24,19 +26,41 @@ export function mergeLocated(located: LocatedFinding[]): Finding[] {
       return { ...report, seat: seatKey(report), quote: place.excerpt ? report.quote : undefined, source };
     }),
   );
-  const findings = groups.map((group) => toFinding(group.map(({ source }) => source).sort(mostSevereFirst)));
-  return withDistinctIds(findings).sort(byRank);
+  const sources = rejoinGrouped(groups.map((group) => group.map(({ source }) => source)));
+  return withDistinctIds(sources.map((group) => toFinding(group.sort(mostSevereFirst)))).sort(byRank);
+}
+
+function rejoinGrouped(clusters: LocatedFinding[][]): LocatedFinding[][] {
+  const isGrouped = (members: LocatedFinding[]) => members.some(({ grouped }) => grouped);
+  let joined: LocatedFinding[][] = [];
+  for (const members of clusters.filter(isGrouped)) {
+    const ids = new Set(members.flatMap(({ grouped }) => grouped?.id ?? []));
+    const overlaps = (others: LocatedFinding[]) => others.some(({ grouped }) => grouped && ids.has(grouped.id));
+    joined = [...joined.filter((others) => !overlaps(others)), [...joined.filter(overlaps).flat(), ...members]];
+  }
+  return [...clusters.filter((members) => !isGrouped(members)), ...joined];
+}
+
+/** Makes one finding of several that the reviewer `by` has called one fault. It keeps the id of the one whose place it has. */
+export function joinFindings(findings: Finding[], by: string): Finding {
+  const ranked = findings.toSorted(byRank);
+  const joined = toFinding(ranked.flatMap(unmerge).sort(mostSevereFirst));
+  const lead = ranked.find(({ file, line }) => file === joined.file && line === joined.line);
+  const [severity = joined.severity] = [joined, ...ranked].map((one) => one.severity).sort(bySeverity);
+  return { ...joined, id: lead?.id ?? joined.id, severity, grouped_by: by };
 }
 
 /** Takes a merged finding apart, so that it can be merged again with those of another report. */
 export function unmerge(finding: Finding): LocatedFinding[] {
-  const { file, line, location, side, in_diff, excerpt, verification, state, rounds } = finding;
+  const { id, file, line, location, side, in_diff, excerpt, verification, state, rounds, grouped_by } = finding;
+  const grouped = grouped_by === undefined ? undefined : { id, by: grouped_by };
   const place = { file, line, location, side, in_diff, excerpt };
-  return finding.reports.map((report) => ({ report, place, verification, state, rounds }));
+  return finding.reports.map((report) => ({ report, place, grouped, verification, state, rounds }));
 }
 
 /** The order of a report's findings. */
 export const byRank = (a: Finding, b: Finding) =>
+  Number(a.preexisting ?? false) - Number(b.preexisting ?? false) ||
   Number(a.location === 'not_found') - Number(b.location === 'not_found') ||
   bySeverity(a.severity, b.severity) ||
   b.vendors.length - a.vendors.length ||
@@ -74,6 +98,9 @@ function toFinding(group: LocatedFinding[]): Finding {
     personaVendors.length > 1 && !atLeast(severity, 'high') ? SEVERITIES[SEVERITIES.indexOf(severity) - 1] : undefined;
   const { verification } = group.find((member) => member.verification) ?? {};
   const { state, rounds } = group.find((member) => member.state) ?? {};
+  const { grouped } = group.find((member) => member.grouped) ?? {};
+  const { suggestion } = reports.find((report) => report.suggestion) ?? {};
+  const related = otherPlaces(place, group);
   // The line number is left out of the id, so that the id survives moved code.
   const code = normalizeCode(offendingCode({ ...place, reports }));
   return {
@@ -84,10 +111,34 @@ function toFinding(group: LocatedFinding[]): Finding {
     reviewers: unique(reports.map(({ reviewer }) => reviewer)),
     vendors: unique(reports.map(({ vendor }) => vendor)),
     reports,
+    ...(related.length > 0 && { related }),
+    ...(suggestion && { suggestion }),
+    ...(isPreexisting({ ...place, reports }) && { preexisting: true }),
+    ...(grouped && { grouped_by: grouped.by }),
     ...(promoted && { promoted_from: severity }),
     ...(verification && { verification }),
     ...(state && { state, rounds }),
   };
+}
+
+/** One reviewer's word is not enough to stop another's finding from blocking, and nobody's is for a changed line. */
+export const isPreexisting = ({ location, reports }: Pick<Finding, 'location' | 'reports'>) =>
+  location === 'unchanged' && reports.every(({ preexisting }) => preexisting);
+
+// Lines this close are one statement.
+const NEAR_LINES = 3;
+
+/** The places that the reviewers named as related, and those of their findings that lie elsewhere. */
+function otherPlaces(own: Place, group: LocatedFinding[]): NonNullable<Finding['related']> {
+  const places = group.flatMap(({ report: { file, line, related = [] }, place }) => [
+    ...(place.excerpt && line !== null && (file !== own.file || Math.abs(line - (own.line ?? line)) > NEAR_LINES)
+      ? [{ file, line }]
+      : []),
+    ...related,
+  ]);
+  return uniqueBy(places, ({ file, line }) => `${line} ${file}`).filter(
+    ({ file, line }) => file !== own.file || line !== own.line,
+  );
 }
 
 /** The same claim about two copies of the same code would get one id, so the later copy's id includes its position. */

@@ -1,18 +1,32 @@
 // Reads one finding from a reviewer's JSON, accepting the other key names and spellings that models use.
 
 import { splitArgs } from '../../backends/args.ts';
-import { entriesAt, isRecord } from '../../backends/json.ts';
+import { at, entriesAt, isRecord } from '../../backends/json.ts';
 import { CLAIM_PLACEHOLDER } from '../../schemas/reply.ts';
 import type { ReviewerFinding } from '../../schemas/report.ts';
 import { SEVERITIES } from '../../schemas/severity.ts';
 import { textOf } from '../reviewers/reply-fields.ts';
+import type { Pointer } from './locate.ts';
 import { priorityIn, severityIn } from './read-severity.ts';
 
 /** One finding as a reviewer gave it, not yet checked against the code. */
 export type RawFinding = Pick<
   ReviewerFinding,
-  'severity' | 'file' | 'line' | 'claim' | 'evidence' | 'quote' | 'test' | 'principle' | 'note' | 'severity_unknown'
->;
+  | 'severity'
+  | 'file'
+  | 'line'
+  | 'claim'
+  | 'evidence'
+  | 'quote'
+  | 'test'
+  | 'principle'
+  | 'note'
+  | 'severity_unknown'
+  | 'preexisting'
+> & { related?: Pointer[]; suggestion?: string };
+
+const MAX_RELATED = 10;
+const MAX_CODE_LENGTH = 4000;
 
 const CLAIM_KEYS = splitArgs(
   'claim description title message issue summary problem finding concern bug comment text body',
@@ -51,6 +65,11 @@ export function readFinding(value: unknown): RawFinding | undefined {
   );
   const test = textOf(first('test'), 4000);
   const principle = textOf(first('principle'), 200);
+  const related = [first('related')]
+    .flat()
+    .slice(0, MAX_RELATED)
+    .flatMap((entry) => readPointer(entry) ?? []);
+  const suggestion = first('suggestion');
   const { severity, ...ifUnknown } = readSeverity(fields, textOf(claim, 10));
   return {
     severity,
@@ -58,11 +77,24 @@ export function readFinding(value: unknown): RawFinding | undefined {
     line: lineIn(first('line', 'lines', 'line_number', 'start_line', 'line_range')) ?? place.line,
     claim: textOf(claim, 4000),
     evidence: textOf(first('evidence', 'details', 'rationale', 'explanation') ?? detail, 8000),
-    quote: textOf(first('quote', 'snippet'), 4000),
+    quote: textOf(first('quote', 'snippet'), MAX_CODE_LENGTH),
+    ...(related.length > 0 && { related }),
+    // A suggestion that was cut short would break the code.
+    ...(typeof suggestion === 'string' &&
+      suggestion.length <= MAX_CODE_LENGTH && { suggestion: textOf(suggestion, MAX_CODE_LENGTH) }),
+    ...(first('preexisting') === true && { preexisting: true }),
     ...(test && { test }),
     ...(principle && { principle }),
     ...ifUnknown,
   };
+}
+
+/** A place is given as an object, or as a text such as `a.py:12`. */
+function readPointer(value: unknown): Pointer | undefined {
+  const { file, line } = splitPlace(textOf(isRecord(value) ? (value.file ?? value.path) : value, 1000));
+  return file
+    ? { file, line: lineIn(at(value, 'line')) ?? line, quote: textOf(at(value, 'quote'), MAX_CODE_LENGTH) }
+    : undefined;
 }
 
 /** If a finding is rated under several keys, or by a tag such as `[P1]` before its claim, the most severe counts. */

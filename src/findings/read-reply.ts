@@ -1,13 +1,14 @@
 // Reads the text of a review reply. It keeps every finding that it can read, and accepts the reply as an answer only if
 // nothing in it could be hiding another. It goes by the reply's structure, and never guesses what prose means.
 
-import { bySeverity } from '../../schemas/severity.ts';
+import { bySeverity, type Severity } from '../../schemas/severity.ts';
 import { jsonSpans } from '../platform/json-spans.ts';
 import { sum } from '../platform/lists.ts';
 import { clip } from '../platform/text.ts';
 import { withoutReasoning } from '../reviewers/reply-fields.ts';
-import { checkConclusion } from './check-conclusion.ts';
+import { checkConclusion, raisesOtherProblems } from './check-conclusion.ts';
 import { type RawFinding, readFinding } from './read-finding.ts';
+import { priorityIn } from './read-severity.ts';
 import { searchJson } from './search-json.ts';
 
 const MAX_FINDINGS = 1000;
@@ -18,6 +19,8 @@ export type Reply = {
   objects: Record<string, unknown>[];
   /** How many findings it started that could not be read. */
   unreadCount: number;
+  /** The highest severity that it gives, whether or not that finding could be read. */
+  highestSeverity?: Severity;
   /** Why it is no answer. Its findings still count. */
   error?: string;
 };
@@ -41,7 +44,12 @@ export function readReply(given: string): Reply {
   const reply = {
     findings,
     objects: contents.objects,
-    unreadCount: contents.entries.length - findings.length + Math.max(0, cutOff),
+    unreadCount:
+      contents.entries.length - findings.length + Math.max(0, cutOff) ||
+      Number(promisesMore(contents.objects, findings)),
+    highestSeverity: Array.from(text.matchAll(RATING), ([, word = '']) => priorityIn(word) ?? [])
+      .flat()
+      .sort(bySeverity)[0],
   };
 
   const errors = [
@@ -60,6 +68,14 @@ export function readReply(given: string): Reply {
     error: errors.find((error) => error !== false) ?? checkConclusion(text, spans, contents, findings.length),
   };
 }
+
+const RATING = /["'](?:severity|priority)["']\s{0,8}:\s{0,8}["']?([\w ]{1,20})/gi;
+
+/** It says that it found problems, and names none. */
+const promisesMore = (objects: Record<string, unknown>[], findings: RawFinding[]) =>
+  findings.length === 0 &&
+  objects.some(({ conclusion }) => conclusion === 'problems_found') &&
+  !raisesOtherProblems(objects);
 
 // An example that elides its list, as `{"findings": [...]}` does, is not a reply that broke.
 const NAMES_FINDINGS =

@@ -3,7 +3,7 @@
 import { at, textAt } from '../../backends/json.ts';
 import type { Persona } from '../../schemas/persona.ts';
 import { type Ruling } from '../../schemas/reply.ts';
-import { bySeverity } from '../../schemas/severity.ts';
+import { atLeast, bySeverity } from '../../schemas/severity.ts';
 import type { ReviewSeat } from '../plan/plan.ts';
 import { principleOf, SATISFIED_NEEDED } from '../plan/roles.ts';
 import { byText } from '../platform/lists.ts';
@@ -45,7 +45,7 @@ function checkCitations(persona: Persona, { findings, objects }: Reply): { error
 export function findingsOf({ replies }: ReviewResult): RawFinding[] {
   if (replies.length < 2) return replies[0]?.findings ?? [];
   const all = replies.flatMap(({ findings }, attempt) =>
-    findings.map((finding) => ({ ...finding, quote: undefined, seat: `${attempt}`, finding })),
+    findings.map((finding) => ({ ...finding, quote: undefined, related: undefined, seat: `${attempt}`, finding })),
   );
   // Of two accounts of one problem, the later is kept, unless it is rated lower.
   const outranks = (a: (typeof all)[number], b: (typeof all)[number]) =>
@@ -57,13 +57,14 @@ export function findingsOf({ replies }: ReviewResult): RawFinding[] {
 
 /**
  * Whether a seat may have had a finding that we could not read. That is so if none of its replies was an answer, or if
- * its first started more findings than its second has.
+ * its first started more findings, or a more severe one, than its second has.
  */
 export function hasUnreadReply({ replies, cause }: ReviewResult): boolean {
   const [first, last] = [replies[0], replies.at(-1)];
   if (!first || !last) return cause === 'bad_reply';
   if (cause === 'bad_reply' || (last.error !== undefined && cause !== 'crashed') || last.unreadCount > 0) return true;
-  return first.unreadCount > 0 && last.findings.length < first.findings.length + first.unreadCount;
+  const isAsSevere = last.findings.some(({ severity }) => atLeast(severity, first.highestSeverity ?? 'low'));
+  return first.unreadCount > 0 && (last.findings.length < first.findings.length + first.unreadCount || !isAsSevere);
 }
 
 /** What a reviewer said about a finding of an earlier round. */

@@ -66,7 +66,9 @@ export async function createRun(options: FixOptions, context: Context): Promise<
     head,
     flags: optionsToConfig(options),
     options: {
-      ...change.description,
+      title: change.description.title,
+      body: change.description.body,
+      focus: options.focus,
       self: authors.caller ?? 'none',
       projectRoot: projectRoot && resolve(projectRoot),
       tier,

@@ -1,22 +1,23 @@
 // Keeps whatever a reset of a run's worktree would destroy. A person may commit or edit there at any time, and we cannot
 // tell their edits from those of a test command, so both are kept, under refs/adversarial-review/kept/.
 
-import { lstatSync } from 'node:fs';
-import { rm } from 'node:fs/promises';
-import { join } from 'node:path';
+import { lstatSync, readdirSync } from 'node:fs';
+import { rename, rm } from 'node:fs/promises';
+import { basename, join } from 'node:path';
 import { splitArgs } from '../../backends/args.ts';
 import type { FixRun } from '../../schemas/fix-run.ts';
 import { nulSeparated } from '../git/git.ts';
 import { copyIndex, type Repository } from '../git/repository.ts';
+import { UsageError } from '../platform/errors.ts';
 import { unique } from '../platform/lists.ts';
 import { commitIndex } from './commit.ts';
 
 /**
  * Commits what is staged, then what is edited, together with the untracked and ignored files that a checkout of the run's
- * head would overwrite. No branch moves. Returns undefined if there is nothing of the kind.
+ * head would overwrite. No branch moves until `adoptKeptWork`. Returns undefined if there is nothing of the kind.
  */
 export async function commitWorkAtRisk(worktree: Repository, run: FixRun): Promise<string | undefined> {
-  const { git, root, gitDir, head } = worktree;
+  const { git, root, head } = worktree;
   const [edited, incoming] = await Promise.all([
     git(splitArgs('status --porcelain --untracked-files=no --ignore-submodules')),
     git.list([...splitArgs('diff-index --cached -z --name-only --no-renames --diff-filter=D'), run.head]),
@@ -24,7 +25,7 @@ export async function commitWorkAtRisk(worktree: Repository, run: FixRun): Promi
   const inTheWay = unique(incoming.flatMap((path) => findObstacle(root, path) ?? []));
   if (!edited && inTheWay.length === 0) return undefined;
 
-  const env = { GIT_INDEX_FILE: join(gitDir, 'kept-index') };
+  const env = { GIT_INDEX_FILE: keptIndex(worktree) };
   await rm(env.GIT_INDEX_FILE, { force: true });
   await copyIndex(worktree, env.GIT_INDEX_FILE);
   const parent = head ?? run.head;
@@ -39,10 +40,21 @@ export async function commitWorkAtRisk(worktree: Repository, run: FixRun): Promi
     await git(add, { env, input: nulSeparated([...inTheWay, ...replaced]) });
   }
   const commit = await commitIndex(worktree, staged, env, `Keep what was edited in run ${run.id}`);
-  return commit === parent ? undefined : commit;
+  return commit;
 }
 
-/** What exists at this path, or is a file where one of its folders has to be. */
+const keptIndex = ({ gitDir }: Repository) => join(gitDir, 'kept-index');
+
+/**
+ * Makes the worktree clean by pointing its HEAD and index at what was kept. A checkout then needs no force, so git still
+ * protects whatever we could not see, such as an edit that a filter or `assume-unchanged` hides.
+ */
+export async function adoptKeptWork(worktree: Repository, commit: string): Promise<void> {
+  await worktree.git(['update-ref', '--no-deref', 'HEAD', commit]);
+  await rename(keptIndex(worktree), worktree.index);
+}
+
+/** What exists at this path, or is a file where one of its folders has to be. A commit cannot keep another repository. */
 function findObstacle(root: string, path: string): string | undefined {
   const names = path.split('/');
   for (let depth = 1; depth <= names.length; depth++) {
@@ -50,6 +62,8 @@ function findObstacle(root: string, path: string): string | undefined {
     const stats = lstatSync(join(root, start), { throwIfNoEntry: false });
     if (!stats) return undefined;
     if (!stats.isDirectory()) return start;
+    const inside = readdirSync(join(root, start), { recursive: start === path, encoding: 'utf8' });
+    if (inside.some((name) => basename(name) === '.git')) throw new UsageError(`${start} holds another repository`);
   }
   return path;
 }

@@ -38,7 +38,7 @@ export async function runWorker(
   const request = await loadRequest(branchOptions(run, context), context, { limitTime: false });
   const { change, settings } = request;
   const worker = chooseWorkers(request, run.authors, context.env)[as];
-  const workspace = await prepareWorkspace(change, settings);
+  const workspace = await prepareWorkspace(request);
   const mask = settings.secrets === 'mask' ? maskSecrets : (text: string) => text;
   const sections = task.sections.map(({ name, text }) => ({ name, text: mask(text) }));
   const brief = workerBrief({ ...task, sections }, workspace.files, run.guidance, settings.brief_kb * KB);

@@ -12,7 +12,7 @@ import { isAncestor } from '../git/revisions.ts';
 import type { Context } from '../platform/context.ts';
 import { ifMissing, UsageError } from '../platform/errors.ts';
 import { followLinks } from '../platform/files.ts';
-import { commitWorkAtRisk, keepCommits } from './keep-work.ts';
+import { adoptKeptWork, commitWorkAtRisk, keepCommits } from './keep-work.ts';
 
 /**
  * Returns undefined if the folder is missing or empty. If it has lost its `.git` file, git would act on whichever
@@ -53,11 +53,19 @@ export async function resetWorktree(run: FixRun, repository: Repository, context
 
   // A kill can leave this lock behind.
   if (worktree) await rm(`${worktree.index}.lock`, { force: true });
-  const uncommitted = worktree && (await commitWorkAtRisk(worktree, run));
+  const refuse = (error: unknown): never => {
+    if (!(error instanceof UsageError)) throw error;
+    throw new UsageError(
+      `${folder} cannot be reset without risking work there (${error.message}); move that work away, and then \`adversarial-review resume ${run.id}\``,
+    );
+  };
+  const uncommitted = worktree && (await commitWorkAtRisk(worktree, run).catch(refuse));
   const head = checkouts.find(({ path }) => path === folder)?.head;
   const notes = await keepCommits([uncommitted ?? head, tip], run, repository);
   if (worktree) {
-    await worktree.git([...splitArgs('checkout --quiet --force --ignore-other-worktrees -B'), run.branch, run.head]);
+    if (uncommitted) await adoptKeptWork(worktree, uncommitted);
+    const checkout = splitArgs('checkout --quiet --no-overwrite-ignore --ignore-other-worktrees -B');
+    await worktree.git([...checkout, run.branch, run.head]).catch(refuse);
   } else {
     await mkdir(dirname(folder), { recursive: true, mode: 0o700 });
     if (tip !== run.head) await git(['update-ref', `refs/heads/${run.branch}`, run.head]);

@@ -30,6 +30,8 @@ export type PullRequestDetails = {
   head: string;
   /** The newest commit of the branch that it would be merged into. */
   baseTip: string;
+  /** How many commits it has, if the forge says. */
+  commitCount?: number;
   /** Where git fetches its commits, the ref of its head there, and the git settings that log the fetch in. */
   remote: { url: string; headRef: string; gitConfig: [string, string][] };
 };

@@ -58,3 +58,20 @@ export async function readBlobStarts(git: Git, blobs: GitBlob[]): Promise<Buffer
   }
   return starts;
 }
+
+/** The content of those of these files that a commit has. A link is followed, as long as it stays inside the commit. */
+export async function readFilesAt(git: Git, commit: string, paths: string[]): Promise<Map<string, Buffer>> {
+  // Git would take a path that starts with dots to be relative to its working directory, and stop.
+  const asked = paths.filter((path) => !/^\.\.?\/|[\r\n\0]/.test(path));
+  const input = asked.map((path) => `${commit}:${path}\n`).join('');
+  const { stdout } = await git.raw(['cat-file', '--batch=%(objecttype) %(objectsize)', '--follow-symlinks'], { input });
+  const files = new Map<string, Buffer>();
+  let offset = 0;
+  for (const path of asked) {
+    const start = stdout.indexOf('\n', offset) + 1;
+    const [, type, size] = /^(\w+) (\d+)\n$/.exec(stdout.toString('utf8', offset, start)) ?? [];
+    if (type === 'blob') files.set(path, stdout.subarray(start, start + Number(size)));
+    offset = type ? start + Number(size) + 1 : start;
+  }
+  return files;
+}

@@ -24,8 +24,36 @@ export type ScratchRepository = {
   git: Git;
 };
 
+// Git's built-in diff drivers, which find the function that a hunk is in. Other files get git's general rule.
+const DIFF_DRIVERS = {
+  bash: 'sh bash zsh',
+  cpp: 'c cc cpp cxx h hh hpp',
+  csharp: 'cs',
+  css: 'css scss',
+  dts: 'dts dtsi',
+  elixir: 'ex exs',
+  fortran: 'f90 f95',
+  golang: 'go',
+  html: 'html htm',
+  java: 'java',
+  kotlin: 'kt kts',
+  markdown: 'md',
+  objc: 'm mm',
+  perl: 'pl pm',
+  php: 'php',
+  python: 'py pyi',
+  ruby: 'rb rake',
+  rust: 'rs',
+  tex: 'tex',
+};
+
 // `info/attributes` outranks every other source of attributes.
-const ATTRIBUTES = '* -text -eol -filter -ident -working-tree-encoding !diff\n';
+const ATTRIBUTES = [
+  '* -text -eol -filter -ident -working-tree-encoding !diff\n',
+  ...Object.entries(DIFF_DRIVERS).flatMap(([driver, extensions]) =>
+    extensions.split(' ').map((extension) => `*.${extension} diff=${driver}\n`),
+  ),
+].join('');
 
 export async function createScratchRepository(context: Context): Promise<ScratchRepository> {
   const folder = await createTempFolder(context);

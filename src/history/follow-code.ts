@@ -6,7 +6,7 @@ import type { LedgerEntry } from '../../schemas/ledger.ts';
 import type { Ruling } from '../../schemas/reply.ts';
 import type { Finding, Place } from '../../schemas/report.ts';
 import { normalizeCode } from '../findings/code-view.ts';
-import { offendingCode } from '../findings/merge.ts';
+import { isPreexisting, offendingCode } from '../findings/merge.ts';
 import { digest } from '../platform/digest.ts';
 import { unique } from '../platform/lists.ts';
 import type { RoundFindings } from './reconcile.ts';
@@ -18,15 +18,22 @@ export const excerptHash = ({ excerpt }: Pick<Place, 'excerpt'>) =>
 export function followCode(given: LedgerEntry, now: Pick<RoundFindings, 'locator' | 'files'>): LedgerEntry {
   // Entries of earlier releases have no `confirmed_code`.
   const entry = { confirmed_code: excerptHash(given.finding), ...given };
-  const { finding, status } = entry;
-  if (!finding.file || finding.location === 'not_found') return entry;
+  const { status } = entry;
+  const finding = withoutLineReferences(entry.finding);
+  if (!finding.file || finding.location === 'not_found') return { ...entry, finding };
   const place = findCurrentPlace(finding, now);
   const wasDismissed = status === 'dismissed' || status === 'lapsed';
+  const moved = { ...finding, ...(place ?? { in_diff: false }) };
   return {
     ...entry,
     status: wasDismissed ? (place ? 'dismissed' : 'lapsed') : status,
-    finding: { ...finding, ...(place ?? { in_diff: false }) },
+    finding: { ...moved, preexisting: isPreexisting(moved) || undefined },
   };
+}
+
+/** A suggestion and the related places are about the lines of the round that made them. */
+function withoutLineReferences({ related: _related, suggestion: _suggestion, ...finding }: Finding): Finding {
+  return { ...finding, reports: finding.reports.map(({ related: _places, suggestion: _edit, ...report }) => report) };
 }
 
 export function findCurrentPlace(
@@ -44,6 +51,10 @@ export function findCurrentPlace(
     .map((path) => locator.findLine({ file: path, line, quote }))
     .find((place) => place && (place.side === 'new' || side === 'old'));
 }
+
+/** Whether a finding's code, and the lines around it, are as they were when it was last confirmed. */
+export const hasSameCode = ({ finding, confirmed_code }: LedgerEntry, now: RoundFindings) =>
+  finding.excerpt !== null && findCurrentPlace(finding, now) !== undefined && excerptHash(finding) === confirmed_code;
 
 /**
  * Whether a ruling of `fixed` can be believed. It needs a reason. And since the finding was last confirmed, either the

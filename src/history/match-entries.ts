@@ -33,10 +33,10 @@ export function matchEntries(all: LedgerEntry[], findings: Finding[], now: Round
   const pairs = [...matches]
     .map(([findingIndex, entryIndex]) => pairAt(entryIndex, findingIndex))
     .filter((pair) => pair !== undefined);
-  // The id does not hold the severity, and a dismissal covers nothing worse than what was dismissed.
-  return new Map(
-    pairs.filter(([fresh, { status, finding }]) => status !== 'dismissed' || atLeast(finding.severity, fresh.severity)),
-  );
+  // A dismissal covers nothing worse than what was dismissed, and nothing that a model has since grouped with it.
+  const covers = (dismissed: Finding, fresh: Finding) =>
+    atLeast(dismissed.severity, fresh.severity) && (!fresh.grouped_by || dismissed.grouped_by !== undefined);
+  return new Map(pairs.filter(([fresh, { status, finding }]) => status !== 'dismissed' || covers(finding, fresh)));
 }
 
 function couldBeReworded(fresh: Finding, { finding: old, status }: LedgerEntry, now: RoundFindings): boolean {

@@ -1,4 +1,5 @@
 // The work of `personas audit`: counts how many of each persona's tracked findings were fixed or dismissed.
+// Personas are drawn from a fixed pool and an outside pool, and these counts help the user to move one between them.
 
 import type { Ledger } from '../../schemas/ledger.ts';
 import type { Pools } from '../config/personas/pools.ts';

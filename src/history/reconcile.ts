@@ -12,7 +12,7 @@ import type { Locator } from '../findings/locate.ts';
 import { byRank } from '../findings/merge.ts';
 import type { ReviewerRuling } from '../findings/read-seat-reply.ts';
 import { groupBy, unique, uniqueBy } from '../platform/lists.ts';
-import { excerptHash, followCode, showsFix } from './follow-code.ts';
+import { excerptHash, followCode, hasSameCode, showsFix } from './follow-code.ts';
 import { matchEntries } from './match-entries.ts';
 
 /** What one round found, and what is needed to look for earlier findings in its code. */
@@ -115,6 +115,9 @@ function afterRefutation(entry: LedgerEntry, refuted: SetAside, now: RoundFindin
 
 function afterRulings(entry: LedgerEntry, rulings: ReviewerRuling[], now: RoundFindings): EntryUpdate {
   const { finding, status, confirmed_in } = entry;
+  if (status === 'fixed' && entry.fixed_in_place && now.isCurrent && hasSameCode(entry, now)) {
+    return { entry: { ...entry, ...openIn(now.round, finding) } };
+  }
   if (rulings.length === 0 || !now.isCurrent || confirmed_in === now.round) return { entry };
   // A dissent may come when the round is run again, from a seat that had failed, so it also reopens a fixed finding.
   if (rulings.some(({ result }) => result === 'still_open')) {
@@ -128,7 +131,10 @@ function afterRulings(entry: LedgerEntry, rulings: ReviewerRuling[], now: RoundF
       warning: { code: 'ruling_ignored', id: finding.id, reviewers: unique(rulings.map(({ by }) => by)) },
     };
   const reason = `${accepted.by}: ${accepted.reason}`;
-  return { entry: { ...entry, status: 'fixed', reason }, setAside: { ...finding, why: 'fixed', reason } };
+  return {
+    entry: { ...entry, status: 'fixed', reason, fixed_in_place: !hasSameCode(entry, now) },
+    setAside: { ...finding, why: 'fixed', reason },
+  };
 }
 
 /** Keeps every reviewer's account. A lower rating or a worse location this time does not make the finding less real. */
@@ -146,6 +152,7 @@ function combineAccounts(old: Finding, fresh: Finding): Finding {
     reviewers: unique(reports.map(({ reviewer }) => reviewer)),
     vendors: unique(reports.map(({ vendor }) => vendor)),
     reports,
+    preexisting: (old.preexisting && fresh.preexisting) || undefined,
   };
 }
 

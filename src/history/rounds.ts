@@ -13,7 +13,7 @@ import type { ReviewOutcome } from '../review.ts';
 import type { SavedReply } from '../reviewers/runner.ts';
 import { reconcileFindings } from './reconcile.ts';
 
-export type TrackedChange = Pick<Change, 'base' | 'head' | 'digest' | 'files'> & {
+export type TrackedChange = Pick<Change, 'base' | 'head' | 'digest' | 'files' | 'paths'> & {
   /** False for another commit than the branch's newest. What that commit lacks is not thereby fixed or gone. */
   isCurrent: boolean;
 };
@@ -21,12 +21,14 @@ export type TrackedChange = Pick<Change, 'base' | 'head' | 'digest' | 'files'> &
 type ScopeSettings = Pick<Settings, 'panel' | 'exclude' | 'include'>;
 
 /** Earlier commits count as reviewed only under the settings that they were reviewed with. */
-const scopeOf = ({ panel, exclude, include }: ScopeSettings) => JSON.stringify([panel, exclude, include]);
+const scopeOf = ({ panel, exclude, include }: ScopeSettings, { paths = [] }: TrackedChange) =>
+  JSON.stringify([panel, exclude, include, ...paths]);
 
 /** Continues the ledger's round if the change is the same, or else starts the next. `full` sends the whole change. */
 export function startRound(ledger: Ledger, change: TrackedChange, settings: ScopeSettings, full = false) {
   const current = ledger.round?.digest === change.digest ? ledger.round : nextRound(ledger, change);
-  const round = full || ledger.reviewed?.scope !== scopeOf(settings) ? { ...current, since: undefined } : current;
+  const round =
+    full || ledger.reviewed?.scope !== scopeOf(settings, change) ? { ...current, since: undefined } : current;
   const reviewed = round.since === undefined ? undefined : { commit: round.since, by: round.caught_up ?? [] };
   const earlier: EarlierRounds = { openFindings: round.open, reviewed };
   return { ledger: { ...ledger, round }, round, earlier };
@@ -79,7 +81,7 @@ export function finishRound(
     ...entries.flatMap((entry) => (entry.status === 'open' ? entry.confirmed_in : [])),
   ]);
   const keptContents = Object.fromEntries(Object.entries(contents).filter(([number]) => needed.has(Number(number))));
-  const reviewed = updateReviewed(ledger.reviewed, change, scopeOf(settings), report, results);
+  const reviewed = updateReviewed(ledger.reviewed, change, scopeOf(settings, change), report, results);
   return { ledger: { ...ledger, entries, reviewed, contents: keptContents }, report };
 }
 

@@ -27,6 +27,7 @@ const settings = configSchema.pick({
   panel: true,
   rounds: true,
   verify: true,
+  group: true,
   blind: true,
 });
 
@@ -43,6 +44,11 @@ export const reviewInput = settings.extend({
   repo: text('OWNER/NAME, for pr:N.'),
   repo_dir: text("The repository. Default: the server's working directory."),
   self: text('The calling CLI, which is skipped, or "none". Default: recognised from the client.'),
+  paths: z.array(z.string()).describe('Review only these files and folders of the change.').optional(),
+  focus: z
+    .array(z.string())
+    .describe('security, concurrency, performance, compatibility, errors, tests, or a name from the config.')
+    .optional(),
   tier: z.enum(TIERS).optional(),
   seed: text('Redraws the personas.'),
   scout: z.boolean().optional(),

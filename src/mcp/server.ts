@@ -56,8 +56,12 @@ function createServer(jobs: Jobs, context: Context): McpServer {
       outputSchema: reviewOutput,
       annotations: { ...annotations, openWorldHint: true },
     },
-    ({ wait_seconds, self, ...input }, call) =>
-      awaitJob(jobs.start({ ...configToOptions(input), self: self ?? callerIn(call) }, context), wait_seconds, call),
+    ({ wait_seconds, self, focus, ...input }, call) =>
+      awaitJob(
+        jobs.start({ ...configToOptions(input), focus, self: self ?? callerIn(call) }, context),
+        wait_seconds,
+        call,
+      ),
   );
   server.registerTool(
     'review_result',

@@ -19,11 +19,14 @@ export const START: Cursor = { hunk: 0, line: 0, column: 0, oldOffset: 0, newOff
 // The most that `@@ -a,b +c,d @@` can cost.
 const HUNK_HEADER_BYTES = 56;
 
-const hunkBytes = (lines: string[]) => HUNK_HEADER_BYTES + sum(lines.map((line) => sizeInBrief(line) + 1));
+const headingText = (heading: string | undefined) => (heading ? ` ${heading}` : '');
+
+const hunkBytes = ({ heading, lines = [] }: Partial<Hunk> = {}) =>
+  HUNK_HEADER_BYTES + sizeInBrief(headingText(heading)) + sum(lines.map((line) => sizeInBrief(line) + 1));
 
 export const headerBytes = (file: FileDiff) => sizeInBrief(header(file));
 
-export const fileBytes = (file: FileDiff) => headerBytes(file) + sum(file.hunks.map(({ lines }) => hunkBytes(lines)));
+export const fileBytes = (file: FileDiff) => headerBytes(file) + sum(file.hunks.map((hunk) => hunkBytes(hunk)));
 
 export const wholeDiff = (file: FileDiff) => nextPiece(file, START, Infinity).text;
 
@@ -33,8 +36,7 @@ export function nextPiece(file: FileDiff, from: Cursor, room: number): { text: s
   let left = room - sizeInBrief(text);
   for (let cursor = from; cursor.hunk < file.hunks.length; cursor = { ...START, hunk: cursor.hunk + 1 }) {
     const taken = takeFromHunk(file, cursor, left);
-    if (taken.rest && cursor !== from && hunkBytes(file.hunks[cursor.hunk]?.lines ?? []) < room / 2)
-      return { text, rest: cursor };
+    if (taken.rest && cursor !== from && hunkBytes(file.hunks[cursor.hunk]) < room / 2) return { text, rest: cursor };
     text += taken.text;
     if (taken.rest) return { text, rest: taken.rest };
     left -= sizeInBrief(taken.text);
@@ -63,17 +65,20 @@ export function pieceAround(file: FileDiff, side: 'old' | 'new', line: number, r
 const LEAD_LINES = 20;
 
 function takeFromHunk({ hunks }: FileDiff, from: Cursor, room: number): { text: string; rest?: Cursor } {
-  const { lines = [], oldStart = 0, newStart = 0 } = hunks[from.hunk] ?? {};
+  const { lines = [], oldStart = 0, newStart = 0, heading } = hunks[from.hunk] ?? {};
+  // Further into a hunk, its heading may no longer be the function that the lines are in.
+  const suffix = from.line === 0 && room > 2 * sizeInBrief(headingText(heading)) + 200 ? headingText(heading) : '';
+  const roomForLines = room - HUNK_HEADER_BYTES - sizeInBrief(suffix);
   const taken: string[] = [];
   const cursor = { ...from };
-  let left = room - HUNK_HEADER_BYTES;
+  let left = roomForLines;
   while (cursor.line < lines.length) {
     const whole = lines[cursor.line] || ' ';
     const line = whole.charAt(0) + whole.slice(1 + cursor.column, 2 + cursor.column + room);
     left -= sizeInBrief(line) + 1;
     if (left < 0) {
       // Only a line that fits nowhere is cut. It carries on in the next piece, under the same number.
-      const start = taken.length === 0 ? prefixWithin(line, room - HUNK_HEADER_BYTES - 1) : '';
+      const start = taken.length === 0 ? prefixWithin(line, roomForLines - 1) : '';
       if (start.length > 1) taken.push(start);
       cursor.column += Math.max(0, start.length - 1);
       break;
@@ -86,7 +91,7 @@ function takeFromHunk({ hunks }: FileDiff, from: Cursor, room: number): { text: 
   const range = (start: number, count: number) => `${count === 0 ? Math.max(0, start - 1) : start},${count}`;
   const before = range(oldStart + from.oldOffset, taken.filter(inOld).length);
   const after = range(newStart + from.newOffset, taken.filter(inNew).length);
-  const text = taken.length > 0 ? `@@ -${before} +${after} @@\n${taken.join('\n')}\n` : '';
+  const text = taken.length > 0 ? `@@ -${before} +${after} @@${suffix}\n${taken.join('\n')}\n` : '';
   return cursor.line < lines.length ? { text, rest: cursor } : { text };
 }
 

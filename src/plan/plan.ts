@@ -15,6 +15,7 @@ import { type BriefExtras, createBriefContext, reviewBrief, roomForDiff } from '
 import { assignRoles, type Panelists } from './panel.ts';
 import { type Placement, splitIntoParts } from './parts.ts';
 import type { Role } from './roles.ts';
+import { withWholeFunctions } from './whole-functions.ts';
 
 export type ReviewSeat = Seat & {
   role: Role;
@@ -44,7 +45,7 @@ export type EarlierRounds = {
 /** A reviewer that has changed its model has not seen what it read before. */
 export const reviewerKey = ({ name, model }: Reviewer) => (model ? `${name}=${model}` : name);
 
-export type CheckName = 'verify';
+export type CheckName = 'group' | 'verify';
 
 export type Plan = {
   panel: Panel;
@@ -54,6 +55,9 @@ export type Plan = {
   seats: ReviewSeat[];
   /** There are two if only some reviewers have read the earlier commits: the whole change first, then the new commits. */
   diffs: [PlannedDiff, ...PlannedDiff[]];
+  /** The paths of the guidelines, and the names of the focus, that the briefs hold. */
+  guidelines: string[];
+  focus: string[];
   checks: CheckName[];
   /** The share of each reviewer's time that the seats get. The checks get the rest. */
   timeShare: number;
@@ -63,7 +67,7 @@ export type Plan = {
 };
 
 export function planReview(
-  workspace: Pick<Workspace, 'files' | 'newCommits' | 'description'>,
+  workspace: Pick<Workspace, 'files' | 'newCommits' | 'description' | 'guidelines' | 'focus'>,
   panelists: Panelists,
   settings: Settings,
   earlier: EarlierRounds = { openFindings: [] },
@@ -76,7 +80,8 @@ export function planReview(
 
   const planDiff = (recipients: Reviewer[], files: ChangedFile[], since?: string) => {
     const shared = createBriefContext({ ...workspace, files }, earlier.openFindings, extras, briefBytes);
-    const split = splitIntoParts(files, roomForDiff(roles, shared, briefBytes), settings.max_parts * shard.count);
+    const room = roomForDiff(roles, shared, briefBytes);
+    const split = splitIntoParts(withWholeFunctions(files, room), room, settings.max_parts * shard.count);
     const partCount = split.parts.length;
     const ownParts = split.parts.flatMap((_, index) => (index % shard.count === shard.index - 1 ? index + 1 : []));
     const seats = ownParts.flatMap((part) =>
@@ -88,7 +93,7 @@ export function planReview(
           return { reviewer, role, part, access: 'read', label: label.join(', '), ...brief };
         }),
     );
-    return { diff: { files: split.files, since, reviewers: recipients, ownParts }, seats, warnings: shared.warnings };
+    return { diff: { files: split.files, since, reviewers: recipients, ownParts }, seats, shared };
   };
 
   // A reviewer that failed in an earlier round, or has just been added, is sent the whole change.
@@ -101,20 +106,23 @@ export function planReview(
   const first = onlyNew && behind.length === 0 ? onlyNew : planDiff(behind, workspace.files);
   const others = onlyNew && onlyNew !== first ? [onlyNew] : [];
 
-  const checks: CheckName[] = settings.verify ? ['verify'] : [];
+  const checks = (['group', 'verify'] as const).filter((name) => settings[name]);
   return {
     panel,
     reviewers,
     seats: [first, ...others].flatMap(({ seats }) => seats).sort((a, b) => a.part - b.part),
     diffs: [first.diff, ...others.map(({ diff }) => diff)],
+    guidelines: first.shared.guidelines,
+    focus: workspace.focus.map(({ name }) => name),
     checks,
-    timeShare: checks.length > 0 ? 2 / 3 : 1,
+    // Grouping is worth none of the reviewers' time, and uses only what they leave.
+    timeShare: settings.verify ? 2 / 3 : 1,
     quorum: settings.quorum,
     briefBytes,
     warnings: [
       ...panelists.warnings,
       ...singleVendorWarning(panelists),
-      ...[first, ...others].flatMap(({ warnings }) => warnings),
+      ...[first, ...others].flatMap(({ shared }) => shared.warnings),
     ],
   };
 }

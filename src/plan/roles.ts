@@ -12,7 +12,7 @@ export type Role = {
   name: string;
   instructions: string;
   sections?: BriefSection[];
-  /** Whether the title and body are kept from it. */
+  /** Whether the title, the body and the commit messages are kept from it. */
   blind: boolean;
   /** Whether the review has a gap if it does not answer. A required role also has to show what it checked. */
   required: boolean;
@@ -56,7 +56,7 @@ The failure to avoid: a worry that no test could settle.
     blind: false,
     instructions: `Your role is the skeptic. You hold what the author says against what the diff does.
 The failure to avoid: letting a reassuring description set the depth of your review.
-1. List what the title and body claim or imply: the scope, the risk, that behaviour is unchanged.
+1. List what the title, the body and the commit messages claim or imply: the scope, the risk, that behaviour is unchanged.
 2. Test each claim against the diff, and look for what the diff does that they leave out.
 3. Put each tension in "framing_notes", and leave that list empty if there is none. "Looks fine" needs positive evidence in "checked".`,
     fields: { after: { framing_notes: texts('where the description and the diff disagree') } },

@@ -46,3 +46,10 @@ function readLink(path: string): string | undefined {
     return undefined;
   }
 }
+
+/** The folders that hold a path, from the nearest up to `.` or `/`. */
+export const foldersAbove = (path: string): string[] =>
+  dirname(path) === path ? [] : [dirname(path), ...foldersAbove(dirname(path))];
+
+/** Whether a path from a patch names a place inside a work tree, and outside its `.git`. */
+export const staysInTree = (path: string) => !isAbsolute(path) && !/(^|\/)(\.\.?|\.git|)(\/|$)|\0/i.test(path);

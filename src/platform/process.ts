@@ -20,6 +20,8 @@ export type ProcessOptions = {
   maxBytes?: number;
   /** Set to get the first `maxBytes` of an output that is longer. Without it, such an output is dropped. */
   truncate?: boolean;
+  /** Gets each piece of stderr as it arrives. */
+  onStderr?: (text: string) => void;
   /** Set when the user wrote the arguments. They may hold a password, so the log shows only the names of flags. */
   privateArgs?: boolean;
 };
@@ -85,6 +87,7 @@ async function supervise(file: string, args: string[], options: ProcessOptions):
         if (output.bytes > maxBytes) end('too_much_output');
       });
     }
+    child.stderr.on('data', (chunk: Buffer) => options.onStderr?.(chunk.toString()));
     child.once('exit', () => end('exited'));
     abort = () => end('aborted');
     signal?.addEventListener('abort', abort);

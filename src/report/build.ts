@@ -21,7 +21,7 @@ import { describeWarnings } from './warnings.ts';
 
 /** What was reviewed, and who wrote it. */
 export type ReviewSubject = {
-  change: Pick<Change, 'target' | 'base' | 'head' | 'digest' | 'pullRequest'>;
+  change: Pick<Change, 'target' | 'base' | 'head' | 'digest' | 'pullRequest' | 'paths'>;
   triage: Triage;
   authors: Authors;
 };
@@ -77,6 +77,7 @@ export function buildReport(
       added: sum(files.map(({ added }) => added)),
       removed: sum(files.map(({ removed }) => removed)),
       ...(since && { since }),
+      ...(change.paths && { paths: change.paths }),
       ...(change.pullRequest && { pull_request: change.pullRequest }),
     },
     panel: plan.panel,
@@ -85,6 +86,8 @@ export function buildReport(
     classification: textsInRole('reasoner', 'classification').join('; ') || null,
     review_focus: textsInRole('reasoner', 'focus'),
     framing_notes: saidInRole('skeptic', 'framing_notes'),
+    guidelines: plan.guidelines,
+    focus: plan.focus,
     seats: results.map(seatRow),
     coverage,
     snapshot_altered: alteredFiles.slice(0, 100),

@@ -34,8 +34,15 @@ export function combineReports(files: ReportFile[], expected: string[] = []): Re
   // A finding that one run set aside and another did not still counts.
   const standing = new Set(findings.map(({ id }) => id));
   const setAside = all(({ set_aside }) => set_aside).filter(({ id }) => !standing.has(id));
+  const isPartial = reports.every(({ change }) => !change || change.paths);
   return conclude({
     ...first,
+    change: first.change && {
+      ...first.change,
+      paths: isPartial ? distinct(({ change }) => change?.paths ?? []) : undefined,
+    },
+    guidelines: distinct(({ guidelines = [] }) => guidelines),
+    focus: distinct(({ focus = [] }) => focus),
     files: distinct(({ files }) => files),
     warnings: distinct(({ warnings }) => warnings),
     reviewers: [

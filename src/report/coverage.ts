@@ -9,7 +9,7 @@ import { groupBy, unique } from '../platform/lists.ts';
 import type { Reviewer } from '../reviewers/select.ts';
 
 export const OMISSION_TEXT: Record<Omission, string> = {
-  excluded: 'excluded by a glob',
+  excluded: 'excluded by a glob or by the paths given',
   media: 'a picture, font or other media, so only listed',
   binary: 'binary, and it could run; check it yourself, then pass --exclude',
   pointer: 'only a pointer to its content is here; check it yourself, then pass --exclude',
@@ -32,6 +32,7 @@ export const needsReader = (omission: Omission | undefined) =>
 /** Why nobody read a file, or undefined if it was read. Reports of earlier releases have the sentence but no code. */
 export function omissionOf({ file, kind, omitted, omission }: Coverage): Omission | undefined {
   if (omitted === null || omission) return omission;
+  if (kind === 'excluded') return kind;
   if (kind === 'binary') return hasMediaName(file) ? 'media' : 'binary';
   return OMISSIONS.find((code) => OMISSION_TEXT[code] === omitted) ?? 'unanswered';
 }

@@ -27,6 +27,10 @@ export function describeWarning(warning: Warning): string {
       return `the patch does not apply to ${listSome(warning.paths)} here, so reviewers see those changes only in the diff`;
     case 'config_edited':
       return `${warning.path} is edited by work that is not on the trunk, so the base's version of that config counts`;
+    case 'path_unchanged':
+      return `${warning.path} has no changes to review`;
+    case 'guidelines_missing':
+      return `the trunk does not have these guidelines, so reviewers were not given them: ${listSome(warning.paths)}`;
     case 'secrets_masked':
       return `secrets were masked at ${listSome(warning.places, 50)}`;
     case 'description_masked':
@@ -54,7 +58,7 @@ export function describeWarning(warning: Warning): string {
     case 'scout_failed':
       return `the scout failed, so the outside pool is used instead: ${warning.reason}`;
     case 'section_cut':
-      return `the ${warning.section} is too long for a brief, so reviewers see only its start; raise --brief-kb`;
+      return `a brief has no room for all of the ${warning.section}, so reviewers see only the start; raise --brief-kb`;
     case 'diff_truncated':
       return `the diff is truncated, and these were not sent whole: ${listSome(warning.paths)}`;
 
@@ -62,6 +66,8 @@ export function describeWarning(warning: Warning): string {
       return 'the diff is empty';
     case 'not_verified':
       return `${warning.reviewer} did not verify ${plural(warning.count, 'finding')}: ${warning.reason || 'it gave no verdict'}`;
+    case 'not_grouped':
+      return `${warning.reviewer} did not group the findings, so some may repeat another: ${warning.reason || 'its reply had no "groups"'}`;
     case 'ruling_ignored':
       return `${listSome(warning.reviewers)} called ${warning.id} fixed without a reason and changed code to show for it, so it stays open`;
     case 'ledger_not_saved':

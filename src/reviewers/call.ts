@@ -1,7 +1,7 @@
 // Makes one call to a reviewer's CLI: builds its command line, runs it, and takes the reply out of its output.
 
 import { join } from 'node:path';
-import type { Launch, Output, ParsedOutput, ProbeResult } from '../../backends/backend.ts';
+import type { Backend, Launch, Output, ParsedOutput, ProbeResult } from '../../backends/backend.ts';
 import { schemaForModel } from '../../schemas/reply.ts';
 import type { Outcome } from '../../schemas/report.ts';
 import { timedOut } from '../platform/deadline.ts';
@@ -50,14 +50,18 @@ export async function callReviewer(
   try {
     const { args, env, stdin, files, resultFile } = buildCall(seat, site);
     await writeFiles(site.folder, files);
+    const cap = capRetries(backend);
     const { ending, exit, stdout, stderr } = await runProcess(site.executable, args, {
       cwd: site.cwd,
       env: { ...site.env, ...env },
       input: stdin,
       privateArgs: backend.isUserCommand,
       log,
-      signal,
+      signal: AbortSignal.any([signal, cap.signal]),
+      onStderr: cap.onStderr,
     });
+    if (cap.signal.aborted && !signal.aborted)
+      return { text: '', raw: stderr, ...classifyFailure(String(cap.signal.reason), seat.reviewer, await version) };
     if (ending === 'aborted') {
       const error = timedOut(signal) ? backend.retriedErrors?.(stderr).at(-1) : undefined;
       const outcome = abortedOutcome(signal, true);
@@ -79,6 +83,20 @@ export async function callReviewer(
   } catch (error) {
     return failedCall(failed('crashed', `its call could not be made or read: ${messageOf(error)}`));
   }
+}
+
+const MAX_OWN_TRIES = 3;
+
+/** The signal aborts, with the last error as its reason, once the CLI has failed the same request too often. */
+function capRetries(backend: Backend) {
+  const controller = new AbortController();
+  let printed = '';
+  const onStderr = (text: string) => {
+    printed = (printed + text).slice(-100_000);
+    const errors = backend.retriedErrors?.(printed) ?? [];
+    if (errors.length >= MAX_OWN_TRIES) controller.abort(errors.at(-1));
+  };
+  return { signal: controller.signal, onStderr: backend.retriedErrors && onStderr };
 }
 
 /** `version` is awaited only after a failure, whose message may name it. */

@@ -63,7 +63,7 @@ export class ProcessRunner implements SeatRunner {
     for (const reviewer of reviewers) this.#probesOf(reviewer, access);
   }
 
-  run<S extends Seat, T>(seats: S[], { read, timeShare = 1, quorum = Infinity }: RunOptions<S, T>) {
+  run<S extends Seat, T>(seats: S[], { read, timeShare = 1, maxMs = Infinity, quorum = Infinity }: RunOptions<S, T>) {
     const { onEvent, latestStart = Infinity } = this.#options;
     const startedAt = (this.#startedAt ??= Math.min(performance.now(), latestStart));
     const quorumMet = new AbortController();
@@ -73,7 +73,7 @@ export class ProcessRunner implements SeatRunner {
     const results = seats.map(async (seat) => {
       const { reviewer, label } = seat;
       onEvent?.({ type: 'queued', reviewer: reviewer.name, seat: label });
-      const timeLeft = startedAt + timeShare * reviewer.timeoutMs - performance.now();
+      const timeLeft = Math.min(maxMs, startedAt + timeShare * reviewer.timeoutMs - performance.now());
       const signal = deadline(timeLeft, this.#context.signal, this.#closed.signal, quorumMet.signal);
       const result = await this.#runSeat(seat, (text) => read(text, seat), signal);
       const { status, cause, reason, seconds } = result;

@@ -30,6 +30,8 @@ export type RunOptions<S extends Seat, T> = {
   read: (text: string, seat: S) => Reading<T>;
   /** The share of a reviewer's time limit, counted from the runner's first seat, after which these seats time out. */
   timeShare?: number;
+  /** The most time that these seats get, even if more is left. */
+  maxMs?: number;
   /** Once this many reviewers have answered for all their seats, the other seats are skipped. */
   quorum?: number;
 };

@@ -1,29 +1,33 @@
-// The second step of a review: lays out what reviewers may see. That is a snapshot of the tree, the diff and the
-// description, with secrets masked in all three.
+// The second step of a review: lays out what reviewers may see. That is a snapshot of the tree, the old versions of
+// the changed files, the diff, the description and the guidelines, with secrets masked in all of them.
 
 import type { Warning } from '../../schemas/warning.ts';
-import type { Change, ChangedFile, Description } from '../change/change.ts';
+import type { Change, ChangedFile, Description, Guideline } from '../change/change.ts';
 import { hasReviewableFiles } from '../change/kinds.ts';
 import type { Settings } from '../config/settings.ts';
+import type { Focus } from '../plan/focus.ts';
 import { maskWorkspace } from './masking.ts';
+import { type OldVersions, writeOldVersions } from './old-versions.ts';
 import { type Snapshot, takeSnapshot } from './snapshot.ts';
 
 export type Workspace = {
   snapshot: Snapshot;
+  oldVersions: OldVersions;
   /** The diff of the whole change. */
   files: ChangedFile[];
   /** The diff of the commits after `commit`, if an earlier round reviewed the change up to there. */
   newCommits?: { commit: string; files: ChangedFile[] };
   /** Undefined in a blind review. */
   description: Description | undefined;
+  guidelines: Guideline[];
+  focus: Focus[];
   /** The files whose text in the snapshot differs from the real one, because a secret was masked. */
   maskedPaths: ReadonlySet<string>;
   warnings: Warning[];
 };
 
 export async function prepareWorkspace(
-  change: Change,
-  settings: Pick<Settings, 'secrets' | 'blind'>,
+  { change, settings, focus }: { change: Change; settings: Pick<Settings, 'secrets' | 'blind'>; focus: Focus[] },
   reviewedCommit?: string,
 ): Promise<Workspace> {
   const [snapshot, newFiles = []] = await Promise.all([
@@ -36,8 +40,11 @@ export async function prepareWorkspace(
     files: change.files,
     newCommits: hasNewCommits ? { commit: reviewedCommit, files: newFiles } : undefined,
     description: settings.blind ? undefined : change.description,
+    guidelines: change.guidelines,
+    focus,
     maskedPaths: new Set<string>(),
     warnings: [],
   };
-  return settings.secrets === 'mask' ? maskWorkspace(workspace) : workspace;
+  const masked = settings.secrets === 'mask' ? await maskWorkspace(workspace) : workspace;
+  return { ...masked, oldVersions: writeOldVersions(change.scratch, snapshot, masked.files) };
 }

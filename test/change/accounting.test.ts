@@ -26,6 +26,7 @@ test('an edit that git is told to ignore is named, and not sent', async ({ buggy
   buggy.write({ 'users.py': 'PRIVATE\n', 'a.py': 'x\n' });
   expect(await account(buggy, WORKTREE)).toEqual(['inconclusive', { 'a.py': 'read', 'users.py': 'hidden_edit' }]);
   expect(buggy.calls[0]?.brief).not.toContain('PRIVATE');
+  expect((await account(buggy.write({ 'users.py': null }), WORKTREE))[0]).toBe('inconclusive');
 });
 
 // Root can read everything.
@@ -82,6 +83,7 @@ test('a script that is replaced by a pointer or a link is unread', async ({ box 
 
 test.for([
   ['Only in new/lib: evil.py', 'lib/evil.py', 'not_in_patch'],
+  ['Common subdirectories: old/src and new/src', 'src', 'not_in_patch'],
   ['Binary files old/tool and new/tool differ', 'tool', 'not_in_patch'],
   ['Submodule lib 1234567..89abcde:\n  > Add a hook', 'lib', 'submodule'],
   ['diff -r 1234567 -r 89abcde tool\nBinary file tool has changed', 'tool', 'not_in_patch'],
@@ -129,4 +131,9 @@ test('UTF-16 is read as text, and Latin-1 gets a warning', async ({ box }) => {
   const { warnings } = await box.reviewers(['codex']).run();
   expect(block(box.calls[0]?.brief, 'DIFF')).toContain('-one\n+def find_user');
   expect(warnings).toEqual([expect.stringMatching(/UTF-8.*price\.py/)]);
+});
+
+test('a byte order mark does not hide a shell script', async ({ box }) => {
+  await account(box.branch({ x: '' }, { 's.sh': Buffer.from('\xff\xfe\necho HIDDEN1\n\n\0', 'latin1') }));
+  expect(box.calls[0]?.brief).toContain('+echo HIDDEN1');
 });

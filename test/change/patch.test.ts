@@ -140,3 +140,8 @@ test('a diff in another form is refused by its name, with the fix', async ({ bug
   expect(() => readPatch(buggy.git('diff', '--color', 'main'))).toThrow(/coloured.*--no-color/);
   expect(() => readPatch(buggy.git('diff', '--word-diff', 'main'))).toThrow(/word diff.*without --word-diff/);
 });
+
+test("git's summaries of a diff are no unread files", ({ buggy }) => {
+  const patch = buggy.git('diff', '--raw', '--numstat', '--stat', '--summary', '-p', 'main');
+  expect(summarise(`${patch}\n`)).toEqual([['modified', 'users.py', 'users.py', false]]);
+});

@@ -16,6 +16,7 @@ test('--verbose logs the config files, each step and each child, and leaves stdo
     'plan',
     'run the seats',
     'collect the findings',
+    'group',
     'verify',
     'build the report',
   ]);

@@ -11,7 +11,7 @@ const ITEM = JSON.stringify(BUG);
 const FULL = `{"findings": [${ITEM}], "checked": [], "conclusion": "problems_found"}`;
 const EMPTY = '{"findings": []}';
 const CLEAN = '{"findings": [], "conclusion": "no_problems"}';
-const EXAMPLE = composeBrief([], [], replySchema()).brief.trim().split('\n').at(-1) ?? '';
+const EXAMPLE = composeBrief([], replySchema()).brief.trim().split('\n').at(-1) ?? '';
 const fence = (text: string) => `\`\`\`json\n${text}\n\`\`\``;
 const one = (fields: object) => readReply(JSON.stringify({ findings: [{ ...BUG, ...fields }] })).findings[0];
 

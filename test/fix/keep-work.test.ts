@@ -99,3 +99,27 @@ test('a serious finding whose code cannot be found stops for a person', async ({
   );
   expect(await runFix(buggy, ...FIX)).toMatchObject({ exitCode: 4, gate: 'not_found' });
 });
+
+test('an edit that git is told to ignore survives', async ({ buggy }) => {
+  buggy.commit({ 'local.py': 'x\n' });
+  withPerson(buggy, (git, worktree) => {
+    git('update-index', '--assume-unchanged', 'local.py');
+    buggy.write({ 'local.py': 'MINE\n', 'users.py': 'EDITED\n' }, worktree);
+  });
+  const { status, worktree } = await runFix(buggy, ...FIX);
+  expect([status, readFileSync(join(worktree, 'local.py'), 'utf8')]).toEqual(['done', 'MINE\n']);
+});
+
+test('another repository that is in the way is refused', async ({ buggy }) => {
+  let file = '';
+  withPerson(buggy, (git, worktree) => {
+    git('init', '-q', 'lib');
+    buggy.write({ [file = join(worktree, 'lib/new.py')]: 'MINE\n' });
+  });
+  const { exitCode, stderr } = await buggy.cli(FIX);
+  expect([exitCode, stderr, readFileSync(file, 'utf8')]).toEqual([
+    2,
+    expect.stringContaining('another repository'),
+    'MINE\n',
+  ]);
+});

@@ -150,3 +150,9 @@ test('an open finding that is then refuted no longer blocks', async () => {
     set_aside: [{ id, why: 'refuted' }],
   });
 });
+
+test('a finding reopens when its fix is undone', async () => {
+  const { branch, id } = await afterFirstRound();
+  expect((await branch.commit({ 'users.py': 'pass\n' }).review(ruling('fixed'))).findings).toEqual([]);
+  expect((await branch.commit({ 'users.py': AFTER }).review(() => replyText())).findings).toMatchObject([{ id }]);
+});

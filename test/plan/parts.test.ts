@@ -122,7 +122,7 @@ test('a long description and a long file list are bounded', async ({ box }) => {
   const { warnings, gaps } = await box.run('--brief-kb', '30', '--body', '@'.repeat(50_000));
   for (const { brief } of box.calls) expect(Buffer.byteLength(brief)).toBeLessThanOrEqual(30_000);
   expect(block(box.calls[0]?.brief, 'FILES')).toMatch(/and \d+ more files\]$/);
-  expect([warnings, gaps]).toEqual([[expect.stringMatching(/the body is too long/)], []]);
+  expect([warnings, gaps]).toEqual([[expect.stringMatching(/no room for all of the body/)], []]);
 });
 
 test('generated code is sent for as long as there are parts left', async () => {

@@ -31,9 +31,9 @@ test('shards share the parts out, and each has `max_parts` of its own', () => {
   expect(shard(2).diffs[0].files.map(({ parts }) => parts)).toEqual([[1], [2], [3]]);
 });
 
-test('a check is given the last third of the time', () => {
-  expect(planOf(THREE_PARTS)).toMatchObject({ checks: [], timeShare: 1 });
-  expect(planOf(THREE_PARTS, { verify: true })).toMatchObject({ checks: ['verify'], timeShare: 2 / 3 });
+test('verification is given the last third of the time', () => {
+  expect(planOf(THREE_PARTS)).toMatchObject({ checks: ['group'], timeShare: 1 });
+  expect(planOf(THREE_PARTS, { verify: true })).toMatchObject({ checks: ['group', 'verify'], timeShare: 2 / 3 });
 });
 
 test('after an earlier round, the briefs hold only the new commits', () => {

@@ -1,6 +1,7 @@
 import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
+import { textAt } from '../../backends/json.ts';
 import { test } from '../support/fixtures.ts';
 import { connectToScriptedModels, NO_FINDINGS, serve } from './support.ts';
 
@@ -30,7 +31,7 @@ test("codex's cybersecurity refusal is a refusal", async ({ buggy }) => {
 test("grok sends a custom model the key that its config names, and never xAI's", async ({ buggy }) => {
   const { env, home } = await connectToScriptedModels(['grok'], () => NO_FINDINGS);
   const other = await connectToScriptedModels(['grok'], () => NO_FINDINGS);
-  const model = `[model.mine]\nmodel = "m"\nbase_url = "${other.env.GROK_MODELS_BASE_URL}"\nenv_key = "OPENAI_API_KEY"\n`;
+  const model = `[model.mine]\nmodel = "m"\nbase_url = "${textAt(other.env, 'GROK_MODELS_BASE_URL')}"\nenv_key = "OPENAI_API_KEY"\n`;
   appendFileSync(join(home, '.grok/config.toml'), model);
   await buggy.report(['run', '--reviewers', 'grok', '--model', 'grok=mine'], {
     env: { ...env, OPENAI_API_KEY: 'other' },
@@ -65,4 +66,14 @@ test('when opencode retries until the time is up, the reason has its last error'
   const { env } = await connectToScriptedModels(['opencode'], () => ({ status: 429, message: 'Usage limit reached' }));
   const { reviewers } = await buggy.report(['run', '--reviewers', 'opencode', '--timeout-minutes', '0.3'], { env });
   expect(reviewers[0]?.reason).toContain('Usage limit reached');
+});
+
+test('opencode is stopped when a request has failed three times', async ({ buggy }) => {
+  let turns = 0;
+  const { env } = await connectToScriptedModels(
+    ['opencode'],
+    () => (turns++, { status: 429, message: 'Usage limit reached' }),
+  );
+  const { reviewers } = await buggy.report(['run', '--reviewers', 'opencode'], { env });
+  expect([reviewers[0]?.cause, turns]).toEqual(['quota', 3]);
 });

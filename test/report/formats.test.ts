@@ -17,7 +17,7 @@ const hostile = (box: Sandbox) =>
       ? { exit: 1, stderr: HOSTILE }
       : reply([
           { ...BUG, claim: HOSTILE, evidence: HOSTILE, test: HOSTILE },
-          { ...BUG, file: HOSTILE, quote: '' },
+          { ...BUG, file: `${HOSTILE}.py`, quote: '' },
           { ...BUG, file: '', line: null, quote: '' },
         ]),
   );

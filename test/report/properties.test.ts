@@ -71,6 +71,8 @@ function scripted(scripts: Review['seats']) {
         .map((line) => ({ id: at(JSON.parse(line), 'id'), reason: 'I looked.', ...fields }));
     const verdicts = about('FINDINGS', { result: own.refutes ? 'refuted' : 'confirmed', quote: 'value_1 = ' });
     if (verdicts) return JSON.stringify({ verdicts });
+    const toGroup = about('FINDINGS TO GROUP', {})?.map(({ id }) => id);
+    if (toGroup) return JSON.stringify({ groups: own.refutes ? [toGroup.slice(0, 3)] : [] });
     for (const { claim } of own.findings) claims.add(claim);
     const text = replyText(
       own.findings,

@@ -1,5 +1,6 @@
 // What a whole review makes of a reply that it does not understand in full.
 import { expect } from 'vitest';
+import { parseReport } from '../../src/report/read-report.ts';
 import { AFTER, BUG, test } from '../support/fixtures.ts';
 import { replyText, reviewAdded } from '../support/in-memory.ts';
 import { reply } from '../support/sandbox.ts';
@@ -55,4 +56,33 @@ test('one reviewer that was not understood rules out approval, whatever the othe
 test('a severity that cannot be read never lets --fail-on pass', async ({ buggy }) => {
   buggy.reviewers(['codex', 'claude'], ({ cli }) => reply(cli === 'codex' ? [{ ...BUG, severity: 'spicy' }] : []));
   expect((await buggy.cli(['run', '--fail-on', 'critical'])).exitCode).toBe(3);
+});
+
+test.for([
+  '{"findings": [{"severity": "critical", "file": "users.py", "claim": "auth byp',
+  replyText([{ severity: 'critical', file: 'users.py' }]),
+])('a lesser finding in the second reply does not make up for %j', async (first) => {
+  expect((await afterReplies(first, replyText([LOW]))).verdict).toBe('inconclusive');
+  expect((await afterReplies(first, replyText([{ ...BUG, severity: 'critical' }]))).gaps).toEqual([]);
+});
+
+test('a second reply cannot take back problems that the first did not name', async () => {
+  const replies = ['problems_found', 'no_problems'].map((conclusion) => replyText([], { conclusion }));
+  expect((await afterReplies(...replies)).verdict).toBe('inconclusive');
+});
+
+test.for([
+  [{ vendor: 'acme', conclusion: 'no_problems' }, 'approve'],
+  [{ issues: [{ ...BUG, severity: 'critical' }] }, 'inconclusive'],
+  [{ conclusion: 'could_not_review' }, 'inconclusive'],
+  [{ error: 'quota' }, 'inconclusive'],
+] as const)('a file of bare findings with %j gives %s', ([rest, verdict]) => {
+  expect(parseReport(JSON.stringify({ reviewer: 'z', findings: [], ...rest }), 'z.json').verdict).toBe(verdict);
+});
+
+test.for([
+  { file: 'user.py', quote: 'return (user or default);' },
+  ...['.', 'checkout/', 'multiple files', '(repository)', '*.py'].map((file) => ({ file, quote: '' })),
+])('a finding at %j blocks', async (place) => {
+  expect((await afterReplies(replyText([{ ...BUG, ...place }]))).verdict).toBe('request_changes');
 });

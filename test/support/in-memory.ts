@@ -64,8 +64,11 @@ export const workspaceOf = (tree: FileTexts, files: ChangedFile[]): Workspace =>
     write: async () => {},
     alterations: async () => [],
   },
+  oldVersions: { alterations: async () => [] },
   files,
-  description: { title: 'The title', body: '' },
+  description: { title: 'The title', body: '', commits: '' },
+  guidelines: [],
+  focus: [],
   maskedPaths: new Set(),
   warnings: [],
 });

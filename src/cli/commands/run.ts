@@ -9,7 +9,7 @@ import { UsageError } from '../../platform/errors.ts';
 import { readText } from '../../platform/read-text.ts';
 import { DIFF_LIMIT } from '../../platform/run-tool.ts';
 import { toJson } from '../../platform/terminal.ts';
-import { countBySeverity, VERDICT_TEXT, whyIncomplete } from '../../report/formats/wording.ts';
+import { summariseFindings, VERDICT_TEXT, whyIncomplete } from '../../report/formats/wording.ts';
 import { loadRequest, type ReviewRequest } from '../../request.ts';
 import type { CommandContext } from '../command.ts';
 import { deliverReport, type ReportFlags, writeOutput } from '../deliver.ts';
@@ -78,5 +78,5 @@ function printSummary(report: Report, { quiet, format, output }: RunFlags, { say
   for (const { name, status, reason } of withoutSeat) say(`${name}: ${status}: ${reason}`);
   for (const warning of report.warnings) say(`warning: ${warning}`);
   for (const reason of whyIncomplete(report)) say(`incomplete: ${reason}`);
-  say(`${VERDICT_TEXT[report.verdict].toLowerCase()}: ${countBySeverity(report)}`);
+  say(`${VERDICT_TEXT[report.verdict].toLowerCase()}: ${summariseFindings(report)}`);
 }

@@ -52,7 +52,9 @@ async function reviewForRun(
     reverted,
     uncited: uncited.length > 0,
     // A worker cannot be sent to code that does not exist, but such a finding may still be true.
-    not_found: blockers.length === 0 && findings.some(({ severity }) => atLeast(severity, threshold)),
+    not_found:
+      blockers.length === 0 &&
+      findings.some(({ severity, location }) => location === 'not_found' && atLeast(severity, threshold)),
   };
   return {
     blockers,

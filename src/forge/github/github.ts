@@ -11,6 +11,7 @@ const sha = z.string().regex(/^[0-9a-f]{40,64}$/);
 const pullSchema = z.object({
   title: z.string().nullish(),
   body: z.string().nullish(),
+  commits: z.int().optional(),
   head: z.object({ sha }),
   base: z.object({ sha, repo: z.object({ full_name: z.string(), clone_url: z.string() }) }),
 });
@@ -44,6 +45,7 @@ export const github: Forge = {
       body: pull.body ?? '',
       head: pull.head.sha,
       baseTip: pull.base.sha,
+      commitCount: pull.commits,
       remote: {
         url: pull.base.repo.clone_url,
         headRef: `refs/pull/${number}/head`,

@@ -17,5 +17,5 @@ const schema = z.strictObject({
 
 export function scoutBrief(topics: Topic[]): Brief {
   const instructions = `You are scouting for a review panel. Search the web for two engineers and one product thinker who have published principles on: ${topics.join(', ')}. For each, paraphrase three to six principles, and give the page that you opened as the source. Invent no person, quotation or address.`;
-  return composeBrief([instructions], [], schema);
+  return composeBrief([instructions], schema);
 }

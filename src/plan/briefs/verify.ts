@@ -22,5 +22,5 @@ export function verifierBrief(findings: Finding[], files: ChangedFile[], briefBy
     { name: 'FINDINGS', text: findingLines(findings) },
     { name: 'DIFF NEAR THE FINDINGS', text: unique(diffs).join('') },
   ];
-  return composeBrief([INSTRUCTIONS, ABOUT_THE_TREE], sections, schema);
+  return composeBrief([INSTRUCTIONS, ABOUT_THE_TREE, sections], schema);
 }

@@ -69,7 +69,7 @@ export function workerBrief(task: WorkerTask, files: ChangedFile[], guidance: st
   const sections = [...task.sections, { name: 'CHANGE SO FAR', text: wholeFilesWithin(files, room) }]
     .filter(({ text }) => text)
     .map(({ name, text }) => ({ name, text: prefixWithin(text, room) }));
-  return composeBrief(instructions, sections, z.strictObject({ summary: z.string().describe(task.summary) }));
+  return composeBrief([...instructions, sections], z.strictObject({ summary: z.string().describe(task.summary) }));
 }
 
 function wholeFilesWithin(files: ChangedFile[], room: number): string {

@@ -4,18 +4,28 @@ import type { Finding, Report } from '../../../schemas/report.ts';
 import { printable, printableLine } from '../../platform/text.ts';
 import {
   appendices,
-  countBySeverity,
   describeReviewer,
   describeScope,
   labelsOf,
   notesOn,
+  PREEXISTING_HEADING,
   placeOf,
+  splitPreexisting,
+  summariseFindings,
   VERDICT_TEXT,
   whyIncomplete,
 } from './wording.ts';
 
-export const toMarkdown = (report: Report) =>
-  `${[summaryMarkdown(report), ...report.findings.map(findingMarkdown), appendixMarkdown(report)].join('\n\n')}\n`;
+export function toMarkdown(report: Report): string {
+  const [introduced, preexisting] = splitPreexisting(report);
+  return `${paragraphs([
+    summaryMarkdown(report),
+    ...introduced.map(findingMarkdown),
+    preexisting.length > 0 && `## ${PREEXISTING_HEADING}`,
+    ...preexisting.map(findingMarkdown),
+    appendixMarkdown(report),
+  ])}\n`;
+}
 
 export function summaryMarkdown(report: Report): string {
   const incomplete = whyIncomplete(report);
@@ -24,7 +34,7 @@ export function summaryMarkdown(report: Report): string {
   );
   return paragraphs([
     incomplete.length > 0 && `> **Incomplete review:** ${escapeMarkdown(incomplete.join('; '))}.`,
-    `## ${VERDICT_TEXT[report.verdict]}: ${countBySeverity(report)}`,
+    `## ${VERDICT_TEXT[report.verdict]}: ${summariseFindings(report)}`,
     `Reviewed: ${escapeMarkdown(describeScope(report))}`,
     rows.length > 0 && ['| Reviewer | Result |', '|---|---|', ...rows].join('\n'),
   ]);
@@ -47,7 +57,7 @@ export function findingMarkdown(finding: Finding): string {
     notes
       .flatMap(({ label, text, code }) => (code ? [] : `- **${escapeMarkdown(label)}:** ${escapeMarkdown(text)}`))
       .join('\n'),
-    ...notes.map(({ label, text, code }) => code && `**${label}:**\n\n${fenced(text)}`),
+    ...notes.map(({ label, text, code }) => code && `**${escapeMarkdown(label)}:**\n\n${fenced(text)}`),
   ]);
 }
 

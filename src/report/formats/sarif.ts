@@ -1,8 +1,9 @@
 // Renders a report as SARIF 2.1.0, for code scanning.
 
-import type { Log, Notification, Result } from 'sarif';
+import type { Fix, Log, Notification, Result } from 'sarif';
 import manifest from '../../../package.json' with { type: 'json' };
-import type { Finding, Report } from '../../../schemas/report.ts';
+import type { Finding, Report, Suggestion } from '../../../schemas/report.ts';
+import { staysInTree } from '../../platform/files.ts';
 import { toJson } from '../../platform/terminal.ts';
 import { printable } from '../../platform/text.ts';
 import { labelsOf, notesOn, placeOf, whyIncomplete } from './wording.ts';
@@ -54,9 +55,8 @@ function sarifLog(report: Report): Log {
 
 /** GitHub needs a place in the repository for every result, so one without any goes at the top of `fallback`. */
 function result(finding: Finding, fallback: string): Result {
-  const { id, severity, claim, file, line, location, side, reviewers } = finding;
-  const placed = file !== '' && !/^\/|(^|\/)\.\.(\/|$)/.test(file);
-  const uri = (placed ? file : fallback).toWellFormed().split('/').map(encodeURIComponent).join('/');
+  const { id, severity, claim, file, line, location, side, reviewers, related = [], suggestion, preexisting } = finding;
+  const placed = staysInTree(file);
   const labels = labelsOf(finding);
   const lines = [
     `${severity}: ${claim}`,
@@ -65,18 +65,35 @@ function result(finding: Finding, fallback: string): Result {
   ];
   return {
     ruleId: RULE.id,
-    level: location === 'not_found' ? 'note' : LEVELS[severity],
+    level: location === 'not_found' || preexisting ? 'note' : LEVELS[severity],
     message: message(lines.join('\n')),
-    locations: [
-      {
-        physicalLocation: {
-          artifactLocation: { uri, uriBaseId: '%SRCROOT%' },
-          region: { startLine: Math.max(1, (placed && line) || 1) },
-        },
-      },
-    ],
+    locations: [placed ? locationOf(file, line) : locationOf(fallback, 1)],
+    ...(related.length > 0 && {
+      relatedLocations: related.map((place, index) => ({ id: index + 1, ...locationOf(place.file, place.line) })),
+    }),
+    ...(suggestion && { fixes: [fixOf(suggestion)] }),
     partialFingerprints: { 'adversarialReview/v1': id },
     properties: { severity, location, side, reviewers },
+  };
+}
+
+const artifactAt = (file: string) => ({
+  uri: file.toWellFormed().split('/').map(encodeURIComponent).join('/'),
+  uriBaseId: '%SRCROOT%',
+});
+
+const locationOf = (file: string, line: number | null) => ({
+  physicalLocation: { artifactLocation: artifactAt(file), region: { startLine: Math.max(1, line ?? 1) } },
+});
+
+/** A region without columns is its whole lines, less the last line end. */
+function fixOf({ file, line, before, after }: Suggestion): Fix {
+  const deletedRegion = { startLine: line, endLine: line + before.split('\n').length - 1 };
+  return {
+    description: { text: "The reviewer's suggestion, which was not tested." },
+    artifactChanges: [
+      { artifactLocation: artifactAt(file), replacements: [{ deletedRegion, insertedContent: { text: after } }] },
+    ],
   };
 }
 

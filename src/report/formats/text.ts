@@ -7,13 +7,15 @@ import type { Screen, Style } from '../../platform/terminal.ts';
 import { printable, printableLine } from '../../platform/text.ts';
 import {
   appendices,
-  countBySeverity,
   describeReviewer,
   describeScope,
   labelsOf,
   type Note,
   notesOn,
+  PREEXISTING_HEADING,
   placeOf,
+  splitPreexisting,
+  summariseFindings,
   VERDICT_TEXT,
   whyIncomplete,
 } from './wording.ts';
@@ -39,18 +41,21 @@ export function toText(report: Report, screen: Screen): string {
   const bullets = (entries: string[]) => entries.map((entry) => wrapAfter('  - ', printableLine(entry), screen));
   const incomplete = whyIncomplete(report);
   const nameWidth = Math.max(0, ...report.reviewers.map(({ name }) => name.length));
+  const [introduced, preexisting] = splitPreexisting(report);
   const blocks = [
     incomplete.length > 0 ? [paint(['bold', 'yellow'], 'Incomplete review'), ...bullets(incomplete)] : [],
     [
       wrapAfter(
         '',
-        `${paint(VERDICT[report.verdict], VERDICT_TEXT[report.verdict])}: ${countBySeverity(report)}`,
+        `${paint(VERDICT[report.verdict], VERDICT_TEXT[report.verdict])}: ${summariseFindings(report)}`,
         screen,
       ),
       wrapAfter('', paint('dim', printableLine(describeScope(report))), screen),
     ],
     report.reviewers.map((row) => reviewerLine(row, nameWidth, screen)),
-    ...report.findings.map((finding) => diagnostic(finding, screen)),
+    ...introduced.map((finding) => diagnostic(finding, screen)),
+    preexisting.length > 0 ? [paint('bold', PREEXISTING_HEADING)] : [],
+    ...preexisting.map((finding) => diagnostic(finding, screen)),
     ...appendices(report).map(([heading, entries]) => [paint('bold', heading), ...bullets(entries)]),
   ];
   return `${blocks

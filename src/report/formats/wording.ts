@@ -1,6 +1,6 @@
 // The wording that the text, Markdown and SARIF formats share. Everything here may hold a reviewer's text.
 
-import type { Finding, Report, ReviewerFinding, ReviewerRow } from '../../../schemas/report.ts';
+import type { Finding, Report, ReviewerFinding, ReviewerRow, Suggestion } from '../../../schemas/report.ts';
 import { SEVERITIES } from '../../../schemas/severity.ts';
 import { normalizeCode } from '../../findings/code-view.ts';
 import { groupBy, unique, uniqueBy } from '../../platform/lists.ts';
@@ -15,13 +15,27 @@ export const VERDICT_TEXT: Record<Report['verdict'], string> = {
   approve: 'No objections',
 };
 
-export function countBySeverity({ findings }: Report): string {
-  const count = (severity: string) => findings.filter((finding) => finding.severity === severity).length;
-  return (
-    SEVERITIES.flatMap((severity) => (count(severity) > 0 ? `${count(severity)} ${severity}` : [])).join(', ') ||
-    'no findings'
-  );
+/** What follows the verdict: the findings by severity, and whether the review was partial. It holds nobody else's text. */
+export function summariseFindings({ findings, change, coverage }: Report): string {
+  const count = (severity: string) => findings.filter((one) => one.severity === severity && !one.preexisting).length;
+  const preexisting = findings.filter((one) => one.preexisting).length;
+  const counts = [
+    ...SEVERITIES.flatMap((severity) => (count(severity) > 0 ? `${count(severity)} ${severity}` : [])),
+    ...(preexisting > 0 ? [`${preexisting} from before this change`] : []),
+  ];
+  const named = coverage.filter(({ kind }) => kind !== 'excluded').length;
+  const partial =
+    change?.paths && named < coverage.length
+      ? ` (a partial review, of ${named} of ${plural(coverage.length, 'file')})`
+      : '';
+  return (counts.join(', ') || 'no findings') + partial;
 }
+
+export const PREEXISTING_HEADING = 'From before this change';
+
+/** The findings that the change introduces, and those that are listed apart. */
+export const splitPreexisting = ({ findings }: Report) =>
+  [findings.filter(({ preexisting }) => !preexisting), findings.filter(({ preexisting }) => preexisting)] as const;
 
 /** Why the review is incomplete. */
 export function whyIncomplete({ complete, gaps, reviewers }: Report): string[] {
@@ -34,9 +48,15 @@ export function whyIncomplete({ complete, gaps, reviewers }: Report): string[] {
 export function describeScope({ target, files, change, panel, tier }: Report): string {
   const size = change ? [`${plural(files.length, 'file')}, +${change.added} -${change.removed}`] : [];
   const since = change?.since ? [`since ${change.since.slice(0, 8)}`] : [];
-  return [target, ...size, ...since, ...(tier ? [tier] : []), ...(panel === 'plain' ? [] : [`${panel} panel`])].join(
-    ' · ',
-  );
+  const only = change?.paths ? [`only ${listSome(change.paths)}`] : [];
+  return [
+    target,
+    ...size,
+    ...since,
+    ...only,
+    ...(tier ? [tier] : []),
+    ...(panel === 'plain' ? [] : [`${panel} panel`]),
+  ].join(' · ');
 }
 
 export const describeReviewer = ({ status, reason, findings, seconds, model }: ReviewerRow) =>
@@ -50,10 +70,10 @@ export const placeOf = ({ file, line }: Pick<Finding, 'file' | 'line'>) =>
 const speaker = ({ reviewer, role }: Pick<ReviewerFinding, 'reviewer' | 'role'>) =>
   role === 'reviewer' ? reviewer : `${reviewer} as ${role}`;
 
-export const labelsOf = ({ location, side, state, rounds = 1, promoted_from }: Finding): string[] =>
+export const labelsOf = ({ location, side, state, rounds = 1, promoted_from, preexisting }: Finding): string[] =>
   [
     location === 'not_found' && 'no such code was found',
-    location === 'unchanged' && 'unchanged code',
+    location === 'unchanged' && (preexisting ? 'there before this change' : 'unchanged code'),
     side === 'old' && 'deleted code',
     state && (state === 'new' ? 'new' : `open for ${plural(rounds, 'round')}`),
     promoted_from && `promoted from ${promoted_from}`,
@@ -62,7 +82,16 @@ export const labelsOf = ({ location, side, state, rounds = 1, promoted_from }: F
 export type Note = { label: string; text: string; code?: boolean };
 
 /** What there is to say under a finding: the evidence, who agrees, and where they differ. */
-export function notesOn({ claim, line, reports, verification }: Finding): Note[] {
+export function notesOn({
+  claim,
+  file,
+  line,
+  reports,
+  verification,
+  related = [],
+  suggestion,
+  grouped_by,
+}: Finding): Note[] {
   const lead = reports.find((report) => report.claim === claim) ?? reports[0];
   const wording = (report: ReviewerFinding) => `${normalizeCode(report.claim.toLowerCase())} ${report.severity}`;
   const differing = [...groupBy(reports, wording).values()].filter(
@@ -70,10 +99,15 @@ export function notesOn({ claim, line, reports, verification }: Finding): Note[]
   );
   const notes: (Note | undefined)[] = [
     { label: 'evidence', text: lead?.evidence || (reports.find(({ evidence }) => evidence)?.evidence ?? '') },
-    { label: 'raised by', text: unique(reports.map(speaker)).join(', ') },
+    { label: 'also at', text: listSome(related.map(placeOf), 10) },
+    {
+      label: 'raised by',
+      text: unique(reports.map(speaker)).join(', ') + (grouped_by ? ` (grouped by ${grouped_by})` : ''),
+    },
     ...differing.map((alike) => {
       const [report] = alike;
-      const where = report.line !== null && report.line !== line ? `, line ${report.line}` : '';
+      const elsewhere = report.line !== null && report.line !== line ? `, line ${report.line}` : '';
+      const where = report.file && report.file !== file ? `, ${placeOf(report)}` : elsewhere;
       return { label: `${unique(alike.map(speaker)).join(', ')} (${report.severity}${where})`, text: report.claim };
     }),
     ...reports.map(
@@ -88,12 +122,22 @@ export function notesOn({ claim, line, reports, verification }: Finding): Note[]
       text: verification.reason || 'no reason given',
     },
     ...reports.map(({ note = '' }) => ({ label: 'note', text: note })),
+    suggestion && {
+      label: `suggestion for ${placeOf(suggestion)} (not tested)`,
+      text: smallDiff(suggestion),
+      code: true,
+    },
     ...reports.map(({ test = '' }) => ({ label: 'test (not run)', text: test, code: true })),
   ];
   return uniqueBy(
     notes.filter((note): note is Note => Boolean(note?.text)),
     ({ label, text }) => label + text,
   );
+}
+
+function smallDiff({ before, after }: Suggestion): string {
+  const marked = (marker: string, code: string) => code.split(/\r?\n/).map((line) => `${marker} ${line}`);
+  return [...marked('-', before), ...marked('+', after)].join('\n');
 }
 
 /** The lists that follow the findings, by heading. */
@@ -122,6 +166,7 @@ export function appendices(report: Report): [heading: string, entries: string[]]
           )} (${why})`,
       ),
     ],
+    ['Guidelines', report.guidelines ?? []],
     ['Warnings', warnings],
   ];
   return sections.filter(([, entries]) => entries.length > 0);
