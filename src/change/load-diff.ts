@@ -32,23 +32,30 @@ export async function loadDiff(
     .filter((entry) => !entry.unread && kinds.get(entry) !== 'excluded')
     .sort((a, b) => rank(a) - rank(b));
 
-  const loaded = new Map<FileEntry, FileDiff | undefined>();
-  let loadedBytes = 0;
-  for (const batch of inBatches(wanted)) {
-    const files = await source.read(batch, loadedBytes < 2 * sendableBytes ? maxFileBytes : 0);
-    for (const [index, entry] of batch.entries()) loaded.set(entry, files[index]);
-    loadedBytes += sum(files.map(bytesOf));
-  }
-
-  // Whole functions are shown only where they cost no further brief, and only of code that was there before.
+  const readAll = async () => {
+    const loaded = new Map<FileEntry, FileDiff | undefined>();
+    let loadedBytes = 0;
+    for (const batch of inBatches(wanted)) {
+      const files = await source.read(batch, loadedBytes < 1.5 * sendableBytes ? maxFileBytes : 0);
+      for (const [index, entry] of batch.entries()) loaded.set(entry, files[index]);
+      loadedBytes += sum(files.map(bytesOf));
+    }
+    return { loaded, loadedBytes };
+  };
+  // Whole functions are shown only in a change that may fit one brief, and only of code that was there before.
   const isEditedCode = (entry: FileEntry) =>
     ['source', 'test'].includes(kinds.get(entry) ?? '') &&
     !['added', 'deleted'].includes(entry.status) &&
-    entry.diffBytes.most <= MB &&
-    loaded.get(entry)?.hunks.length;
-  const [toWiden = []] = loadedBytes < briefBytes ? inBatches(wanted.filter(isEditedCode)) : [];
-  const wideHunks = toWiden.length > 0 ? await source.readWide?.(toWiden) : undefined;
-  const widened = new Map(toWiden.map((entry, index) => [entry, wideHunks?.[index]]));
+    entry.diffBytes.most <= MB;
+  const mayFit = sum(wanted.map(({ diffBytes }) => diffBytes.least)) < briefBytes;
+  const [toWiden = []] = mayFit ? inBatches(wanted.filter(isEditedCode)) : [];
+  const [{ loaded, loadedBytes }, wideHunks] = await Promise.all([
+    readAll(),
+    toWiden.length > 0 ? source.readWide?.(toWiden) : undefined,
+  ]);
+  const widened = new Map(
+    toWiden.map((entry, index) => [entry, loaded.get(entry)?.hunks.length ? wideHunks?.[index] : undefined]),
+  );
 
   const files = source.entries.map((entry): ChangedFile => {
     const file = markIndirectContent(loaded.get(entry) ?? withHunks(entry));
@@ -63,9 +70,9 @@ export async function loadDiff(
   return files;
 }
 
-/** About what a file's diff takes in a brief, where its path is written three times. */
+/** About what a file's diff takes in a brief, with its headers. */
 const bytesOf = ({ path, hunks }: FileDiff) =>
-  sum(hunks.map(({ lines }) => 3 * path.length + lines.length + sum(lines.map(({ length }) => length))));
+  sum(hunks.map(({ lines }) => 4 * path.length + 80 + lines.length + sum(lines.map(({ length }) => length))));
 
 function inBatches(entries: FileEntry[]): FileEntry[][] {
   const batches: FileEntry[][] = [];

@@ -7,7 +7,7 @@ import type { Warning } from '../../schemas/warning.ts';
 import { CONFIG_LIMIT, type ConfigFile, onlySpelling, parseProjectConfig } from '../config/config-file.ts';
 import { projectConfigPaths } from '../config/project-paths.ts';
 import { readFilesAt } from '../git/blobs.ts';
-import { followLinks } from '../platform/files.ts';
+import { foldersAbove, followLinks } from '../platform/files.ts';
 import type { Logger } from '../platform/log.ts';
 import { decode, readText } from '../platform/read-text.ts';
 import type { Sources } from './change.ts';
@@ -41,8 +41,8 @@ async function readTrustedVersion(
   const root = repository?.root ?? folder;
   // The change may reach the file through any link on the way to it, or in another letter case.
   const { links, target } = followLinks(file);
-  const names = [file, ...links, target].map((path) => `${relative(root, path)}/`.toLowerCase());
-  if (!touchedPaths.some((path) => names.some((name) => name.startsWith(`${path}/`.toLowerCase())))) {
+  const names = [file, ...links, target].map((path) => relative(root, path).toLowerCase());
+  if (!names.flatMap((name) => [name, ...foldersAbove(name)]).some((name) => touchedPaths.has(name))) {
     return { file, text: existsSync(file) ? await readText(file, CONFIG_LIMIT, file) : undefined };
   }
 

@@ -12,8 +12,12 @@ import type { Repository } from '../git/repository.ts';
 import { UsageError } from '../platform/errors.ts';
 import { unique } from '../platform/lists.ts';
 import type { ProcessResult } from '../platform/process.ts';
+import { MB } from '../platform/read-text.ts';
 import { oneLine } from '../platform/text.ts';
 import { findFilteredFiles } from './filtered.ts';
+
+// Without this, glibc gives zlib's buffers back to the system after every file, which takes most of the time of `git add`.
+const KEEP_FREED_MEMORY = { MALLOC_TRIM_THRESHOLD_: `${16 * MB}`, MALLOC_MMAP_THRESHOLD_: `${16 * MB}` };
 
 /** Returns the paths whose changes were not staged, and why. `env` names the index, and turns filters off. */
 export async function stageWorkingTree(
@@ -22,7 +26,7 @@ export async function stageWorkingTree(
   allowedFilters: string[],
 ): Promise<Map<string, Omission>> {
   const git = (args: string[], input?: string) =>
-    repository.git.raw(['-c', 'core.sparseCheckout=false', ...args], { env, input });
+    repository.git.raw(['-c', 'core.sparseCheckout=false', ...args], { env: { ...KEEP_FREED_MEMORY, ...env }, input });
   const listUnstaged = async () => {
     const { stdout, stderr } = await git(splitArgs('ls-files -z --modified --others --exclude-standard'));
     const closedFolders = Array.from(

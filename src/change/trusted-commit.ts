@@ -8,14 +8,14 @@ import type { ResolvedTarget } from './change.ts';
 export type Trust = {
   /** Null if there is none, as outside git or for a repository's first commit. */
   commit: string | null;
-  /** The paths that were touched since, by the change or by other commits that are not on the trunk. */
-  touchedPaths: string[];
+  /** The paths that were touched since, by the change or by other commits that are not on the trunk, in lower case. */
+  touchedPaths: Set<string>;
 };
 
 export async function findTrustedCommit(target: ResolvedTarget, repository: Repository | undefined): Promise<Trust> {
   const { base, head, baseIsOnTrunk, pullRequest, diff } = target;
   const inChange = diff.entries.flatMap(({ path, oldPath }) => [path, oldPath]);
-  if (!repository) return { commit: base, touchedPaths: inChange };
+  if (!repository) return { commit: base, touchedPaths: inLowerCase(inChange) };
   const pathsBetween = async (from: string | null | undefined, to: string | null) =>
     from && to && from !== to
       ? repository.git.list([...splitArgs('diff-tree -r -z --name-only --no-renames'), from, to])
@@ -28,10 +28,12 @@ export async function findTrustedCommit(target: ResolvedTarget, repository: Repo
   const checkoutLeftTrunk = checkout && ((await trunkForkPoint(repository, checkout)) ?? (pullRequest ? null : commit));
   return {
     commit,
-    touchedPaths: [
+    touchedPaths: inLowerCase([
       ...inChange,
       ...(await pathsBetween(commit, base)),
       ...(await pathsBetween(checkoutLeftTrunk, checkout)),
-    ],
+    ]),
   };
 }
+
+const inLowerCase = (paths: string[]) => new Set(paths.map((path) => path.toLowerCase()));

@@ -90,7 +90,8 @@ class Packer {
     const parts: Placement['parts'] = [];
     const cuts: string[] = [];
     let cursor: Cursor | undefined = START;
-    for (let index = 0; cursor && this.#isWorthAPiece(this.#room, file); index++) {
+    const fitsAnyPart = this.#isWorthAPiece(this.#room, file);
+    for (let index = 0; cursor && fitsAnyPart; index++) {
       const part = this.parts[index] ?? this.#startPart();
       if (!part) break;
       if (!this.#isWorthAPiece(part.free, file)) continue;

@@ -48,8 +48,11 @@ function readLink(path: string): string | undefined {
 }
 
 /** The folders that hold a path, from the nearest up to `.` or `/`. */
-export const foldersAbove = (path: string): string[] =>
-  dirname(path) === path ? [] : [dirname(path), ...foldersAbove(dirname(path))];
+export function foldersAbove(path: string): string[] {
+  const folders: string[] = [];
+  for (let inner = path; dirname(inner) !== inner; inner = dirname(inner)) folders.push(dirname(inner));
+  return folders;
+}
 
 /** Whether a path from a patch names a place inside a work tree, and outside its `.git`. */
 export const staysInTree = (path: string) => !isAbsolute(path) && !/(^|\/)(\.\.?|\.git|)(\/|$)|\0/i.test(path);
