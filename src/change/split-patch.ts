@@ -33,7 +33,9 @@ export function splitPatch(saved: string): SplitPatch {
     const line = lines.current;
     refuseOtherForms(line);
     if (lines.atFileNames() || (STARTS_SECTION.test(line) && startsSection(line, lines.peek()))) {
-      split.sections.push(readSection(lines));
+      const { header, hunks } = readSection(lines);
+      // A name that really ends in a space has a tab after it.
+      split.sections.push({ header: header.map((text) => (text.endsWith(' ') ? text.trimEnd() : text)), hunks });
       inMessage = false;
       continue;
     }

@@ -3,7 +3,7 @@ import type { Finding, Place, ReviewerFinding } from '../../schemas/report.ts';
 import { atLeast, bySeverity, SEVERITIES } from '../../schemas/severity.ts';
 import { digest } from '../platform/digest.ts';
 import { byText, unique, uniqueBy } from '../platform/lists.ts';
-import { cluster } from './cluster.ts';
+import { cluster, SAME_FUNCTION_LINES } from './cluster.ts';
 import { normalizeCode } from './code-view.ts';
 
 /** One reviewer's finding, with the place where its code really is. The other keys come from an earlier merge. */
@@ -86,12 +86,23 @@ const BEST_LOCATION_FIRST: Place['location'][] = ['changed', 'unchanged', 'none'
 const vagueness = ({ place }: LocatedFinding) =>
   BEST_LOCATION_FIRST.indexOf(place.location) * 4 + (place.file ? 0 : 2) + Number(place.line === null);
 
+const leastVague = (group: LocatedFinding[]) =>
+  group.reduce((best, member) => (vagueness(member) < vagueness(best) ? member : best));
+
+const liesApart = ({ file, line }: ReviewerFinding, place: Place) =>
+  file !== '' && line !== null && (file !== place.file || Math.abs(line - (place.line ?? line)) > SAME_FUNCTION_LINES);
+
 function toFinding(group: LocatedFinding[]): Finding {
   const reports = group.map(({ report }) => report);
-  const { place } = group.reduce((best, member) => (vagueness(member) < vagueness(best) ? member : best));
-  const { severity, claim } = reports.reduce((worst, report) =>
-    atLeast(worst.severity, report.severity) ? worst : report,
+  const best = leastVague(group);
+  const worst = group.reduce((most, member) => (atLeast(most.report.severity, member.report.severity) ? most : member));
+  const { severity } = worst.report;
+  // If the accounts are about different places, the claim and the place have to come from the same one.
+  const atOwnPlace = group.filter(
+    ({ report, place }) => report.severity === severity && place.excerpt && !liesApart(report, place),
   );
+  const lead = atOwnPlace.length > 0 && liesApart(worst.report, best.place) ? leastVague(atOwnPlace) : undefined;
+  const [{ place }, { claim }] = [lead ?? best, (lead ?? worst).report];
   // Personas of different vendors that agree raise a finding by one level, up to high.
   const personaVendors = unique(reports.filter(({ citation }) => citation).map(({ vendor }) => vendor));
   const promoted =
@@ -113,7 +124,7 @@ function toFinding(group: LocatedFinding[]): Finding {
     reports,
     ...(related.length > 0 && { related }),
     ...(suggestion && { suggestion }),
-    ...(isPreexisting({ ...place, reports }) && { preexisting: true }),
+    ...(isPreexisting({ ...best.place, reports }) && { preexisting: true }),
     ...(grouped && { grouped_by: grouped.by }),
     ...(promoted && { promoted_from: severity }),
     ...(verification && { verification }),

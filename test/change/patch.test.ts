@@ -145,3 +145,7 @@ test("git's summaries of a diff are no unread files", ({ buggy }) => {
   const patch = buggy.git('diff', '--raw', '--numstat', '--stat', '--summary', '-p', 'main');
   expect(summarise(`${patch}\n`)).toEqual([['modified', 'users.py', 'users.py', false]]);
 });
+
+test('spaces that an editor adds to a header are no part of a name', () => {
+  expect(summarise('--- a/a.py  \n+++ b/a.py  \n@@ -1 +1 @@\n-x\n+y\n')).toEqual([['modified', 'a.py', 'a.py', false]]);
+});

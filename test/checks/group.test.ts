@@ -2,7 +2,16 @@ import { expect } from 'vitest';
 import type { Config } from '../../schemas/config.ts';
 import { combineReports } from '../../src/report/combine.ts';
 import { AFTER, BUG, block, test } from '../support/fixtures.ts';
-import { type Answer, replyText, reviewAdded, TIMED_OUT } from '../support/in-memory.ts';
+import {
+  type Answer,
+  diffOf,
+  planOf,
+  replyText,
+  reviewAdded,
+  reviewInMemory,
+  TIMED_OUT,
+  workspaceOf,
+} from '../support/in-memory.ts';
 import { reply } from '../support/sandbox.ts';
 
 const SYMPTOM = { severity: 'critical', file: 'caller.py', line: 1, quote: 'print(name)', claim: 'The page crashes' };
@@ -82,4 +91,19 @@ test('it is on by default, and --no-group turns it off', async ({ buggy }) => {
     return ids ? { text: firstTwo(ids) } : reply(cli === 'codex' ? [BUG] : [OTHER]);
   });
   expect([(await buggy.run()).findings.length, (await buggy.run('--no-group')).findings.length]).toEqual([1, 2]);
+});
+
+test('a group shows the claim of the account whose place it shows', async () => {
+  const [before, tree] = [{ 'caller.py': 'print(name)\n' }, { 'users.py': AFTER, 'caller.py': 'print(name)\n' }];
+  const workspace = workspaceOf(tree, diffOf(before, tree));
+  const { report } = await reviewInMemory(
+    workspace,
+    planOf(workspace, { reviewers: ['codex', 'claude'] }),
+    ({ reviewer, brief }) => {
+      const ids = idsIn(brief);
+      return ids ? firstTwo(ids) : replyText([reviewer.name === 'codex' ? BUG : { ...SYMPTOM, severity: 'high' }]);
+    },
+  );
+  expect(report.findings).toMatchObject([{ claim: BUG.claim, file: 'users.py', related: [{ file: 'caller.py' }] }]);
+  expect(combineReports([{ file: 'a.json', report }]).findings).toEqual(report.findings);
 });
