@@ -27,8 +27,9 @@ export const group: Check = async (found, { plan, results, runner }) => {
   // If verification follows, it keeps at least half of the time that was reserved for it.
   const timeShare = (plan.timeShare + 1) / 2;
   const checkResults = await runner.run([seat], { read: readGroups, timeShare, maxMs: MAX_MS });
-  const [{ status, reason = '', replies = [] } = {}] = checkResults;
-  const groups = status === 'ok' ? replies.at(-1) : undefined;
+  const [result] = checkResults;
+  const groups = result?.status === 'ok' ? result.replies.at(-1) : undefined;
+  const reason = result?.reason ?? '';
   if (!groups)
     return { ...unchanged, checkResults, warnings: [{ code: 'not_grouped', reviewer: reviewer.name, reason }] };
 
