@@ -180,3 +180,10 @@ test('a review of an older commit does not end a dismissal on newer code', async
     set_aside: [{ why: 'dismissed' }],
   });
 });
+
+test("a dismissal's reason is shown to the user, and is in nothing that gets published", async ({ buggy }) => {
+  await buggy.cli(['findings', 'dismiss', await firstRound(buggy), '--reason', 'PRIVATE']);
+  const shows = async (format: string) =>
+    (await buggy.cli(['run', '--track', '--format', format])).stdout.includes('PRIVATE');
+  expect([await shows('text'), await shows('markdown'), await shows('sarif')]).toEqual([true, false, false]);
+});

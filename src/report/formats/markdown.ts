@@ -63,7 +63,7 @@ export function findingMarkdown(finding: Finding): string {
 
 export const appendixMarkdown = (report: Report) =>
   paragraphs([
-    ...appendices(report).map(
+    ...appendices(report, 'public').map(
       ([heading, entries]) => `### ${heading}\n\n${entries.map((entry) => `- ${escapeMarkdown(entry)}`).join('\n')}`,
     ),
     `_${escapeMarkdown(report.note)}_`,

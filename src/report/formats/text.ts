@@ -56,7 +56,7 @@ export function toText(report: Report, screen: Screen): string {
     ...introduced.map((finding) => diagnostic(finding, screen)),
     preexisting.length > 0 ? [paint('bold', PREEXISTING_HEADING)] : [],
     ...preexisting.map((finding) => diagnostic(finding, screen)),
-    ...appendices(report).map(([heading, entries]) => [paint('bold', heading), ...bullets(entries)]),
+    ...appendices(report, 'user').map(([heading, entries]) => [paint('bold', heading), ...bullets(entries)]),
   ];
   return `${blocks
     .filter(({ length }) => length > 0)

@@ -140,8 +140,8 @@ function smallDiff({ before, after }: Suggestion): string {
   return [...marked('-', before), ...marked('+', after)].join('\n');
 }
 
-/** The lists that follow the findings, by heading. */
-export function appendices(report: Report): [heading: string, entries: string[]][] {
+/** The lists that follow the findings, by heading. A dismissal's reason is the user's private note, so it is not published. */
+export function appendices(report: Report, audience: 'user' | 'public'): [heading: string, entries: string[]][] {
   const { classification, review_focus, framing_notes, set_aside, coverage, warnings } = report;
   const omitted = groupBy(
     coverage.filter((entry) => entry.omitted),
@@ -152,9 +152,10 @@ export function appendices(report: Report): [heading: string, entries: string[]]
     ['Review focus', [...(classification ? [`classified as: ${classification}`] : []), ...review_focus]],
     [
       'Set aside',
-      set_aside.map(
-        (one) => `${one.why}: ${one.claim} (${[one.severity, placeOf(one)].filter(Boolean).join(', ')}): ${one.reason}`,
-      ),
+      set_aside.map((one) => {
+        const reason = one.why === 'dismissed' && audience === 'public' ? '' : `: ${one.reason}`;
+        return `${one.why}: ${one.claim} (${[one.severity, placeOf(one)].filter(Boolean).join(', ')})${reason}`;
+      }),
     ],
     [
       'Not reviewed',
