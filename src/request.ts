@@ -4,6 +4,7 @@ import type { Env } from '../backends/backend.ts';
 import type { Tier } from '../schemas/choices.ts';
 import type { Change } from './change/change.ts';
 import { type ChangeOptions, loadChange } from './change/load.ts';
+import { type Focus, resolveFocus } from './config/focus.ts';
 import {
   type FlagOnlyOptions,
   type FocusOption,
@@ -13,7 +14,6 @@ import {
 } from './config/options.ts';
 import { mergeSettings, type Settings } from './config/settings.ts';
 import type { BriefExtras } from './plan/briefs/review.ts';
-import { type Focus, resolveFocus } from './plan/focus.ts';
 import { type Triage, triage } from './plan/triage.ts';
 import type { Context } from './platform/context.ts';
 import { deadline, MINUTE } from './platform/deadline.ts';

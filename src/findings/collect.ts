@@ -4,10 +4,11 @@ import type { Finding, ReviewerFinding, SetAside } from '../../schemas/report.ts
 import type { DrawnPersona } from '../plan/draw-personas.ts';
 import { principleOf } from '../plan/roles.ts';
 import type { Locator } from './locate.ts';
-import { type LocatedFinding, mergeLocated } from './merge.ts';
+import { mergeLocated } from './merge.ts';
 import type { RawFinding } from './read-finding.ts';
 import { findingsOf, type ReviewResult } from './read-seat-reply.ts';
 import { toSuggestion } from './suggestion.ts';
+import type { LocatedFinding } from './to-finding.ts';
 
 /** The findings that stand, and those that were set aside with a reason. */
 export type FindingSet = { findings: Finding[]; setAside: SetAside[] };
@@ -30,7 +31,7 @@ export function collectFindings(results: ReviewResult[], locator: Locator): Find
 }
 
 function toLocated(
-  { principle, related: pointers = [], suggestion: replacement, ...finding }: RawFinding,
+  { principle, related: pointers = [], suggestion: replacement, preexisting, ...finding }: RawFinding,
   { seat, vendor }: ReviewResult,
   locator: Locator,
 ): LocatedFinding {
@@ -49,6 +50,7 @@ function toLocated(
     ...(note && { note }),
     ...(related.length > 0 && { related }),
     ...(suggestion && { suggestion }),
+    ...(preexisting && location === 'unchanged' && !misquoted && { preexisting }),
     file,
     line,
     vendor,

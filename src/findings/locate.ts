@@ -1,15 +1,13 @@
 // Finds where in the code a finding is. Reviewers misquote code, miscount lines and misspell paths, so whichever of the
 // three identifies a place is used. A finding is `not_found` only if none of them matches anything.
 
-import { posix } from 'node:path';
 import type { Place } from '../../schemas/report.ts';
 import { type Hunk, linesOnSide } from '../change/change.ts';
-import { unique } from '../platform/lists.ts';
 import { clip } from '../platform/text.ts';
-import { toRealPath } from '../workspace/inert-names.ts';
 import type { Workspace } from '../workspace/prepare.ts';
 import { CodeIndex, type CodeRange, type FileViews } from './code-index.ts';
 import { normalizeCode } from './code-view.ts';
+import { quoteForms, spellingsOf, tidyPath, wholeQuoteForms } from './spellings.ts';
 
 export type Pointer = { file: string; line: number | null; quote: string };
 
@@ -113,16 +111,6 @@ function filesMeantBy(given: string, index: CodeIndex): string[] {
     .slice(0, 20);
 }
 
-/** The path as given, then tidied, then without a prefix from the diff, then without a function's name after it. */
-function spellingsOf(given: string): string[] {
-  const slashed = posix.normalize(given.replaceAll('\\', '/').replace(/^file:\/\//, ''));
-  const tidy = toRealPath(slashed.replace(/^.*\/ws\/checkout\//, ''));
-  const bare = tidy.replace(/^([ab]\/)?(checkout\/|base\/)?/, '');
-  return [given, tidy.replace(/^checkout\//, ''), tidy, bare, bare.replace(/(?<=\.\w+)[:#(, ][^/]*$/, '')];
-}
-
-const tidyPath = (given: string) => spellingsOf(given)[1] ?? given;
-
 function findCode(index: CodeIndex, paths: string[], codes: string[], line: number | null): Place | undefined {
   for (const code of codes) {
     const range = paths.map((path) => index.findIn(path, code, line)).find(Boolean);
@@ -162,7 +150,7 @@ function lineResembling(index: CodeIndex, files: Workspace['files'], { line, quo
 }
 
 function toPlace(
-  { newSide, oldSide, whole }: FileViews,
+  { diff: fileDiff, newSide, oldSide, whole }: FileViews,
   { file, side, first, last }: CodeRange,
   given: number | null,
 ): Place {
@@ -175,31 +163,14 @@ function toPlace(
     { length: 2 * CONTEXT_LINES + 1 },
     (_, offset) => lineAt(line - CONTEXT_LINES + offset) ?? [],
   ).flat();
+  // If a file's diff was not loaded, as when it is excluded, any of its lines may have changed.
+  const isUnknown = fileDiff?.hunks.length === 0 && (fileDiff.unread !== undefined || fileDiff.diffBytes.most > 0);
   return {
     file,
     line,
     side,
-    location: firstChanged === undefined ? 'unchanged' : 'changed',
+    location: firstChanged === undefined && !isUnknown ? 'unchanged' : 'changed',
     in_diff: diff.at(line) !== undefined,
     excerpt: { start: around[0]?.number ?? line, lines: around.map(({ text }) => clip(text.replace(/\r$/, ''), 300)) },
   };
-}
-
-const quotedLines = (quote: string) => quote.split('\n').filter((line) => !/^\s*```/.test(line));
-
-const withoutMarkers = (line: string) => line.replace(/^(\s*\d+\s*[:|→\t]|[+-])/, '').replace(/^\s*`(.*)`\s*$/, '$1');
-
-/** The quote as it is, and without diff markers and line numbers. */
-function wholeQuoteForms(quote: string): string[] {
-  const lines = quotedLines(quote);
-  return unique([lines, lines.map(withoutMarkers)].map((form) => normalizeCode(form.join('')))).filter(Boolean);
-}
-
-/** The whole quote, and then its longest stretches between ellipses and comments. */
-function quoteForms(quote: string): string[] {
-  const fragments = quotedLines(quote)
-    .flatMap((line) => withoutMarkers(line).split(/\.{3}|…|\s(?:#|\/\/|<-+)\s/))
-    .map(normalizeCode)
-    .filter(({ length }) => length >= 10);
-  return unique([...wholeQuoteForms(quote), ...fragments.sort((a, b) => b.length - a.length).slice(0, 6)]);
 }

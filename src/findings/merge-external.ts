@@ -6,8 +6,9 @@ import type { Finding } from '../../schemas/report.ts';
 import { UsageError } from '../platform/errors.ts';
 import { vendorOfReviewer } from '../reviewers/identity.ts';
 import { unplaced } from './locate.ts';
-import { type LocatedFinding, mergeLocated } from './merge.ts';
+import { mergeLocated } from './merge.ts';
 import { readFinding } from './read-finding.ts';
+import type { LocatedFinding } from './to-finding.ts';
 
 /** A finding as a reviewer replies it. Findings of one reviewer and role are never merged with each other. */
 export type ReplyFinding = {

@@ -9,8 +9,8 @@ import { groupBy } from '../platform/lists.ts';
 import { clip } from '../platform/text.ts';
 import { cluster } from './cluster.ts';
 import { normalizeCode } from './code-view.ts';
-import { offendingCode } from './merge.ts';
 import { similarities } from './similarity.ts';
+import { offendingCode } from './to-finding.ts';
 
 /** Enough of a finding to recognise it. `code` is a hash of its line of code. */
 export const fingerprintSchema = z.object({

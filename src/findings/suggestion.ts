@@ -21,8 +21,9 @@ export function toSuggestion(
     const [start = '', end, another] = before.split(from);
     if (end === undefined) continue;
     const after = start + to + end;
-    // Applying an edit of a masked line would write the mask over the secret.
-    const isSafe = another === undefined && !(before + after).includes(MASK) && before.length <= 4 * KB + from.length;
+    // The edit would write the mask over a secret, or a replacement mark over a byte that is not UTF-8.
+    const isAltered = (before + after).includes(MASK) || before.includes('\uFFFD');
+    const isSafe = another === undefined && !isAltered && before.length <= 4 * KB + from.length;
     return isSafe ? { file, line: first, before, after } : undefined;
   }
   return undefined;

@@ -6,7 +6,7 @@ import type { LedgerEntry } from '../../schemas/ledger.ts';
 import type { Ruling } from '../../schemas/reply.ts';
 import type { Finding, Place } from '../../schemas/report.ts';
 import { normalizeCode } from '../findings/code-view.ts';
-import { isPreexisting, offendingCode } from '../findings/merge.ts';
+import { isPreexisting, offendingCode } from '../findings/to-finding.ts';
 import { digest } from '../platform/digest.ts';
 import { unique } from '../platform/lists.ts';
 import type { RoundFindings } from './reconcile.ts';

@@ -3,8 +3,8 @@
 import type { LedgerEntry } from '../../schemas/ledger.ts';
 import type { Finding } from '../../schemas/report.ts';
 import { atLeast } from '../../schemas/severity.ts';
-import { offendingCode } from '../findings/merge.ts';
 import { fingerprintOf, recognise, similarityBeyondCode } from '../findings/recognise.ts';
+import { offendingCode } from '../findings/to-finding.ts';
 import { findCurrentPlace } from './follow-code.ts';
 import type { RoundFindings } from './reconcile.ts';
 

@@ -81,5 +81,11 @@ export function oldTextOf(file: ChangedFile, snapshot: Pick<Snapshot, 'read'>): 
     );
     next = start + after.length;
   }
-  return [...pieces.flat(), ...current.slice(next), ''].join('\n');
+  // A line that starts with a backslash says that the line before it has no line end.
+  const lastLines = hunks.at(-1)?.lines ?? [];
+  const lacksLineEnd =
+    next < current.length
+      ? !text.endsWith('\n')
+      : lastLines.some((line, index) => line[0] === '\\' && lastLines[index - 1]?.[0] !== '+');
+  return [...pieces.flat(), ...current.slice(next), ...(lacksLineEnd ? [] : [''])].join('\n');
 }

@@ -4,8 +4,8 @@
 import type { Warning } from '../../schemas/warning.ts';
 import type { Change, ChangedFile, Description, Guideline } from '../change/change.ts';
 import { hasReviewableFiles } from '../change/kinds.ts';
+import type { Focus } from '../config/focus.ts';
 import type { Settings } from '../config/settings.ts';
-import type { Focus } from '../plan/focus.ts';
 import { maskWorkspace } from './masking.ts';
 import { type OldVersions, writeOldVersions } from './old-versions.ts';
 import { type Snapshot, takeSnapshot } from './snapshot.ts';

@@ -41,15 +41,25 @@ export async function takeSnapshot({ scratch, tree, overlay = new Map(), files }
   const modes = tree ? await checkOutTree(git, tree, leftOut) : new Map<string, string>();
 
   const write: Snapshot['write'] = async (texts) => {
-    if (texts.size === 0) return;
-    for (const [path, content] of texts) {
-      if (content !== null) await writeFiles(checkout, { [toSnapshotPath(path)]: content });
-      else if (modes.has(path)) await rm(join(checkout, toSnapshotPath(path)), { recursive: true, force: true });
-      if (content === null) modes.delete(path);
-      else modes.set(path, modes.get(path) ?? MODE.file);
+    const updateIndex = async (flags: string, paths: string[]) => {
+      if (paths.length > 0)
+        await git(splitArgs(`update-index ${flags} -z --stdin`), { input: nulSeparated(paths.map(toSnapshotPath)) });
+    };
+    const remove = (path: string) => rm(join(checkout, toSnapshotPath(path)), { recursive: true, force: true });
+    // Deletions go first, so that a folder can take the place of a file, or a file that of a folder.
+    const deleted = [...texts.keys()].filter((path) => texts.get(path) === null && modes.delete(path));
+    for (const path of deleted) await remove(path);
+    await updateIndex('--force-remove', deleted);
+    const written = [...texts].filter((entry): entry is [string, string] => entry[1] !== null);
+    for (const [path, content] of written) {
+      if (!modes.has(path)) await remove(path);
+      await writeFiles(checkout, { [toSnapshotPath(path)]: content });
+      modes.set(path, modes.get(path) ?? MODE.file);
     }
-    const input = nulSeparated([...texts.keys()].map(toSnapshotPath));
-    await git(splitArgs('update-index --add --remove --replace -z --stdin'), { input });
+    await updateIndex(
+      '--add --replace',
+      written.map(([path]) => path),
+    );
   };
   await write(new Map([...overlay].filter(([path]) => !leftOut.has(path))));
 

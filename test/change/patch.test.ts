@@ -149,3 +149,13 @@ test("git's summaries of a diff are no unread files", ({ buggy }) => {
 test('spaces that an editor adds to a header are no part of a name', () => {
   expect(summarise('--- a/a.py  \n+++ b/a.py  \n@@ -1 +1 @@\n-x\n+y\n')).toEqual([['modified', 'a.py', 'a.py', false]]);
 });
+
+test('a patch may swap a file and a folder, applied or not', async ({ box }) => {
+  box.branch({ 'folder/a': 'x\n', file: 'y\n' }, {}).git('rm', '-rq', 'folder', 'file');
+  box.commit({ folder: 'one\n', 'file/b': 'two\n' });
+  const input = `${box.reviewers(['codex']).git('diff', 'main')}\n`;
+  for (const branch of ['feature', 'main']) {
+    box.git('checkout', '-q', branch);
+    expect(await box.report(['run', '--target', 'diff:-'], { input })).toMatchObject({ verdict: 'approve' });
+  }
+});

@@ -107,3 +107,15 @@ test('a group shows the claim of the account whose place it shows', async () => 
   expect(report.findings).toMatchObject([{ claim: BUG.claim, file: 'users.py', related: [{ file: 'caller.py' }] }]);
   expect(combineReports([{ file: 'a.json', report }]).findings).toEqual(report.findings);
 });
+
+test("a verifier is shown the place, evidence and diff of each of a group's accounts", async () => {
+  let verifierBrief = '';
+  const config = { reviewers: ['codex', 'claude'], verify: true };
+  await reviewAdded({ 'users.py': AFTER, 'caller.py': 'print(name)\n' }, config, ({ reviewer, brief, label }) => {
+    if (label.startsWith('verifying')) verifierBrief = brief;
+    const ids = idsIn(brief);
+    return ids ? firstTwo(ids) : replyText(FOUND[reviewer.name]);
+  });
+  for (const text of [SYMPTOM.claim, '+print(name)', BUG.evidence, `+    ${BUG.quote}`])
+    expect(verifierBrief).toContain(text);
+});

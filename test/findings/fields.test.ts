@@ -81,3 +81,10 @@ test('a fault is preexisting only if all its reviewers say so and its line is un
   expect((await reviewWith([old], [SYMPTOM])).verdict).toBe('request_changes');
   expect((await reviewWith([{ ...BUG, preexisting: true }])).verdict).toBe('request_changes');
 });
+
+test('preexisting needs a line that is known to be unchanged', async ({ buggy }) => {
+  const misquoted = { ...SYMPTOM, quote: 'print( nothing )', preexisting: true };
+  expect((await reviewWith([misquoted])).verdict).toBe('request_changes');
+  buggy.reviewers(['codex'], () => reply([{ ...BUG, preexisting: true }])).commit({ 'a.py': 'x\n' });
+  expect((await buggy.run('a.py')).verdict).toBe('request_changes');
+});

@@ -114,7 +114,10 @@ test('guidelines come from the trunk, for the folders that changed, outside the 
 });
 
 test('long guidelines are cut, with a warning', async ({ box }) => {
-  const { brief, report } = await told(box.branch({ 'REVIEW.md': lines(50_000, String) }, { a: 'x\n' }));
+  const { brief, report } = await told(
+    box.branch({ 'REVIEW.md': lines(50_000, String), 's/REVIEW.md': 'SHORT\n' }, { 's/a': 'x\n' }),
+  );
+  expect(brief).toContain('> SHORT');
   expect([brief.length < 30_000, report.warnings]).toEqual([true, [expect.stringContaining('guidelines')]]);
 });
 
@@ -149,4 +152,10 @@ test('the briefs of all roles are the same up to the end of the diff', () => {
   const tree = { 'users.py': AFTER };
   const { seats } = planOf(workspaceOf(tree, diffOf({}, tree)), { panel: 'team' });
   expect(new Set(seats.map(({ brief }) => /^.*\nDIFF \w+>>>/s.exec(brief)?.[0] ?? brief))).toHaveLength(1);
+});
+
+test('an old version ends as it did', async ({ box }) => {
+  const before = { a: 'a\nb', b: 'a\nb\n', c: `${lines(9, String)}end`, d: 'a\nb', gone: 'x' };
+  box.branch(before, { a: 'a\nb\n', b: 'a\nb', c: `0\n${before.c}`, d: 'c\nb', gone: null });
+  expect((await told(box)).base).toEqual(before);
 });

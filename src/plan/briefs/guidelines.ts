@@ -11,16 +11,21 @@ export function quoteGuidelines(
   guidelines: Guideline[],
   room: number,
 ): { text: string; paths: string[]; cut: boolean } {
-  const quoted: string[] = [];
-  let [left, cut] = [room, false];
-  for (const { path, text } of guidelines) {
+  const files = guidelines.map(({ path, text }) => {
     const whole = `From ${shownPath(path)}:\n${text.replace(/^/gm, '> ')}`;
-    const shown = prefixWithin(whole, left);
-    cut = shown.length < whole.length;
-    if (shown.includes('\n> ')) quoted.push(cut ? `${shown}\n[cut]` : shown);
-    if (cut) break;
-    left -= sizeInBrief(shown);
+    return { path, whole, shown: '' };
+  });
+  // The shortest go first and pass on what they leave of an equal share, so that one long file crowds out no other.
+  let left = room;
+  for (const [index, file] of files.toSorted((a, b) => a.whole.length - b.whole.length).entries()) {
+    file.shown = prefixWithin(file.whole, left / (files.length - index));
+    left -= sizeInBrief(file.shown);
   }
-  const paths = guidelines.slice(0, quoted.length).map(({ path }) => path);
-  return { text: quoted.length > 0 ? [BEFORE, ...quoted, AFTER].join('\n\n') : '', paths, cut };
+  const sent = files.filter(({ shown }) => shown.includes('\n> '));
+  const quoted = sent.map(({ whole, shown }) => (shown === whole ? whole : `${shown}\n[cut]`));
+  return {
+    text: quoted.length > 0 ? [BEFORE, ...quoted, AFTER].join('\n\n') : '',
+    paths: sent.map(({ path }) => path),
+    cut: files.some(({ whole, shown }) => shown !== whole),
+  };
 }

@@ -2,12 +2,12 @@
 
 import type { Finding, Report } from '../../../schemas/report.ts';
 import { printable, printableLine } from '../../platform/text.ts';
+import { notesOn } from './finding-notes.ts';
 import {
   appendices,
   describeReviewer,
   describeScope,
   labelsOf,
-  notesOn,
   PREEXISTING_HEADING,
   placeOf,
   splitPreexisting,

@@ -6,7 +6,8 @@ import type { Finding, Report, Suggestion } from '../../../schemas/report.ts';
 import { staysInTree } from '../../platform/files.ts';
 import { toJson } from '../../platform/terminal.ts';
 import { printable } from '../../platform/text.ts';
-import { labelsOf, notesOn, placeOf, whyIncomplete } from './wording.ts';
+import { notesOn } from './finding-notes.ts';
+import { labelsOf, placeOf, whyIncomplete } from './wording.ts';
 
 const LEVELS = { critical: 'error', high: 'error', medium: 'warning', low: 'note' } as const;
 

@@ -5,13 +5,12 @@ import type { Finding, Report, ReviewerRow } from '../../../schemas/report.ts';
 import type { Severity } from '../../../schemas/severity.ts';
 import type { Screen, Style } from '../../platform/terminal.ts';
 import { printable, printableLine } from '../../platform/text.ts';
+import { type Note, notesOn } from './finding-notes.ts';
 import {
   appendices,
   describeReviewer,
   describeScope,
   labelsOf,
-  type Note,
-  notesOn,
   PREEXISTING_HEADING,
   placeOf,
   splitPreexisting,
