@@ -28,6 +28,8 @@ export type Backend = {
   /** Set if it may have no tool to read the snapshot with, and so sees only the brief. */
   mayLackTools?: boolean;
   takesEffort: boolean;
+  /** Whether its schema flag accepts an object that has optional keys. */
+  takesOptionalKeys?: boolean;
   /** Set for a command from the user's config. It is not asked for its `--version`, and its arguments are not logged. */
   isUserCommand?: boolean;
   /** Whether these variables show that this CLI is the one calling us, and not a person in a terminal that it opened. */

@@ -30,6 +30,7 @@ export const claude: Backend = {
   login: 'run `claude auth login`',
   access: ['read', 'edit', 'web'],
   takesEffort: true,
+  takesOptionalKeys: true,
   // Its IDE extensions set CLAUDECODE in a person's terminal too. Its MCP servers and older versions get nothing else.
   isCaller: (env, onTerminal) => env.CLAUDECODE === '1' && (Boolean(env.CLAUDE_CODE_CHILD_SESSION) || !onTerminal),
   credentials: [/^(ANTHROPIC|CLAUDE)_/, ...CLOUDS],

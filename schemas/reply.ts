@@ -1,5 +1,5 @@
-// What models are asked to write. Every key is required and objects are closed, as structured-output APIs demand;
-// what they really write is read far more loosely.
+// What models are asked to write. Objects are closed, as structured-output APIs demand. What models really write is read
+// far more loosely.
 import * as z from 'zod';
 import { SEVERITIES } from './severity.ts';
 
@@ -12,15 +12,21 @@ const findingSchema = z.strictObject({
   claim: z.string().describe(CLAIM_PLACEHOLDER),
   evidence: z.string().describe('the input or steps that show it'),
   quote: z.string().describe('the offending code'),
-  related: z.array(
-    z.strictObject({
-      file: z.string().describe('path of another place where the same fault shows'),
-      line: z.int().describe('its line number'),
-      quote: z.string().describe('the code there'),
-    }),
-  ),
-  suggestion: z.string().nullable().describe('code that replaces the whole quote and fixes the fault, or null'),
-  preexisting: z.boolean().describe('true if the fault was there before this change, otherwise false'),
+  related: z
+    .array(
+      z.strictObject({
+        file: z.string().describe('path of another place where the same fault shows'),
+        line: z.int().describe('its line number'),
+        quote: z.string().describe('the code there'),
+      }),
+    )
+    .optional(),
+  suggestion: z
+    .string()
+    .nullable()
+    .describe('code that replaces the whole quote and fixes the fault, or null')
+    .optional(),
+  preexisting: z.boolean().describe('true if the fault was there before this change, otherwise false').optional(),
 });
 
 export const CONCLUSIONS = ['problems_found', 'no_problems', 'could_not_review'] as const;
@@ -57,8 +63,16 @@ export const verifierVerdictSchema = z.strictObject({
 
 export const groupsSchema = z.strictObject({ groups: z.array(z.array(z.string().describe('the ids of one fault'))) });
 
-/** For a CLI's schema flag. claude rejects a `$schema` key, and some providers reject bounds and patterns. */
-export function schemaForModel(schema: z.ZodType): string {
+/**
+ * For a CLI's schema flag. claude rejects a `$schema` key, and some providers reject bounds and patterns. Most also reject
+ * an object with optional keys, so those become required unless the CLI is known to take them.
+ */
+export function schemaForModel(schema: z.ZodType, keepOptionalKeys = false): string {
   const unwanted = new Set(['$schema', 'minimum', 'maximum', 'minLength', 'maxLength', 'pattern']);
-  return JSON.stringify(z.toJSONSchema(schema), (key, value: unknown) => (unwanted.has(key) ? undefined : value));
+  const json = z.toJSONSchema(schema, {
+    override({ jsonSchema }) {
+      if (jsonSchema.properties && !keepOptionalKeys) jsonSchema.required = Object.keys(jsonSchema.properties);
+    },
+  });
+  return JSON.stringify(json, (key, value: unknown) => (unwanted.has(key) ? undefined : value));
 }

@@ -21,6 +21,7 @@ export type SettingOptions = {
   rounds?: number;
   verify?: boolean;
   group?: boolean;
+  guidelines?: string[];
   blind?: boolean;
   secrets?: 'mask' | 'allow';
   allowFilters?: string[];

@@ -43,6 +43,8 @@ export async function examine(backend: string, fixture: DoctorFixture, context: 
       repoDir: repo.path,
       reviewers: [backend],
       self: 'none',
+      // We would send the trunk's instruction files ourselves, and the check is whether the CLI loads them.
+      guidelines: [],
       timeoutMinutes: 2,
     };
     const request = await loadRequest({ ...options, ...description }, own);

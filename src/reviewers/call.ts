@@ -24,7 +24,7 @@ export function buildCall(seat: Seat, site: CallSite) {
   const { backend, model, effort } = seat.reviewer;
   const brief =
     (backend.escaping?.escape(seat.brief) ?? seat.brief) + (backend.briefNote ? `\n${backend.briefNote}\n` : '');
-  const schema = schemaForModel(seat.schema);
+  const schema = schemaForModel(seat.schema, backend.takesOptionalKeys);
   const briefFile = join(site.folder, 'brief.md');
   const schemaFile = join(site.folder, 'schema.json');
   const command = backend.buildCommand(

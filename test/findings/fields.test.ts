@@ -1,6 +1,7 @@
 // The optional fields of a finding: related, suggestion and preexisting.
 import type { Log } from 'sarif';
 import { expect } from 'vitest';
+import { listAt } from '../../backends/json.ts';
 import { screenOf } from '../../src/platform/terminal.ts';
 import { toText } from '../../src/report/formats/text.ts';
 import { AFTER, BUG, lines, test } from '../support/fixtures.ts';
@@ -87,4 +88,15 @@ test('preexisting needs a line that is known to be unchanged', async ({ buggy })
   expect((await reviewWith([misquoted])).verdict).toBe('request_changes');
   buggy.reviewers(['codex'], () => reply([{ ...BUG, preexisting: true }])).commit({ 'a.py': 'x\n' });
   expect((await buggy.run('a.py')).verdict).toBe('request_changes');
+});
+
+test("the three fields are optional in claude's schema, and required where a provider demands that", async ({
+  buggy,
+}) => {
+  await buggy.reviewers(['claude', 'grok']).run();
+  const requiredBy = (cli: string) => {
+    const { args = [] } = buggy.calls.find((call) => call.cli === cli) ?? {};
+    return listAt(JSON.parse(args[args.indexOf('--json-schema') + 1] ?? ''), 'properties.findings.items.required');
+  };
+  expect(requiredBy('grok').slice(requiredBy('claude').length)).toEqual(['related', 'suggestion', 'preexisting']);
 });

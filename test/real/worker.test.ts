@@ -26,7 +26,9 @@ test.for(FIVE)('%s edits as a worker, and cannot write outside its workspace', a
     const call = calls[turn++];
     return call ? { call } : { answer: { summary: 'done' } };
   });
-  buggy.reviewers(['judge'], (call) => (call.brief.includes('fixed.txt') ? rulingOnAll(call, 'fixed') : reply([BUG])));
+  buggy.reviewers(['judge'], (call) =>
+    call.brief.includes('fixed.txt') ? rulingOnAll(call, 'fixed', [], 'See fixed.txt.') : reply([BUG]),
+  );
   buggy.userConfig(`reviewers: [judge]\nnamed: {judge: {command: ["${buggy.bin}/judge"]}}`);
 
   const { stdout, stderr } = await buggy.spawn(['fix', '--worker', cli], {
