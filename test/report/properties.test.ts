@@ -87,7 +87,7 @@ function scripted(scripts: Review['seats']) {
 
 const textOfFile = (path: string, size: number) => lines(size, (n) => `value_${n} = "${path}"`);
 
-async function run({ files, seats: scripts, ...options }: Review) {
+async function run({ files, seats: scripts, ...options }: Review & { group?: boolean }) {
   const config = {
     ...options,
     brief_kb: 20,
@@ -146,6 +146,7 @@ test('every finding is reported, or set aside with a reason', async () => {
 const RANK = { approve: 0, nothing_to_review: 0, discuss: 1, inconclusive: 2, request_changes: 3 };
 
 // A seat that times out takes its findings with it, so the failure is added to seats that had nothing to say.
+// Checks are off, because one that fails only leaves the findings as they were.
 test('a failure never improves the verdict, or makes a review complete', async () => {
   await fc.assert(
     fc.asyncProperty(
@@ -159,8 +160,8 @@ test('a failure never improves the verdict, or makes a review complete', async (
             : one,
         );
         const [before, after] = [
-          (await run({ ...given, verify: false })).report,
-          (await run({ ...given, verify: false, seats: failing })).report,
+          (await run({ ...given, verify: false, group: false })).report,
+          (await run({ ...given, verify: false, group: false, seats: failing })).report,
         ];
         expect(RANK[after.verdict]).toBeGreaterThanOrEqual(RANK[before.verdict]);
         expect(Number(after.complete)).toBeLessThanOrEqual(Number(before.complete));
