@@ -29,8 +29,7 @@ const findingSchema = z.strictObject({
   preexisting: z.boolean().describe('true if the fault was there before this change, otherwise false').optional(),
 });
 
-export const CONCLUSIONS = ['problems_found', 'no_problems', 'could_not_review'] as const;
-export type Conclusion = (typeof CONCLUSIONS)[number];
+const CONCLUSIONS = ['problems_found', 'no_problems', 'could_not_review'] as const;
 
 export type RoleFields = { before?: z.ZodRawShape; finding?: z.ZodRawShape; after?: z.ZodRawShape };
 

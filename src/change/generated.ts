@@ -11,20 +11,20 @@ import type { FileEntry } from './change.ts';
 /** Only the trusted commit's attributes count, so that a change cannot mark its own code as generated. */
 export async function findGeneratedFiles(
   { git, folder }: ScratchRepository,
-  base: string | null,
+  trustedCommit: string | null,
   files: FileEntry[],
 ): Promise<Set<string>> {
   const paths = files.map(({ path }) => path).filter((path) => !/^\/|(^|\/)\.\.(\/|$)|[\n\0]/.test(path));
-  if (!base || paths.length === 0) return new Set();
+  if (!trustedCommit || paths.length === 0) return new Set();
   const candidates = unique(paths.flatMap(foldersAbove)).map((above) => join(above, '.gitattributes'));
-  const input = candidates.map((path) => `${base}:${path}\n`).join('');
+  const input = candidates.map((path) => `${trustedCommit}:${path}\n`).join('');
   const blobs = (await git(['cat-file', '--batch-check=%(objecttype) %(objectname)'], { input })).split('\n');
   const entries = candidates.flatMap((path, index) =>
     blobs[index]?.startsWith('blob ') ? `100644 ${blobs[index]}\t${path}` : [],
   );
   if (entries.length === 0) return new Set();
 
-  // Git reads attributes from an index, and reading all of a large base into one is slow.
+  // Git reads attributes from an index, and reading all of a large tree into one is slow.
   const env = { GIT_INDEX_FILE: join(folder, 'base-index') };
   await git(['update-index', '-z', '--index-info'], { env, input: nulSeparated(entries) });
   const values = await readAttribute(git, 'linguist-generated', paths, env.GIT_INDEX_FILE);

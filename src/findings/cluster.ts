@@ -18,7 +18,7 @@ const MIN_SIMILARITY = 0.24;
 const MIN_SIMILARITY_IF_RELATED = 0.02;
 
 // Lines this close are one statement, and lines further apart than a typical function are two places.
-const SAME_STATEMENT_LINES = 3;
+export const SAME_STATEMENT_LINES = 3;
 export const SAME_FUNCTION_LINES = 25;
 // A match counts half at this distance, which is also the distance assumed when a line is unknown.
 const HALF_CLOSENESS_LINES = 5;

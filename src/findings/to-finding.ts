@@ -4,7 +4,7 @@ import type { Finding, Place, ReviewerFinding } from '../../schemas/report.ts';
 import { atLeast, SEVERITIES } from '../../schemas/severity.ts';
 import { digest } from '../platform/digest.ts';
 import { unique, uniqueBy } from '../platform/lists.ts';
-import { SAME_FUNCTION_LINES } from './cluster.ts';
+import { SAME_FUNCTION_LINES, SAME_STATEMENT_LINES } from './cluster.ts';
 import { normalizeCode } from './code-view.ts';
 
 /** One reviewer's finding, with the place where its code really is. The other keys come from an earlier merge. */
@@ -41,7 +41,8 @@ export function toFinding(group: LocatedFinding[]): Finding {
     ({ report, place }) => report.severity === severity && place.excerpt && !liesApart(report, place),
   );
   const lead = atOwnPlace.length > 0 && liesApart(worst.report, best.place) ? leastVague(atOwnPlace) : undefined;
-  const [{ place }, { claim }] = [lead ?? best, (lead ?? worst).report];
+  const { place } = lead ?? best;
+  const { claim } = (lead ?? worst).report;
   // Personas of different vendors that agree raise a finding by one level, up to high.
   const personaVendors = unique(reports.filter(({ citation }) => citation).map(({ vendor }) => vendor));
   const promoted =
@@ -75,13 +76,12 @@ export function toFinding(group: LocatedFinding[]): Finding {
 export const isPreexisting = ({ location, reports }: Pick<Finding, 'location' | 'reports'>) =>
   location === 'unchanged' && reports.every(({ preexisting }) => preexisting);
 
-// Lines this close are one statement.
-const NEAR_LINES = 3;
-
 /** The places that the reviewers named as related, and those of their findings that lie elsewhere. */
 function otherPlaces(own: Place, group: LocatedFinding[]): NonNullable<Finding['related']> {
   const places = group.flatMap(({ report: { file, line, related = [] }, place }) => [
-    ...(place.excerpt && line !== null && (file !== own.file || Math.abs(line - (own.line ?? line)) > NEAR_LINES)
+    ...(place.excerpt &&
+    line !== null &&
+    (file !== own.file || Math.abs(line - (own.line ?? line)) > SAME_STATEMENT_LINES)
       ? [{ file, line }]
       : []),
     ...related,

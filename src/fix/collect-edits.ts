@@ -3,6 +3,7 @@
 import { lstat, readFile, realpath } from 'node:fs/promises';
 import { join } from 'node:path';
 import { readAttribute } from '../git/attributes.ts';
+import { MODE } from '../git/blobs.ts';
 import { type Git, nulSeparated } from '../git/git.ts';
 import { ifMissing } from '../platform/errors.ts';
 import { DIFF_LIMIT } from '../platform/run-tool.ts';
@@ -48,7 +49,7 @@ export async function collectEdits(
     };
     const [reason] = Object.entries(reasons).find(([, applies]) => applies) ?? [];
     if (reason) refusals.push(`the edit to ${path} was refused: ${reason}`);
-    else edits.set(path, stats && content ? { mode: stats.mode & 0o100 ? '100755' : '100644', content } : null);
+    else edits.set(path, stats && content ? { mode: stats.mode & 0o100 ? MODE.executable : MODE.file, content } : null);
   }
   return { edits, refusals };
 }

@@ -14,7 +14,7 @@ import { commitIndex } from './commit.ts';
 
 /**
  * Commits what is staged, then what is edited, together with the untracked and ignored files that a checkout of the run's
- * head would overwrite. No branch moves until `adoptKeptWork`. Returns undefined if there is nothing of the kind.
+ * head would overwrite. No branch moves until `switchToKeptWork`. Returns undefined if there is nothing of the kind.
  */
 export async function commitWorkAtRisk(worktree: Repository, run: FixRun): Promise<string | undefined> {
   const { git, root, head } = worktree;
@@ -39,8 +39,7 @@ export async function commitWorkAtRisk(worktree: Repository, run: FixRun): Promi
     const add = splitArgs('--literal-pathspecs add --force --pathspec-from-file=- --pathspec-file-nul');
     await git(add, { env, input: nulSeparated([...inTheWay, ...replaced]) });
   }
-  const commit = await commitIndex(worktree, staged, env, `Keep what was edited in run ${run.id}`);
-  return commit;
+  return commitIndex(worktree, staged, env, `Keep what was edited in run ${run.id}`);
 }
 
 const keptIndex = ({ gitDir }: Repository) => join(gitDir, 'kept-index');
@@ -49,12 +48,15 @@ const keptIndex = ({ gitDir }: Repository) => join(gitDir, 'kept-index');
  * Makes the worktree clean by pointing its HEAD and index at what was kept. A checkout then needs no force, so git still
  * protects whatever we could not see, such as an edit that a filter or `assume-unchanged` hides.
  */
-export async function adoptKeptWork(worktree: Repository, commit: string): Promise<void> {
+export async function switchToKeptWork(worktree: Repository, commit: string): Promise<void> {
   await worktree.git(['update-ref', '--no-deref', 'HEAD', commit]);
   await rename(keptIndex(worktree), worktree.index);
 }
 
-/** What exists at this path, or is a file where one of its folders has to be. A commit cannot keep another repository. */
+/**
+ * Returns what writing this path would overwrite: the path itself if it exists, or a file that stands where one of its
+ * folders has to be. Throws if another repository is in the way, because a commit cannot keep that.
+ */
 function findObstacle(root: string, path: string): string | undefined {
   const names = path.split('/');
   for (let depth = 1; depth <= names.length; depth++) {

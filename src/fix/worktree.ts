@@ -12,7 +12,7 @@ import { isAncestor } from '../git/revisions.ts';
 import type { Context } from '../platform/context.ts';
 import { ifMissing, UsageError } from '../platform/errors.ts';
 import { followLinks } from '../platform/files.ts';
-import { adoptKeptWork, commitWorkAtRisk, keepCommits } from './keep-work.ts';
+import { commitWorkAtRisk, keepCommits, switchToKeptWork } from './keep-work.ts';
 
 /**
  * Returns undefined if the folder is missing or empty. If it has lost its `.git` file, git would act on whichever
@@ -63,7 +63,7 @@ export async function resetWorktree(run: FixRun, repository: Repository, context
   const head = checkouts.find(({ path }) => path === folder)?.head;
   const notes = await keepCommits([uncommitted ?? head, tip], run, repository);
   if (worktree) {
-    if (uncommitted) await adoptKeptWork(worktree, uncommitted);
+    if (uncommitted) await switchToKeptWork(worktree, uncommitted);
     const checkout = splitArgs('checkout --quiet --no-overwrite-ignore --ignore-other-worktrees -B');
     await worktree.git([...checkout, run.branch, run.head]).catch(refuse);
   } else {

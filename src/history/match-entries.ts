@@ -3,13 +3,11 @@
 import type { LedgerEntry } from '../../schemas/ledger.ts';
 import type { Finding } from '../../schemas/report.ts';
 import { atLeast } from '../../schemas/severity.ts';
+import { SAME_STATEMENT_LINES } from '../findings/cluster.ts';
 import { fingerprintOf, recognise, similarityBeyondCode } from '../findings/recognise.ts';
 import { offendingCode } from '../findings/to-finding.ts';
 import { findCurrentPlace } from './follow-code.ts';
 import type { RoundFindings } from './reconcile.ts';
-
-// Lines this close belong to one statement.
-const NEAR_LINES = 3;
 
 // How alike two findings have to be worded, apart from the names in the code that they are about.
 const SOME_WORDS_SHARED = 0.05;
@@ -45,5 +43,5 @@ function couldBeReworded(fresh: Finding, { finding: old, status }: LedgerEntry, 
   if (similarityBeyondCode(old, fresh) < (ruledOn ? MOST_WORDS_SHARED : SOME_WORDS_SHARED)) return false;
   if (status === 'dismissed') return old.line === fresh.line && offendingCode(old) === offendingCode(fresh);
   const stillThere = findCurrentPlace(old, now)?.side === old.side && old.excerpt !== null;
-  return !stillThere || Math.abs((old.line ?? 0) - (fresh.line ?? old.line ?? 0)) <= NEAR_LINES;
+  return !stillThere || Math.abs((old.line ?? 0) - (fresh.line ?? old.line ?? 0)) <= SAME_STATEMENT_LINES;
 }

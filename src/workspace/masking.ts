@@ -92,13 +92,13 @@ function* scanFiles(snapshot: Snapshot, files: ChangedFile[]): Generator<[Change
   for (const file of files) {
     const text = file.binary ? undefined : snapshot.read(file.path);
     const old = file.hunks.length > 0 ? oldTextOf(file, { read: () => text }) : undefined;
-    const newSide = old === undefined ? linesOnSide(file.hunks, 'new') : [];
-    const found = findSecretLines([
-      linesIfSecret(text),
-      linesIfSecret(old),
-      text?.includes(newSide.map((line) => line.text).join('\n')) ? [] : newSide,
-      old === undefined ? linesOnSide(file.hunks, 'old') : [],
-    ]);
+    const texts = [linesIfSecret(text), linesIfSecret(old)];
+    if (old === undefined) {
+      const newSide = linesOnSide(file.hunks, 'new');
+      const alreadyScanned = text?.includes(newSide.map((line) => line.text).join('\n'));
+      texts.push(alreadyScanned ? [] : newSide, linesOnSide(file.hunks, 'old'));
+    }
+    const found = findSecretLines(texts);
     if (found.size > 0) yield [file, found];
   }
 }
