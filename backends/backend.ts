@@ -95,7 +95,14 @@ export type CommandLine = {
 export type Output = { exit: number | null; stdout: string; stderr: string; file?: string };
 
 /** The model's reply, taken out of what the CLI printed. There may be some text even beside an error. */
-export type ParsedOutput = { text: string; error?: string; model?: string; usage?: Usage };
+export type ParsedOutput = {
+  text: string;
+  error?: string;
+  model?: string;
+  usage?: Usage;
+  /** The files that the model opened and the commands that it ran, if the CLI tells. */
+  opened?: string[];
+};
 
 export type ProbeResult = {
   /** The user's own MCP servers, which the command line has to turn off by name. */

@@ -7,5 +7,8 @@ export type Panel = (typeof PANELS)[number];
 export const TIERS = ['routine', 'guarded', 'strategic'] as const;
 export type Tier = (typeof TIERS)[number];
 
-export const FORMATS = ['json', 'text', 'markdown', 'sarif'] as const;
+export const FORMATS = ['json', 'text', 'markdown', 'sarif', 'compact', 'html', 'codequality'] as const;
 export type Format = (typeof FORMATS)[number];
+
+export const FORGES = ['github', 'gitlab', 'gitea'] as const;
+export type ForgeName = (typeof FORGES)[number];

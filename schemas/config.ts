@@ -1,7 +1,7 @@
 // The keys of a config file. Flags are checked against the same schema.
 
 import * as z from 'zod';
-import { PANELS, TIERS } from './choices.ts';
+import { FORGES, FORMATS, PANELS, TIERS } from './choices.ts';
 import { SEVERITIES } from './severity.ts';
 
 const count = z.int().positive();
@@ -47,12 +47,21 @@ export const configSchema = z
     quorum: count,
     brief_kb: z.number().min(1).max(900),
     max_parts: count,
+    max_calls: count,
     exclude: globs,
     include: globs,
     guidelines: z.array(z.string().regex(/^(?!\/|(.*\/)?\.\.(\/|$))\P{Cc}+$/u, 'must be a path inside the repository')),
     focus: z.record(reviewerName, z.string().trim().min(1).max(4000)),
     blind: z.boolean(),
     secrets: z.enum(['mask', 'allow']),
+    save: z.boolean(),
+    track: z.boolean(),
+    format: z.enum(FORMATS),
+    prove: z.boolean(),
+    /** More folders that tests in the sandbox may read. */
+    sandbox: z.strictObject({ mounts: z.array(z.string().regex(/^~?\//, 'must start with / or ~/')) }).partial(),
+    /** Which kind of forge each of these hosts is. */
+    forges: z.record(z.string(), z.enum(FORGES)),
     allow_filters: z.array(z.string()),
     keep_env: z.record(z.string(), z.array(z.string())),
     tiers: z.partialRecord(
@@ -65,6 +74,7 @@ export const configSchema = z
         blocking: z.enum(SEVERITIES),
         setup: z.string(),
         test: z.string(),
+        sandbox: z.boolean(),
         max_rounds: count,
         max_minutes: minutes,
         max_tokens: count,

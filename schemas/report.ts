@@ -2,12 +2,16 @@
 
 import * as z from 'zod';
 import { PANELS, TIERS } from './choices.ts';
+import { proofSchema } from './proof.ts';
+import { postedSchema, pullRequestSchema } from './pull-request.ts';
 import { SEVERITIES } from './severity.ts';
+
+export type { PullRequest } from './pull-request.ts';
 
 const severity = z.enum(SEVERITIES);
 const strings = z.array(z.string());
 
-const outcomeSchema = z.object({
+export const outcomeSchema = z.object({
   status: z.enum(['ok', 'unavailable', 'error', 'timeout', 'skipped']),
   cause: z
     .enum([
@@ -30,13 +34,14 @@ const outcomeSchema = z.object({
       'quorum',
       'no_seat',
       'no_report',
+      'max_calls',
     ])
     .nullable(),
   reason: z.string(),
 });
 export type Outcome = z.infer<typeof outcomeSchema>;
 
-const usageSchema = z.object({
+export const usageSchema = z.object({
   input_tokens: z.number(),
   output_tokens: z.number(),
   cost_usd: z.number().optional(),
@@ -53,6 +58,8 @@ const reviewerSchema = z.object({
   version: z.string().nullable(),
   model: z.string().nullable(),
   usage: usageSchema.nullable(),
+  /** How often its CLI was asked, with retries and checks. */
+  calls: z.int().optional(),
   checked: strings,
 });
 export type ReviewerRow = z.infer<typeof reviewerSchema>;
@@ -142,6 +149,7 @@ export const findingSchema = z.object({
       quote: z.string().optional(),
     })
     .optional(),
+  proof: proofSchema.optional(),
   state: z.enum(['new', 'open']).optional(),
   rounds: z.int().optional(),
 });
@@ -197,16 +205,6 @@ const coverageSchema = z.object({
 export type Coverage = z.infer<typeof coverageSchema>;
 export type FileKind = Coverage['kind'];
 
-const pullRequestSchema = z.object({
-  host: z
-    .string()
-    .regex(/^\w[\w.:-]*$/)
-    .nullable(),
-  repo: z.string().regex(/^\w[\w.-]*\/[\w.-]+$/),
-  number: z.int(),
-});
-export type PullRequest = z.infer<typeof pullRequestSchema>;
-
 const remarkSchema = z.object({ reviewer: z.string(), role: z.string(), text: z.string() });
 
 export const reportSchema = z.object({
@@ -248,5 +246,10 @@ export const reportSchema = z.object({
   seats: z.array(seatSchema),
   coverage: z.array(coverageSchema),
   snapshot_altered: strings,
+  /** The id under which the review was saved. */
+  run_id: z.string().optional(),
+  /** How many findings `--only` and `--min-severity` took out of `findings`. The verdict still counts them. */
+  left_out: z.int().optional(),
+  posted: postedSchema.optional(),
 });
 export type Report = z.infer<typeof reportSchema>;

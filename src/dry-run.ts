@@ -8,10 +8,9 @@ import { coverageOf, truncationWarnings } from './report/coverage.ts';
 import { describeWarnings } from './report/warnings.ts';
 import type { ReviewRequest } from './request.ts';
 import { prepareAndPlan } from './review.ts';
-import { toSeatResult } from './reviewers/attempts.ts';
 import { buildCall } from './reviewers/call.ts';
 import { launchFor, seatFolder } from './reviewers/launch.ts';
-import type { SeatRunner } from './reviewers/runner.ts';
+import { SKIPPING_RUNNER } from './reviewers/skipping-runner.ts';
 
 export type DryRun = Awaited<ReturnType<typeof dryRun>>;
 
@@ -53,12 +52,6 @@ export async function dryRun(request: ReviewRequest, earlier: EarlierRounds, con
     coverage,
   };
 }
-
-const SKIPPING_RUNNER: SeatRunner = {
-  probe() {},
-  run: async (seats) => seats.map((seat) => ({ ...toSeatResult(seat, [], 0), status: 'skipped', replies: [] })),
-  versions: async () => new Map(),
-};
 
 export function dryRunText({ reviewers, seats, warnings, tier, panel }: DryRun): string {
   const heading = [

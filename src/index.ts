@@ -3,9 +3,9 @@
 import type { Env } from '../backends/backend.ts';
 import type { Detection } from '../schemas/detection.ts';
 import type { Report, ReviewerFinding } from '../schemas/report.ts';
+import { reviewOnce } from './history/review-once.ts';
 import { withContext } from './platform/context.ts';
 import type { ReviewOptions } from './request.ts';
-import { reviewOnce } from './review.ts';
 import { detectBackends } from './reviewers/detect.ts';
 
 export type { Detection } from '../schemas/detection.ts';

@@ -46,6 +46,7 @@ export type ReviewRequest = {
   authors: Authors;
   extras?: BriefExtras;
   onEvent?: ReviewListener;
+  onCall?: RunnerOptions['onCall'];
   /** When the time for git and the forge is up, and the reviewers' time starts. It is a `performance.now()` time. */
   preparedBy: number;
 };
@@ -80,7 +81,7 @@ export async function loadRequest(
 }
 
 export const createRunner = (
-  { change, settings, onEvent, preparedBy }: ReviewRequest,
+  { change, settings, onEvent, onCall, preparedBy }: ReviewRequest,
   context: Context,
   saving?: Pick<RunnerOptions, 'savedReplies' | 'onReply'>,
 ): SeatRunner =>
@@ -91,6 +92,7 @@ export const createRunner = (
       requireSafeguards: change.pullRequest !== undefined,
       latestStart: preparedBy,
       onEvent,
+      onCall,
       ...saving,
     },
     context,

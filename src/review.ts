@@ -3,31 +3,28 @@
 
 import type { Report } from '../schemas/report.ts';
 import type { Warning } from '../schemas/warning.ts';
+import type { ChangedFile } from './change/change.ts';
 import { hasReviewableFiles } from './change/kinds.ts';
 import { runChecks } from './checks/index.ts';
 import { collectFindings } from './findings/collect.ts';
 import { createLocator, type Locator } from './findings/locate.ts';
-import { type ReviewResult, readSeatReply } from './findings/read-seat-reply.ts';
+import { previewFindings, type ReviewResult, readSeatReply } from './findings/read-seat-reply.ts';
+import type { ScratchRepository } from './git/scratch.ts';
 import { choosePanel } from './plan/panel.ts';
-import { type EarlierRounds, type Plan, planReview, reviewerKey } from './plan/plan.ts';
+import { type EarlierRounds, type Plan, planReview } from './plan/plan.ts';
 import type { Context } from './platform/context.ts';
 import { messageOf } from './platform/errors.ts';
 import { buildReport } from './report/build.ts';
-import { createRunner, loadRequest, type ReviewOptions, type ReviewRequest } from './request.ts';
+import { createRunner, type ReviewRequest } from './request.ts';
+import type { ReviewEvent } from './reviewers/events.ts';
 import { workingDirectory } from './reviewers/launch.ts';
 import type { SeatRunner } from './reviewers/runner.ts';
 import { available, selectReviewers } from './reviewers/select.ts';
+import { SKIPPING_RUNNER } from './reviewers/skipping-runner.ts';
 import { prepareWorkspace, type Workspace } from './workspace/prepare.ts';
 
-/** The report, what each seat said, and the means to find an earlier round's findings in the reviewed code. */
-export type ReviewOutcome = { report: Report; results: ReviewResult[]; locator: Locator };
-
-/** A whole review from its options, as the library and the MCP server offer it. */
-export async function reviewOnce(options: ReviewOptions, context: Context): Promise<Report> {
-  const { report } = await untrackedReview(await loadRequest(options, context), context);
-  options.onEvent?.({ type: 'report', report });
-  return report;
-}
+/** The report, the masked diff, what each seat said, and the means to find an earlier round's findings in the code. */
+export type ReviewOutcome = { report: Report; files: ChangedFile[]; results: ReviewResult[]; locator: Locator };
 
 export const untrackedReview = (request: ReviewRequest, context: Context) =>
   runReview(request, { openFindings: [] }, createRunner(request, context), context);
@@ -41,16 +38,20 @@ export async function runReview(
   const { log } = context;
   const { workspace, plan, warnings } = await prepareAndPlan(request, earlier, runner, context);
   const { seats, timeShare, quorum } = plan;
-  const results = await log.step('run the seats', () => runner.run(seats, { read: readSeatReply, timeShare, quorum }));
+  runner.requireCalls(seats.filter((seat) => !runner.hasSavedReply(seat)).length);
+  request.onEvent?.(recipientsEvent(plan, runner, request.change.scratch));
+  const results = await log.step('run the seats', () =>
+    runner.run(seats, { read: readSeatReply, preview: previewFindings, timeShare, quorum }),
+  );
   const locator = createLocator(workspace);
   const found = await log.step('collect the findings', () => collectFindings(results, locator));
   const checked = await runChecks(found, { plan, workspace, locator, results, runner }, log);
 
   const [versions, alteredFiles] = await Promise.all([runner.versions(), findAlteredFiles(workspace)]);
   const report = await log.step('build the report', () =>
-    buildReport(request, plan, results, checked, { versions, alteredFiles, warnings }),
+    buildReport(request, plan, results, checked, { versions, spending: runner.spending(), alteredFiles, warnings }),
   );
-  return { report, results, locator };
+  return { report, files: workspace.files, results, locator };
 }
 
 /** The steps before any reviewer sees the change. `--dry-run` stops after these. */
@@ -60,7 +61,7 @@ export async function prepareAndPlan(
   runner: SeatRunner,
   context: Context,
 ): Promise<{ workspace: Workspace; plan: Plan; warnings: Warning[] }> {
-  const { change, triage, settings, authors, extras, onEvent } = request;
+  const { change, triage, settings, authors, extras } = request;
   const { log, env, signal } = context;
   const selection = hasReviewableFiles(change.files)
     ? selectReviewers(settings, authors, env)
@@ -68,18 +69,42 @@ export async function prepareAndPlan(
   runner.probe(available(selection.reviewers), 'read');
   const workspace = await log.step('prepare the workspace', () => prepareWorkspace(request, earlier.reviewed?.commit));
   signal?.throwIfAborted();
-  const recipients = available(selection.reviewers);
-  const allCaughtUp = recipients.every((reviewer) => earlier.reviewed?.by.includes(reviewerKey(reviewer)));
-  onEvent?.({
-    type: 'recipients',
-    reviewers: recipients.map(({ name }) => name),
-    files: ((allCaughtUp && workspace.newCommits) || workspace).files.length,
-    folder: workingDirectory(change.scratch, 'read'),
-  });
 
-  const panel = await choosePanel(selection, settings, triage, change.digest, runner, context);
-  const plan = await log.step('plan', () => planReview(workspace, panel, settings, earlier, extras));
+  const planWith = async (scouting: SeatRunner) =>
+    planReview(
+      workspace,
+      await choosePanel(selection, settings, triage, change.digest, scouting, context),
+      settings,
+      earlier,
+      extras,
+    );
+  // The scout is paid before there is a plan, so a plan without it has to show first that there are calls enough.
+  if (settings.scout && settings.max_calls) {
+    const { seats, panel } = await planWith(SKIPPING_RUNNER);
+    if (panel === 'personas') runner.requireCalls(seats.length + 1);
+  }
+  const plan = await log.step('plan', () => planWith(runner));
   return { workspace, plan, warnings: [...change.warnings, ...workspace.warnings] };
+}
+
+function recipientsEvent(
+  { reviewers, seats, diffs }: Plan,
+  runner: SeatRunner,
+  scratch: ScratchRepository,
+): ReviewEvent {
+  const reused = available(reviewers).filter((reviewer) => {
+    const own = seats.filter((seat) => seat.reviewer === reviewer);
+    return own.length > 0 && own.every((seat) => runner.hasSavedReply(seat));
+  });
+  return {
+    type: 'recipients',
+    reviewers: available(reviewers)
+      .filter((reviewer) => !reused.includes(reviewer))
+      .map(({ name }) => name),
+    ...(reused.length > 0 && { reused: reused.map(({ name }) => name) }),
+    files: diffs[0].files.length,
+    folder: workingDirectory(scratch, 'read'),
+  };
 }
 
 /** A snapshot that cannot be checked counts as altered. */

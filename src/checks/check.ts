@@ -19,7 +19,7 @@ export type CheckInput = {
 };
 
 export type CheckedFindings = FindingSet & {
-  /** The results of the check's own seats, whose tokens the report counts. */
+  /** The results of the check's own seats, whose warnings the report lists. */
   checkResults: SeatResult[];
   warnings: Warning[];
 };

@@ -1,6 +1,6 @@
 // The flags that several commands share. This file is loaded on every start, so it imports next to nothing.
 import { Command, type CommandUnknownOpts, InvalidArgumentError, Option, type OptionValues } from 'commander';
-import { FORMATS, type Format, PANELS, TIERS } from '../../schemas/choices.ts';
+import { FORGES, FORMATS, type Format, PANELS, TIERS } from '../../schemas/choices.ts';
 import { SEVERITIES } from '../../schemas/severity.ts';
 import type { ReviewOptions } from '../request.ts';
 
@@ -11,6 +11,8 @@ export const choice = <Flags extends string, const Choices extends readonly stri
 ) => new Option(flags, description).choices(choices);
 
 export const listFormat = () => choice('--format <format>', 'default: text on a terminal, else json', ['json', 'text']);
+
+const forgeFlag = () => choice('--forge <name>', "what a pull request's host is, if its name does not tell", FORGES);
 
 export function parseNumber(text: string): number {
   if (!text.trim() || Number.isNaN(Number(text))) throw new InvalidArgumentError('Give a number.');
@@ -117,6 +119,7 @@ export const reportFlags = (defaultFormat: Format = 'json') =>
     .addOption(choice('--format <format>', `default: ${defaultFormat}`, FORMATS))
     .option('--output <file>', 'write the report here, not to stdout')
     .option('--post', 'post it on the pull request, as a comment')
+    .addOption(forgeFlag())
     .addOption(choice('--fail-on <severity>', 'exit 1 at this severity or above, 3 on a gap', SEVERITIES));
 
 export const loopFlags = () =>
@@ -141,18 +144,22 @@ export const ledgerFlags = () =>
   new Command()
     .option('--repo-dir <dir>', 'the repository (default: here)')
     .option('--target <pr:N>', "a pull request's ledger")
-    .option('--repo <owner/name>', 'for pr:N');
+    .option('--repo <owner/name>', 'for pr:N')
+    .addOption(forgeFlag());
 
 export const runOnlyFlags = () =>
   new Command()
     .optionsGroup('The change:')
     .option('--repo <owner/name>', 'for pr:N')
     .optionsGroup('Depth:')
+    .option('--prove', 'run a test for each finding, in a sandbox')
+    .option('--no-prove', 'do not, whatever the config says')
     .option('--seed <text>', 'redraw the personas')
     .option('--scout', 'find outside personas by web search')
     .option('--track', 'carry findings over from earlier rounds')
     .option('--full', 'with --track, send the whole change again')
     .optionsGroup('Time and size:')
+    .option('--max-calls <n>', 'make at most this many calls, with retries and checks', parseNumber)
     .option('--shard <i/n>', 'take every nth part, from the ith', parseShard)
     .optionsGroup('Output:')
     .option('--dry-run', 'show who would be sent what')

@@ -49,11 +49,20 @@ export async function parseConfig(text: string, file: string): Promise<Config> {
 /** Anyone who can commit to a project can edit its config, so that file may not name a command or lift a safeguard. */
 export async function parseProjectConfig(text: string, file: string): Promise<Config> {
   const config = await parseConfig(text, file);
-  const { secrets, keep_env, allow_filters, fix, named = {} } = config;
+  const { secrets, keep_env, allow_filters, prove, sandbox, forges, fix, named = {} } = config;
+  const preference = (['save', 'track', 'format'] as const).find((key) => key in config);
+  if (preference)
+    throw new UsageError(
+      `${file}: a project cannot set ${preference}, which is each user's choice; move it to your own config`,
+    );
   const userOnly = {
     'secrets: allow': secrets === 'allow',
     keep_env,
     allow_filters,
+    prove: prove !== undefined,
+    sandbox,
+    forges,
+    'fix.sandbox': fix?.sandbox !== undefined,
     'fix.setup': fix?.setup !== undefined,
     'fix.test': fix?.test !== undefined,
     'fix.allow_same_vendor': fix?.allow_same_vendor,

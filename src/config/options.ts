@@ -15,12 +15,16 @@ export type SettingOptions = {
   quorum?: number;
   briefKb?: number;
   maxParts?: number;
+  maxCalls?: number;
   exclude?: string[];
   include?: string[];
   panel?: Panel | 'auto';
   rounds?: number;
   verify?: boolean;
   group?: boolean;
+  prove?: boolean;
+  /** Keep the review in the state folder, and honour the dismissals there. The library does so only if this is true. */
+  save?: boolean;
   guidelines?: string[];
   blind?: boolean;
   secrets?: 'mask' | 'allow';

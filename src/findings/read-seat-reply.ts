@@ -7,6 +7,7 @@ import { atLeast, bySeverity } from '../../schemas/severity.ts';
 import type { ReviewSeat } from '../plan/plan.ts';
 import { principleOf, SATISFIED_NEEDED } from '../plan/roles.ts';
 import { byText } from '../platform/lists.ts';
+import type { FindingPreview } from '../reviewers/events.ts';
 import { entriesOf, textOf, textsOf } from '../reviewers/reply-fields.ts';
 import type { Reading, SeatResult } from '../reviewers/runner.ts';
 import { cluster } from './cluster.ts';
@@ -54,6 +55,11 @@ export function findingsOf({ replies }: ReviewResult): RawFinding[] {
     byText(a.seat, b.seat);
   return cluster(all).map((group) => group.reduce((kept, other) => (outranks(other, kept) > 0 ? other : kept)).finding);
 }
+
+export const previewFindings = (result: ReviewResult): FindingPreview[] =>
+  findingsOf(result)
+    .map(({ severity, claim, file, line }) => ({ severity, claim, file, line }))
+    .sort((a, b) => bySeverity(a.severity, b.severity));
 
 /**
  * Whether a seat may have had a finding that we could not read. That is so if none of its replies was an answer, or if

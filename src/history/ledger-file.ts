@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import type { Env } from '../../backends/backend.ts';
 import { type Ledger, type LedgerEntry, ledgerSchema } from '../../schemas/ledger.ts';
 import type { PullRequest } from '../../schemas/report.ts';
-import { forgeFor } from '../forge/index.ts';
+import { pullRequestName } from '../forge/index.ts';
 import type { Repository } from '../git/repository.ts';
 import { currentBranch } from '../git/revisions.ts';
 import { digest } from '../platform/digest.ts';
@@ -22,10 +22,7 @@ export async function ledgerSubject(
   repository: Repository | undefined,
   pullRequest: PullRequest | undefined,
 ): Promise<string> {
-  if (pullRequest) {
-    const { host, repo, number } = pullRequest;
-    return `${repo.toLowerCase()}#${number}${host && host !== forgeFor().defaultHost ? ` on ${host}` : ''}`;
-  }
+  if (pullRequest) return pullRequestName(pullRequest);
   if (!repository) throw new UsageError('findings are tracked per repository or pull request, and this is neither');
   return branchSubject(repository, (await currentBranch(repository)) ?? 'HEAD');
 }

@@ -2,14 +2,13 @@
 
 import type { Env } from '../../backends/backend.ts';
 import type { Ledger } from '../../schemas/ledger.ts';
-import type { Report } from '../../schemas/report.ts';
 import type { Warning } from '../../schemas/warning.ts';
 import type { Change } from '../change/change.ts';
 import type { Context } from '../platform/context.ts';
 import { messageOf } from '../platform/errors.ts';
 import { addWarnings } from '../report/warnings.ts';
 import { createRunner, type ReviewRequest } from '../request.ts';
-import { runReview } from '../review.ts';
+import { type ReviewOutcome, runReview } from '../review.ts';
 import { ledgerFile, ledgerSubject } from './ledger-file.ts';
 import { addReply, finishRound, startRound } from './rounds.ts';
 
@@ -20,7 +19,11 @@ export type TrackOptions = {
   subject?: string;
 };
 
-export async function trackedReview(request: ReviewRequest, options: TrackOptions, context: Context): Promise<Report> {
+export async function trackedReview(
+  request: ReviewRequest,
+  options: TrackOptions,
+  context: Context,
+): Promise<ReviewOutcome> {
   const { settings } = request;
   const { file, change } = await openLedger(request.change, options, context.env);
   const { round, earlier } = await file.update((ledger) => startRound(ledger, change, settings, options.full));
@@ -41,7 +44,7 @@ export async function trackedReview(request: ReviewRequest, options: TrackOption
     warn(error);
     return finish(await file.read());
   });
-  return addWarnings(report, warnings);
+  return { ...outcome, report: addWarnings(report, warnings) };
 }
 
 /** What a tracked review would start from. The ledger is not changed. */

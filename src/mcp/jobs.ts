@@ -3,10 +3,10 @@
 import { randomUUID } from 'node:crypto';
 import { EventEmitter } from 'node:events';
 import type { Report } from '../../schemas/report.ts';
+import { reviewOnce } from '../history/review-once.ts';
 import { type Context, withContext } from '../platform/context.ts';
 import { UsageError } from '../platform/errors.ts';
 import type { ReviewOptions } from '../request.ts';
-import { reviewOnce } from '../review.ts';
 import type { ReviewEvent } from '../reviewers/events.ts';
 
 const MAX_RUNNING = 4;

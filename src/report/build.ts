@@ -13,6 +13,7 @@ import type { Plan } from '../plan/plan.ts';
 import type { Triage } from '../plan/triage.ts';
 import { sum, unique } from '../platform/lists.ts';
 import { OK } from '../reviewers/failure.ts';
+import type { Spending } from '../reviewers/runner.ts';
 import type { Authors } from '../reviewers/select.ts';
 import { coverageOf, truncationWarnings } from './coverage.ts';
 import { remarksIn, reviewerRow, seatRow } from './rows.ts';
@@ -30,6 +31,7 @@ export type ReviewSubject = {
 export type Observations = {
   /** Each reviewer's version, by name. */
   versions: Map<string, string | null>;
+  spending: Map<string, Spending>;
   /** The files of the snapshot that changed, which no reviewer should be able to cause. */
   alteredFiles: string[];
   warnings: Warning[];
@@ -40,7 +42,7 @@ export function buildReport(
   plan: Plan,
   seatResults: ReviewResult[],
   checked: CheckedFindings,
-  { versions, alteredFiles, warnings }: Observations,
+  { versions, spending, alteredFiles, warnings }: Observations,
 ): Report {
   const results = seatResults.map((result) => acceptIfItBlocks(result, checked.findings));
   const saidInRole = (role: string, key: string) =>
@@ -66,7 +68,7 @@ export function buildReport(
       ...truncationWarnings(coverage),
     ]),
     reviewers: plan.reviewers.map((reviewer) =>
-      reviewerRow(reviewer, versions.get(reviewer.name) ?? null, results, checked.checkResults),
+      reviewerRow(reviewer, versions.get(reviewer.name) ?? null, results, spending.get(reviewer.name)),
     ),
     findings: checked.findings,
     set_aside: checked.setAside,

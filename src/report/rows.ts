@@ -4,7 +4,7 @@ import { findingsOf, hasUnreadReply, type ReviewResult } from '../findings/read-
 import { principleOf } from '../plan/roles.ts';
 import { sum, unique } from '../platform/lists.ts';
 import { textsOf } from '../reviewers/reply-fields.ts';
-import { type SeatResult, totalUsage } from '../reviewers/runner.ts';
+import type { Spending } from '../reviewers/runner.ts';
 import type { Reviewer } from '../reviewers/select.ts';
 
 export function seatRow(result: ReviewResult): SeatRow {
@@ -37,10 +37,9 @@ export function reviewerRow(
   reviewer: Reviewer,
   version: string | null,
   results: ReviewResult[],
-  checkResults: SeatResult[],
+  { calls, usage }: Spending = { calls: 0, usage: null },
 ): ReviewerRow {
-  const isOwn = ({ seat }: SeatResult) => seat.reviewer === reviewer;
-  const own = results.filter(isOwn);
+  const own = results.filter(({ seat }) => seat.reviewer === reviewer);
   const rows = own.map(seatRow);
   const raw = own.find((_, index) => rows[index]?.reason)?.raw;
   const withModel = own.find(({ model }) => model);
@@ -52,7 +51,8 @@ export function reviewerRow(
     ...(raw && { raw }),
     vendor: withModel?.vendor ?? reviewer.vendor,
     model: withModel?.model ?? reviewer.model ?? null,
-    usage: totalUsage([...own, ...checkResults.filter(isOwn)].map(({ usage }) => usage)),
+    usage,
+    calls,
     checked: unique(own.flatMap((result) => remarksIn(result, 'checked').map(({ text }) => text))),
     version,
   };

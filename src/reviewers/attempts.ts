@@ -15,7 +15,7 @@ export async function askWithRetry<T>(
   brief: string,
   call: (brief: string) => Promise<CallResult>,
   read: (text: string) => Reading<T>,
-  signal: AbortSignal,
+  mayRetry: () => boolean,
 ): Promise<Attempt<T>[]> {
   const attempt = async (text: string) => {
     const result = await call(text);
@@ -24,7 +24,7 @@ export async function askWithRetry<T>(
   const first = await attempt(brief);
   const problem = first.error ?? first.retryHint ?? (first.failure && 'it ended early');
   const retryCouldHelp = !first.failure || first.failure.cause === 'bad_reply';
-  if (!problem || !retryCouldHelp || signal.aborted) return [first];
+  if (!problem || !retryCouldHelp || !mayRetry()) return [first];
   const reminder = `\nYour first reply could not be accepted: ${problem}. Reply again, in full, with the JSON object alone.\n`;
   return [first, await attempt(brief + reminder)];
 }

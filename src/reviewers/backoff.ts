@@ -14,11 +14,12 @@ const FULL_WAITS_FROM_MS = 8 * MINUTE;
 export async function callWithBackoff(
   call: () => Promise<CallResult>,
   timeoutMs: number,
+  mayRetry: () => boolean,
   { signal, log }: { signal: AbortSignal; log: Logger },
 ): Promise<CallResult> {
   let result = await call();
   for (const fullWait of WAITS_MS) {
-    if (!result.passing) break;
+    if (!result.passing || !mayRetry()) break;
     // The random part keeps seats that failed together from trying again together.
     const ms = fullWait * Math.min(1, timeoutMs / FULL_WAITS_FROM_MS) * (1 + Math.random() / 4);
     log.line(`trying again in ${Math.round(ms)} ms after: ${result.failure?.reason}`);

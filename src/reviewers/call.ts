@@ -35,7 +35,13 @@ export function buildCall(seat: Seat, site: CallSite) {
 }
 
 /** `raw` is the reply or, if there is none, whatever the CLI printed. A failure that is `passing` may be gone soon. */
-export type CallResult = Omit<ParsedOutput, 'error'> & { failure?: Outcome; passing?: boolean; raw: string };
+export type CallResult = Omit<ParsedOutput, 'error'> & {
+  failure?: Outcome;
+  passing?: boolean;
+  raw: string;
+  stdout?: string;
+  stderr?: string;
+};
 
 export const failedCall = (failure: Outcome): CallResult => ({ text: '', raw: '', failure });
 
@@ -51,7 +57,12 @@ export async function callReviewer(
     const { args, env, stdin, files, resultFile } = buildCall(seat, site);
     await writeFiles(site.folder, files);
     const cap = capRetries(backend);
-    const { ending, exit, stdout, stderr } = await runProcess(site.executable, args, {
+    const {
+      ending,
+      exit,
+      stdout: bytes,
+      stderr,
+    } = await runProcess(site.executable, args, {
       cwd: site.cwd,
       env: { ...site.env, ...env },
       input: stdin,
@@ -60,14 +71,22 @@ export async function callReviewer(
       signal: AbortSignal.any([signal, cap.signal]),
       onStderr: cap.onStderr,
     });
+    const stdout = bytes.toString();
     if (cap.signal.aborted && !signal.aborted)
-      return { text: '', raw: stderr, ...classifyFailure(String(cap.signal.reason), seat.reviewer, await version) };
+      return {
+        text: '',
+        raw: stderr,
+        stdout,
+        stderr,
+        ...classifyFailure(String(cap.signal.reason), seat.reviewer, await version),
+      };
     if (ending === 'aborted') {
       const error = timedOut(signal) ? backend.retriedErrors?.(stderr).at(-1) : undefined;
       const outcome = abortedOutcome(signal, true);
-      return failedCall(
-        error ? { ...outcome, reason: `${outcome.reason}; its last error was: ${clip(error, 240)}` } : outcome,
-      );
+      const failure = error
+        ? { ...outcome, reason: `${outcome.reason}; its last error was: ${clip(error, 240)}` }
+        : outcome;
+      return { ...failedCall(failure), stdout, stderr };
     }
     if (ending === 'too_much_output') {
       const reason = `it printed more than ${formatSize(OUTPUT_LIMIT)} and was stopped; try again`;
@@ -79,7 +98,7 @@ export async function callReviewer(
     }
 
     const file = resultFile && (await readText(resultFile, OUTPUT_LIMIT, 'its answer').catch(() => undefined));
-    return await readOutput({ exit, stdout: stdout.toString(), stderr, file }, seat.reviewer, version);
+    return { ...(await readOutput({ exit, stdout, stderr, file }, seat.reviewer, version)), stdout, stderr };
   } catch (error) {
     return failedCall(failed('crashed', `its call could not be made or read: ${messageOf(error)}`));
   }
@@ -106,10 +125,10 @@ export async function readOutput(
   version: Promise<string | null>,
 ): Promise<CallResult> {
   const { backend } = reviewer;
-  const { error = exitError(output), text: escaped, model, usage } = backend.parseOutput(output);
+  const { error = exitError(output), text: escaped, ...told } = backend.parseOutput(output);
   const text = backend.escaping?.unescape(escaped) ?? escaped;
   const classified = error === undefined ? undefined : classifyFailure(error, reviewer, await version);
-  return { text, raw: text || output.stderr || output.stdout, model, usage, ...classified };
+  return { text, raw: text || output.stderr || output.stdout, ...told, ...classified };
 }
 
 function exitError(output: Output): string | undefined {

@@ -1,13 +1,26 @@
 // The progress events that a review sends to `onEvent`.
-import type { Outcome, Report } from '../../schemas/report.ts';
+import type { Finding, Outcome, Report } from '../../schemas/report.ts';
 import { plural } from '../platform/text.ts';
 
+/** A finding as one reviewer gave it. It has not been located, merged or checked, so it has no id. */
+export type FindingPreview = Pick<Finding, 'severity' | 'claim' | 'file' | 'line'>;
+
 export type ReviewEvent =
-  /** Comes before anything is sent. `folder` is the reviewers' working directory. */
-  | { type: 'recipients'; reviewers: string[]; files: number; folder: string }
+  /**
+   * Comes before the change is sent. `folder` is the reviewers' working directory. Those under `reused` are sent nothing,
+   * because their replies to an earlier run still hold.
+   */
+  | { type: 'recipients'; reviewers: string[]; reused?: string[]; files: number; folder: string }
   | { type: 'queued'; reviewer: string; seat: string }
   | { type: 'started'; reviewer: string; seat: string }
-  | ({ type: 'finished'; reviewer: string; seat: string; seconds: number } & Outcome)
+  | ({
+      type: 'finished';
+      reviewer: string;
+      seat: string;
+      seconds: number;
+      reused?: boolean;
+      findings?: FindingPreview[];
+    } & Outcome)
   /** Comes before the temp folder is removed, which can take a while. */
   | { type: 'report'; report: Report };
 
@@ -23,5 +36,6 @@ export function describeEvent(event: ReviewEvent): string | undefined {
   }
   const who = event.seat ? `${event.reviewer} (${event.seat})` : event.reviewer;
   if (event.type === 'started') return `${who}: started`;
+  if (event.reused) return `${who}: its earlier answer still holds`;
   return event.status === 'ok' ? `${who}: answered in ${event.seconds} s` : `${who}: ${event.status}: ${event.reason}`;
 }

@@ -5,6 +5,7 @@ import { once } from 'node:events';
 import pLimit, { type LimitFunction } from 'p-limit';
 import type { Access, Launch } from '../../backends/backend.ts';
 import type { Outcome } from '../../schemas/report.ts';
+import type { SavedCall } from '../../schemas/saved-review.ts';
 import type { Warning } from '../../schemas/warning.ts';
 import type { Settings } from '../config/settings.ts';
 import type { ScratchRepository } from '../git/scratch.ts';
@@ -14,18 +15,27 @@ import { digest } from '../platform/digest.ts';
 import { groupBy } from '../platform/lists.ts';
 import { type Attempt, askWithRetry, replayAttempts, toSeatResult } from './attempts.ts';
 import { callWithBackoff } from './backoff.ts';
-import { callReviewer, failedCall } from './call.ts';
+import { type CallResult, callReviewer, failedCall } from './call.ts';
+import { CallBudget, OVER_BUDGET } from './call-budget.ts';
 import type { ReviewListener } from './events.ts';
 import { abortedOutcome, isLasting, QUORUM_MET } from './failure.ts';
 import { launchFor, seatFolder } from './launch.ts';
 import { type Probes, refusalOf, startProbes } from './probes.ts';
-import type { Reading, RunOptions, SavedReply, Seat, SeatRunner } from './runner.ts';
+import {
+  type Reading,
+  type RunOptions,
+  type SavedReply,
+  type Seat,
+  type SeatRunner,
+  type Spending,
+  totalUsage,
+} from './runner.ts';
 import type { Reviewer } from './select.ts';
 
 export type RunnerOptions = {
   /** The reviewers work beside this repository's checkout. */
   scratch: ScratchRepository;
-  settings: Pick<Settings, 'concurrency' | 'keep_env'>;
+  settings: Pick<Settings, 'concurrency' | 'keep_env' | 'max_calls'>;
   /** Set for a pull request. A reviewer with a safeguard that could not be confirmed is then refused. */
   requireSafeguards: boolean;
   /** The reviewers' time starts with the first seat, but no later than this. It is a `performance.now()` time. */
@@ -34,6 +44,8 @@ export type RunnerOptions = {
   /** A seat whose key is here is not asked again. `onReply` gives the key of each seat that answers. */
   savedReplies?: Record<string, SavedReply>;
   onReply?: (key: string, reply: SavedReply) => Promise<void>;
+  /** Gets all that was sent and said in each call, as soon as the call ends. */
+  onCall?: (call: Omit<SavedCall, 'version'>) => Promise<void>;
 };
 
 const VERSION_WAIT_MS = 1500;
@@ -46,12 +58,15 @@ export class ProcessRunner implements SeatRunner {
   readonly #limits = new Map<string, LimitFunction>();
   readonly #lastingFailures = new Map<string, Outcome>();
   readonly #running: Promise<unknown>[] = [];
+  readonly #spending = new Map<string, Spending>();
+  readonly #budget: CallBudget;
   #startedAt: number | undefined;
   #callCount = 0;
 
   constructor(options: RunnerOptions, context: Context) {
     this.#options = options;
     this.#context = context;
+    this.#budget = new CallBudget(options.settings.max_calls);
     // Seats may still be running here, if a listener or any other step threw.
     context.addCleanup(() => {
       this.#closed.abort();
@@ -63,7 +78,22 @@ export class ProcessRunner implements SeatRunner {
     for (const reviewer of reviewers) this.#probesOf(reviewer, access);
   }
 
-  run<S extends Seat, T>(seats: S[], { read, timeShare = 1, maxMs = Infinity, quorum = Infinity }: RunOptions<S, T>) {
+  hasSavedReply(seat: Seat): boolean {
+    return this.#options.savedReplies?.[replyKey(seat)] !== undefined;
+  }
+
+  requireCalls(count: number): void {
+    this.#budget.require(count);
+  }
+
+  spending(): Map<string, Spending> {
+    return this.#spending;
+  }
+
+  run<S extends Seat, T>(
+    seats: S[],
+    { read, preview, timeShare = 1, maxMs = Infinity, quorum = Infinity }: RunOptions<S, T>,
+  ) {
     const { onEvent, latestStart = Infinity } = this.#options;
     const startedAt = (this.#startedAt ??= Math.min(performance.now(), latestStart));
     const quorumMet = new AbortController();
@@ -78,7 +108,17 @@ export class ProcessRunner implements SeatRunner {
       const result = await this.#runSeat(seat, (text) => read(text, seat), signal);
       const { status, cause, reason, seconds } = result;
       if (this.#closed.signal.aborted) return result;
-      onEvent?.({ type: 'finished', reviewer: reviewer.name, seat: label, status, cause, reason, seconds });
+      onEvent?.({
+        type: 'finished',
+        reviewer: reviewer.name,
+        seat: label,
+        status,
+        cause,
+        reason,
+        seconds,
+        ...(this.hasSavedReply(seat) && { reused: true }),
+        ...(preview && { findings: preview(result) }),
+      });
       if (status === 'ok') unanswered.delete(seat);
       if (reviewerCount(seats) - reviewerCount(unanswered) >= quorum) quorumMet.abort(QUORUM_MET);
       return result;
@@ -111,11 +151,17 @@ export class ProcessRunner implements SeatRunner {
   }
 
   async #runSeat<S extends Seat, T>(seat: S, read: (text: string) => Reading<T>, signal: AbortSignal) {
-    const { savedReplies, onReply, settings } = this.#options;
-    const { name, backend, model = '', effort = '' } = seat.reviewer;
-    const key = digest([name, backend.name, model, effort, seat.brief], 32);
+    const { savedReplies, onReply, onCall, settings } = this.#options;
+    const { name, backend } = seat.reviewer;
+    const key = replyKey(seat);
     const saved = savedReplies?.[key];
-    if (saved) return toSeatResult(seat, replayAttempts(saved, read), 0);
+    if (saved) {
+      const attempts = replayAttempts(saved, read);
+      for (const attempt of attempts) await onCall?.({ ...callRecord(seat, attempt), reused: true });
+      return toSeatResult(seat, attempts, 0);
+    }
+    // Every seat takes its first call before any starts, so that one seat's retries cannot leave another without a call.
+    if (!this.#budget.take()) return toSeatResult(seat, [{ ...failedCall(OVER_BUDGET), ...read('') }], 0);
 
     const limit = this.#limits.get(backend.name) ?? pLimit(settings.concurrency);
     this.#limits.set(backend.name, limit);
@@ -137,8 +183,11 @@ export class ProcessRunner implements SeatRunner {
     signal: AbortSignal,
   ): Promise<{ attempts: Attempt<T>[]; warnings?: Warning[] }> {
     const { reviewer, access } = seat;
-    const { requireSafeguards, onEvent, scratch } = this.#options;
-    const notAsked = (failure: Outcome) => ({ attempts: [{ ...failedCall(failure), ...read('') }] });
+    const { requireSafeguards, onEvent, onCall, scratch } = this.#options;
+    const notAsked = (failure: Outcome) => {
+      this.#budget.giveBack();
+      return { attempts: [{ ...failedCall(failure), ...read('') }] };
+    };
 
     const { version, result } = this.#probesOf(reviewer, access);
     const probed = signal.aborted
@@ -150,14 +199,19 @@ export class ProcessRunner implements SeatRunner {
 
     onEvent?.({ type: 'started', reviewer: reviewer.name, seat: seat.label });
     const context = { ...this.#context, signal };
-    const callOnce = (brief: string) => {
+    const callOnce = async (brief: string) => {
       const folder = seatFolder(scratch, ++this.#callCount);
       const site = { ...this.#launch(reviewer, access), folder, probed };
-      return callReviewer({ ...seat, brief }, site, version, context);
+      const called = await callReviewer({ ...seat, brief }, site, version, context);
+      const { calls = 0, usage } = this.#spending.get(reviewer.name) ?? {};
+      this.#spending.set(reviewer.name, { calls: calls + 1, usage: totalUsage([usage, called.usage]) });
+      await onCall?.(callRecord({ ...seat, brief }, called));
+      return called;
     };
-    const call = (brief: string) => callWithBackoff(() => callOnce(brief), reviewer.timeoutMs, context);
+    const mayRetry = () => !signal.aborted && this.#budget.take();
+    const call = (brief: string) => callWithBackoff(() => callOnce(brief), reviewer.timeoutMs, mayRetry, context);
     return {
-      attempts: await askWithRetry(seat.brief, call, read, signal),
+      attempts: await askWithRetry(seat.brief, call, read, mayRetry),
       warnings: probed.unverifiedSafeguards?.map((unverified) => ({
         code: 'unverified_safeguard',
         reviewer: reviewer.name,
@@ -166,3 +220,21 @@ export class ProcessRunner implements SeatRunner {
     };
   }
 }
+
+const replyKey = ({ reviewer: { name, backend, model = '', effort = '' }, brief }: Seat) =>
+  digest([name, backend.name, model, effort, brief], 32);
+
+const callRecord = (
+  { reviewer, label, brief }: Seat,
+  { text, stdout = '', stderr = '', opened, failure, usage }: CallResult,
+) => ({
+  reviewer: reviewer.name,
+  seat: label,
+  brief,
+  reply: text,
+  stdout: text && !failure ? '' : stdout,
+  stderr,
+  opened,
+  failure,
+  usage,
+});

@@ -5,16 +5,25 @@ import type { Access } from '../../backends/backend.ts';
 import type { Outcome, Usage } from '../../schemas/report.ts';
 import type { Warning } from '../../schemas/warning.ts';
 import { sum } from '../platform/lists.ts';
+import type { FindingPreview } from './events.ts';
 import type { Reviewer } from './select.ts';
 
 export type SeatRunner = {
   /** Starts the reviewers' probes early, so that they run beside other work. `run` starts any that are missing. */
   probe(reviewers: Reviewer[], access: Access): void;
+  /** Whether an earlier run's reply will answer this seat, so that nothing is sent. */
+  hasSavedReply(seat: Seat): boolean;
+  /** Throws a `UsageError` if `--max-calls` does not leave room for this many calls. */
+  requireCalls(count: number): void;
   /** Returns one result for each seat, in the same order. A seat that fails has a result too. */
   run<S extends Seat, T>(seats: S[], options: RunOptions<S, T>): Promise<SeatResult<S, T>[]>;
   /** The version of each reviewer that was probed, by name. It does not wait long for a slow one. */
   versions(): Promise<Map<string, string | null>>;
+  /** What each reviewer has been asked and has used so far, by name. */
+  spending(): Map<string, Spending>;
 };
+
+export type Spending = { calls: number; usage: Usage | null };
 
 export type Seat = {
   reviewer: Reviewer;
@@ -28,6 +37,8 @@ export type Seat = {
 
 export type RunOptions<S extends Seat, T> = {
   read: (text: string, seat: S) => Reading<T>;
+  /** The findings in a seat's result, which progress shows before the other seats have answered. */
+  preview?: (result: SeatResult<S, T>) => FindingPreview[];
   /** The share of a reviewer's time limit, counted from the runner's first seat, after which these seats time out. */
   timeShare?: number;
   /** The most time that these seats get, even if more is left. */

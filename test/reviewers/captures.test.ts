@@ -95,7 +95,7 @@ test.for(rows)('$cli $name is $cause', async ({ cli, name, cause }) => {
       const value = readReply(text);
       return { value, error: value.findings.length > 0 ? undefined : value.error };
     },
-    new AbortController().signal,
+    () => true,
   );
   const result = toSeatResult({ reviewer, access: 'read', label: '', brief: '', schema: replySchema() }, attempts, 0);
   expect(result.cause ?? result.status, result.reason).toBe(cause);

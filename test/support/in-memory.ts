@@ -25,6 +25,7 @@ import { askWithRetry, toSeatResult } from '../../src/reviewers/attempts.ts';
 import { failedCall } from '../../src/reviewers/call.ts';
 import type { Seat, SeatRunner } from '../../src/reviewers/runner.ts';
 import { authorsOf, reviewerNamed } from '../../src/reviewers/select.ts';
+import { SKIPPING_RUNNER } from '../../src/reviewers/skipping-runner.ts';
 import type { Workspace } from '../../src/workspace/prepare.ts';
 
 export type FileTexts = Record<string, string>;
@@ -85,8 +86,7 @@ export function planOf(workspace: Workspace, config: Config & FlagOnlyOptions = 
 }
 
 export const scriptedRunner = (script: (seat: Seat) => Answer): SeatRunner => ({
-  probe() {},
-  versions: async () => new Map(),
+  ...SKIPPING_RUNNER,
   run: (seats, { read }) =>
     Promise.all(
       seats.map(async (seat) => {
@@ -94,7 +94,12 @@ export const scriptedRunner = (script: (seat: Seat) => Answer): SeatRunner => ({
           const answer = script({ ...seat, brief });
           return typeof answer === 'string' ? { text: answer, raw: answer } : failedCall(answer);
         };
-        const attempts = await askWithRetry(seat.brief, call, (text) => read(text, seat), new AbortController().signal);
+        const attempts = await askWithRetry(
+          seat.brief,
+          call,
+          (text) => read(text, seat),
+          () => true,
+        );
         return toSeatResult(seat, attempts, 0);
       }),
     ),
@@ -115,8 +120,13 @@ export async function reviewInMemory(
     triage: triage(workspace.files, () => []),
     authors: authorsOf(null),
   };
-  const report = buildReport(subject, plan, results, checked, { versions: new Map(), alteredFiles: [], warnings: [] });
-  return { report, results, locator };
+  const report = buildReport(subject, plan, results, checked, {
+    versions: new Map(),
+    spending: new Map(),
+    alteredFiles: [],
+    warnings: [],
+  });
+  return { report, files: workspace.files, results, locator };
 }
 
 /** Reviews a change that adds these files. */

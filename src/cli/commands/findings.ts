@@ -1,6 +1,6 @@
 // The `findings` commands: list, dismiss and reopen the findings in a ledger.
 
-import { forgeFor, parsePullRequestTarget } from '../../forge/index.ts';
+import { findPullRequest, type PullRequestFlags } from '../../forge/index.ts';
 import { findRepository, resolveRepoDir } from '../../git/repository.ts';
 import { dismissFinding, reopenFinding } from '../../history/dismiss.ts';
 import { type LedgerFile, ledgerFile, ledgerSubject } from '../../history/ledger-file.ts';
@@ -12,7 +12,7 @@ import { placeOf } from '../../report/formats/wording.ts';
 import type { CommandContext } from '../command.ts';
 import type { ListFlags } from '../terminal.ts';
 
-type LedgerFlags = { repoDir?: string; target?: string; repo?: string };
+type LedgerFlags = PullRequestFlags & { repoDir?: string };
 
 export async function listCommand(flags: LedgerFlags & ListFlags, context: CommandContext): Promise<void> {
   const { entries } = await (await openLedger(flags, context)).read();
@@ -48,9 +48,8 @@ export async function reopenCommand(id: string, flags: LedgerFlags, context: Com
   await context.terminal.print(`${id} is open.\n`);
 }
 
-async function openLedger({ repoDir, target = 'branch', repo }: LedgerFlags, context: Context): Promise<LedgerFile> {
+async function openLedger({ repoDir, ...flags }: LedgerFlags, context: Context): Promise<LedgerFile> {
   const folder = await resolveRepoDir(repoDir);
-  const given = parsePullRequestTarget(target, repo);
-  const pullRequest = given && (await forgeFor(given.host).readPullRequest(given, folder, context)).address;
+  const pullRequest = await findPullRequest(flags, folder, context);
   return ledgerFile(context.env, await ledgerSubject(await findRepository(folder, context), pullRequest));
 }

@@ -35,5 +35,5 @@ async function deliverSaved(report: Report, flags: ReportFlags, context: Command
   if (flags.output !== undefined) await checkOutputFile(flags.output, context);
   if (flags.post && !report.change?.pull_request)
     throw new UsageError('--post needs a report from `run --target pr:N`');
-  return deliverReport(report, flags, context);
+  return deliverReport(report, undefined, flags, context);
 }

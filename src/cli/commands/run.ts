@@ -2,8 +2,7 @@
 
 import { addAbortSignal } from 'node:stream';
 import type { Report } from '../../../schemas/report.ts';
-
-import { parsePullRequestTarget } from '../../forge/index.ts';
+import { isPullRequestTarget } from '../../forge/index.ts';
 import type { Context } from '../../platform/context.ts';
 import { UsageError } from '../../platform/errors.ts';
 import { readText } from '../../platform/read-text.ts';
@@ -11,6 +10,7 @@ import { DIFF_LIMIT } from '../../platform/run-tool.ts';
 import { toJson } from '../../platform/terminal.ts';
 import { summariseFindings, VERDICT_TEXT, whyIncomplete } from '../../report/formats/wording.ts';
 import { loadRequest, type ReviewRequest } from '../../request.ts';
+import type { ReviewOutcome } from '../../review.ts';
 import type { CommandContext } from '../command.ts';
 import { deliverReport, type ReportFlags, writeOutput } from '../deliver.ts';
 import { type ReviewFlags, toReviewOptions } from '../flags.ts';
@@ -22,7 +22,7 @@ export type RunFlags = ReviewFlags & ReportFlags & { dryRun?: boolean; track?: b
 
 export async function runCommand(flags: RunFlags, context: CommandContext): Promise<number | void> {
   if (flags.output !== undefined) await checkOutputFile(flags.output, context);
-  if (flags.post && !parsePullRequestTarget(flags.target ?? '', flags.repo)) {
+  if (flags.post && !isPullRequestTarget(flags.target ?? '')) {
     throw new UsageError('--post needs a pull request: --target pr:N');
   }
   if (flags.full && !flags.track) throw new UsageError('--full only has a meaning with --track');
@@ -36,18 +36,21 @@ export async function runCommand(flags: RunFlags, context: CommandContext): Prom
     loadRequest({ ...options, onEvent: progress.onEvent }, context),
     loadPipeline(flags, context),
   ]);
-  const report = await review(request).finally(progress.end);
+  const { report, files } = await review(request).finally(progress.end);
   printSummary(report, flags, context.terminal);
-  return deliverReport(report, flags, context);
+  return deliverReport(report, { version: 1, files }, flags, context);
 }
 
-async function loadPipeline(flags: RunFlags, context: Context): Promise<(request: ReviewRequest) => Promise<Report>> {
+async function loadPipeline(
+  flags: RunFlags,
+  context: Context,
+): Promise<(request: ReviewRequest) => Promise<ReviewOutcome>> {
   if (flags.track) {
     const { trackedReview } = await import('../../history/tracked-review.ts');
     return (request) => trackedReview(request, flags, context);
   }
   const { untrackedReview } = await import('../../review.ts');
-  return async (request) => (await untrackedReview(request, context)).report;
+  return (request) => untrackedReview(request, context);
 }
 
 async function printDryRun(request: ReviewRequest, flags: RunFlags, context: CommandContext): Promise<void> {

@@ -39,7 +39,7 @@ async function reviewForRun(
   context: FixContext,
 ): Promise<StepOutcome> {
   const { authors } = chooseWorkers(request, run.authors, context.env);
-  const report = await trackedReview({ ...request, authors }, { full: true, subject }, context);
+  const { report } = await trackedReview({ ...request, authors }, { full: true, subject }, context);
   context.signal?.throwIfAborted();
 
   const threshold = run.rules.blocking;

@@ -1,30 +1,31 @@
 // The notes that every format shows under a finding. All of them may hold a reviewer's text.
+
+import { quoteForShell } from '../../../backends/args.ts';
+import type { Proof } from '../../../schemas/proof.ts';
 import type { Finding, ReviewerFinding, Suggestion } from '../../../schemas/report.ts';
 import { normalizeCode } from '../../findings/code-view.ts';
 import { groupBy, unique, uniqueBy } from '../../platform/lists.ts';
 import { listSome } from '../../platform/text.ts';
+import { splitCode } from './split-code.ts';
 import { placeOf, speaker } from './wording.ts';
 
+/** A note without a label continues the one before it. */
 export type Note = { label: string; text: string; code?: boolean };
 
+const leadOf = ({ reports, claim }: Finding) => reports.find((report) => report.claim === claim) ?? reports[0];
+
+export const evidenceOf = (finding: Finding) =>
+  leadOf(finding)?.evidence || (finding.reports.find(({ evidence }) => evidence)?.evidence ?? '');
+
 /** What there is to say under a finding: the evidence, who agrees, and where they differ. */
-export function notesOn({
-  claim,
-  file,
-  line,
-  reports,
-  verification,
-  related = [],
-  suggestion,
-  grouped_by,
-}: Finding): Note[] {
-  const lead = reports.find((report) => report.claim === claim) ?? reports[0];
+export function notesOn(finding: Finding): Note[] {
+  const { file, line, reports, verification, related = [], suggestion, grouped_by, proof } = finding;
+  const lead = leadOf(finding);
   const wording = (report: ReviewerFinding) => `${normalizeCode(report.claim.toLowerCase())} ${report.severity}`;
   const differing = [...groupBy(reports, wording).values()].filter(
     ([first]) => lead && wording(first) !== wording(lead),
   );
   const notes: (Note | undefined)[] = [
-    { label: 'evidence', text: lead?.evidence || (reports.find(({ evidence }) => evidence)?.evidence ?? '') },
     { label: 'also at', text: listSome(related.map(placeOf), 10) },
     {
       label: 'raised by',
@@ -53,12 +54,43 @@ export function notesOn({
       text: smallDiff(suggestion),
       code: true,
     },
-    ...reports.map(({ test = '' }) => ({ label: 'test (not run)', text: test, code: true })),
+    ...(proof?.test ? [] : reports.map(({ test = '' }) => ({ label: 'test (not run)', text: test, code: true }))),
   ];
-  return uniqueBy(
-    notes.filter((note): note is Note => Boolean(note?.text)),
-    ({ label, text }) => label + text,
-  );
+  return [
+    ...splitCode(evidenceOf(finding)).map((block, index) => ({ ...block, label: index === 0 ? 'evidence' : '' })),
+    ...uniqueBy(
+      notes.filter((note): note is Note => Boolean(note?.text)),
+      ({ label, text }) => label + text,
+    ),
+    ...(proof ? proofNotes(proof) : []),
+  ];
+}
+
+/** What the test printed when it failed on the change. */
+export const failureOutput = ({ runs }: Proof) => runs.find(({ on, exit }) => on === 'head' && exit !== 0)?.output;
+
+/** The result of a proof, in a sentence. It may hold a reviewer's text. */
+export function describeProof({ result, reason, runs }: Proof): string {
+  if (result === 'inconclusive') return `inconclusive: ${reason ?? 'no cause was given'}`;
+  if (result === 'not_reproduced') return 'not reproduced: the test passes on this change';
+  const control =
+    runs.find(({ on, exit }) => on !== 'head' && exit === 0)?.on === 'base' ? 'without it' : 'with a fix applied';
+  return `reproduced: the test fails on this change, and passes ${control}`;
+}
+
+function proofNotes(proof: Proof): Note[] {
+  const { test, command = [], by } = proof;
+  const notes = [
+    { label: 'proof', text: describeProof(proof) },
+    { label: `test by ${by}, ${test?.path}`, text: test?.content.trimEnd() ?? '', code: true },
+    {
+      label: 'run',
+      text:
+        command.length > 0 ? `$ ${command.map(quoteForShell).join(' ')}\n${failureOutput(proof) ?? ''}`.trimEnd() : '',
+      code: true,
+    },
+  ];
+  return notes.filter(({ text }) => text);
 }
 
 function smallDiff({ before, after }: Suggestion): string {

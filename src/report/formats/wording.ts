@@ -2,8 +2,9 @@
 
 import type { Finding, Report, ReviewerFinding, ReviewerRow } from '../../../schemas/report.ts';
 import { SEVERITIES } from '../../../schemas/severity.ts';
-import { groupBy } from '../../platform/lists.ts';
+import { groupBy, sum } from '../../platform/lists.ts';
 import { listSome, plural } from '../../platform/text.ts';
+import { totalUsage } from '../../reviewers/runner.ts';
 import { failedToAnswer } from '../verdict.ts';
 
 export const VERDICT_TEXT: Record<Report['verdict'], string> = {
@@ -15,12 +16,13 @@ export const VERDICT_TEXT: Record<Report['verdict'], string> = {
 };
 
 /** What follows the verdict: the findings by severity, and whether the review was partial. It holds nobody else's text. */
-export function summariseFindings({ findings, change, coverage }: Report): string {
+export function summariseFindings({ findings, change, coverage, left_out }: Report): string {
   const count = (severity: string) => findings.filter((one) => one.severity === severity && !one.preexisting).length;
   const preexisting = findings.filter((one) => one.preexisting).length;
   const counts = [
     ...SEVERITIES.flatMap((severity) => (count(severity) > 0 ? `${count(severity)} ${severity}` : [])),
     ...(preexisting > 0 ? [`${preexisting} from before this change`] : []),
+    ...(left_out ? [`${plural(left_out, 'finding')} left out`] : []),
   ];
   const named = coverage.filter(({ kind }) => kind !== 'excluded').length;
   const partial =
@@ -63,14 +65,38 @@ export const describeReviewer = ({ status, reason, findings, seconds, model }: R
     ? [plural(findings, 'finding'), `${seconds} s`, ...(model ? [model] : [])].join(', ')
     : `${status}: ${reason}`;
 
+/** The calls, tokens and cost that the CLIs reported. It is empty for a report that has none of these. */
+export function describeSpending({ reviewers }: Pick<Report, 'reviewers'>): string {
+  const calls = reviewers.some((row) => row.calls !== undefined)
+    ? [plural(sum(reviewers.map((row) => row.calls ?? 0)), 'call')]
+    : [];
+  const usage = totalUsage(reviewers.map((row) => row.usage));
+  const unreported = (what: string, isReported: (row: ReviewerRow) => unknown) => {
+    const names = reviewers.filter((row) => row.calls && !isReported(row)).map(({ name }) => name);
+    return names.length > 0 ? ` (no ${what} from ${listSome(names)})` : '';
+  };
+  if (!usage) return calls.join() + unreported('tokens or cost', () => false);
+  const tokens = `${formatCount(usage.input_tokens)} tokens in, ${formatCount(usage.output_tokens)} out${unreported('count', (row) => row.usage)}`;
+  const cost = usage.cost_usd
+    ? formatCost(usage.cost_usd) + unreported('cost', (row) => row.usage?.cost_usd)
+    : 'no cost reported';
+  return [...calls, tokens, cost].join(' · ');
+}
+
+// `toLocaleString` would load the locale data, which takes longer than rendering a report.
+export const formatCount = (count: number) => `${Math.round(count)}`.replace(/\B(?=(\d{3})+$)/g, ',');
+
+export const formatCost = (dollars: number) => `$${dollars.toFixed(dollars < 0.1 ? 4 : 2)}`;
+
 export const placeOf = ({ file, line }: Pick<Finding, 'file' | 'line'>) =>
   file ? file + (line === null ? '' : `:${line}`) : '';
 
 export const speaker = ({ reviewer, role }: Pick<ReviewerFinding, 'reviewer' | 'role'>) =>
   role === 'reviewer' ? reviewer : `${reviewer} as ${role}`;
 
-export const labelsOf = ({ location, side, state, rounds = 1, promoted_from, preexisting }: Finding): string[] =>
+export const labelsOf = ({ location, side, state, rounds = 1, promoted_from, preexisting, proof }: Finding): string[] =>
   [
+    proof?.result === 'reproduced' && 'reproduced',
     location === 'not_found' && 'no such code was found',
     location === 'unchanged' && (preexisting ? 'there before this change' : 'unchanged code'),
     side === 'old' && 'deleted code',

@@ -1,0 +1,25 @@
+// What `--prove` adds to a finding: a test that a model wrote for it, and what happened when the test was run.
+
+import * as z from 'zod';
+
+const proofRunSchema = z.object({
+  /** The code that the test ran on: the change, its base, or the change with the seat's patch or the suggestion. */
+  on: z.enum(['head', 'base', 'patched']),
+  /** Null if the test was stopped or could not start. */
+  exit: z.int().nullable(),
+  /** The end of what it printed, with secrets masked. */
+  output: z.string(),
+});
+export type ProofRun = z.infer<typeof proofRunSchema>;
+
+export const proofSchema = z.object({
+  result: z.enum(['reproduced', 'not_reproduced', 'inconclusive']),
+  /** Why the result is inconclusive, as a sentence. */
+  reason: z.string().optional(),
+  /** The reviewer that was asked for the test. */
+  by: z.string(),
+  test: z.object({ path: z.string(), content: z.string() }).optional(),
+  command: z.array(z.string()).optional(),
+  runs: z.array(proofRunSchema),
+});
+export type Proof = z.infer<typeof proofSchema>;
