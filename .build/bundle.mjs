@@ -13,4 +13,16 @@ await build({
   splitting: true,
   chunkNames: 'chunks/[name]-[hash]',
 });
+// The script and the styles that the HTML report holds. They run in a browser, and use no library.
+await build({
+  entryPoints: {
+    script: 'src/report/formats/html/browser/main.ts',
+    style: 'src/report/formats/html/styles/main.css',
+  },
+  outdir: 'dist/page',
+  bundle: true,
+  minify: true,
+  target: ['chrome120', 'firefox121', 'safari17'],
+  logLevel: 'warning',
+});
 await chmod('dist/adversarial-review.js', 0o755);

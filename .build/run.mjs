@@ -6,5 +6,7 @@ import { esbuildOptions } from './options.mjs';
 
 const [script] = process.argv.splice(2, 1);
 const outfile = resolve('node_modules/.cache', `${basename(script, '.ts')}.mjs`);
-await build({ ...esbuildOptions, entryPoints: [script], outfile });
+// Under node_modules, Node would not find the `imports` of our package.json.
+const define = { 'import.meta.url': JSON.stringify(pathToFileURL(script).href) };
+await build({ ...esbuildOptions, entryPoints: [script], outfile, define });
 await import(pathToFileURL(outfile).href);

@@ -1,0 +1,38 @@
+// Renders the controls that filter the findings. browser/filter.ts makes them work.
+
+import type { Report } from '../../../../schemas/report.ts';
+import { SEVERITIES } from '../../../../schemas/severity.ts';
+import { unique } from '../../../platform/lists.ts';
+import { type Content, element } from './markup.ts';
+import { button } from './widgets.ts';
+
+/** How the filter and a finding name a reviewer. It is never empty and has no line end, whatever the name holds. */
+export const reviewerKey = (name: string) => JSON.stringify(name);
+
+export function filterBar({ findings }: Report): Content {
+  const severities = SEVERITIES.map((severity) => {
+    const count = findings.filter((finding) => finding.severity === severity).length;
+    const attributes = { type: 'button', class: severity, value: severity, 'aria-pressed': 'false' };
+    return count > 0 && element('button', attributes, `${severity} `, element('b', {}, count));
+  });
+  const reviewers = unique(findings.flatMap((finding) => finding.reviewers))
+    .sort()
+    .map((name) => element('option', { value: reviewerKey(name) }, name));
+  const key = (name: string) => element('kbd', {}, name);
+  return element(
+    'div',
+    { class: 'filters needs-script', role: 'search', 'aria-label': 'Findings' },
+    element('div', { id: 'severities', role: 'group', 'aria-label': 'Severity' }, severities),
+    element(
+      'select',
+      { id: 'reviewer', 'aria-label': 'Reviewer' },
+      element('option', { value: '' }, 'Any reviewer'),
+      reviewers,
+    ),
+    element('input', { id: 'search', type: 'search', placeholder: 'Filter by text', 'aria-label': 'Filter by text' }),
+    element('span', { id: 'shown', role: 'status' }),
+    button('clear-filters', 'Show all'),
+    button('tick-shown', 'Tick shown'),
+    element('span', { class: 'keys muted' }, key('j'), key('k'), ' move ', key('x'), ' tick ', key('/'), ' filter'),
+  );
+}
