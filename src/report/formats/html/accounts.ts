@@ -27,10 +27,9 @@ function account(alike: [ReviewerFinding, ...ReviewerFinding[]], finding: Findin
   const place = report.file && report.file !== finding.file ? placeOf(report) : otherLine;
   const heading = [
     element('b', {}, unique(alike.map(speaker)).join(', ')),
-    ' ',
-    report.severity !== finding.severity && [badge(report.severity, report.severity), ' '],
-    place && muted(`at ${place} `),
-    report.claim === finding.claim ? muted('makes the same claim') : inlineProse(report.claim),
+    report.severity !== finding.severity && [' ', badge(report.severity, report.severity)],
+    muted(place && ` at ${place}`, ' · '),
+    report.claim === finding.claim ? muted('the same claim') : inlineProse(report.claim),
   ];
   return report.evidence && report.evidence !== evidenceOf(finding)
     ? disclosure(heading, prose(report.evidence, tools))

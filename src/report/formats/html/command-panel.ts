@@ -15,7 +15,7 @@ export function commandPanel({ run_id, change, self }: Report): Content {
     .map(({ name }) => element('option', { selected: name === self }, name));
   return element(
     'section',
-    { id: 'commands', 'aria-label': 'Commands for the ticked findings', hidden: true },
+    { id: 'commands', 'aria-label': 'Commands for the ticked findings', tabindex: -1, hidden: true },
     element(
       'div',
       { class: 'heading' },

@@ -19,6 +19,7 @@ export function fileList({ findings, coverage, set_aside }: Report, { files }: L
     coverage.length > 0 && toSection('coverage', 'Who read what'),
     set_aside.length > 0 && toSection('set-aside', 'Set aside', set_aside.length),
   ];
+  if (files.length === 0 && !sections.some(Boolean)) return undefined;
   const folders = [...groupBy(files, ({ path }) => posix.dirname(path))].map(([folder, inside]) => [
     folder !== '.' && element('p', { class: 'folder' }, `${folder}/`),
     element(

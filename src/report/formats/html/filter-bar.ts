@@ -33,6 +33,18 @@ export function filterBar({ findings }: Report): Content {
     element('span', { id: 'shown', role: 'status' }),
     button('clear-filters', 'Show all'),
     button('tick-shown', 'Tick shown'),
-    element('span', { class: 'keys muted' }, key('j'), key('k'), ' move ', key('x'), ' tick ', key('/'), ' filter'),
+    element(
+      'span',
+      { class: 'keys muted' },
+      key('j'),
+      key('k'),
+      ' move ',
+      key('x'),
+      ' tick ',
+      key('c'),
+      ' commands ',
+      key('/'),
+      ' filter',
+    ),
   );
 }

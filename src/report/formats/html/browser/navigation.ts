@@ -5,7 +5,6 @@ import { one, targetOf } from './select.ts';
 export function setUpNavigation(cards: HTMLElement[], clearFilter: () => void): void {
   const search = one<HTMLInputElement>('#search');
   const focusedCard = () => document.activeElement?.closest<HTMLElement>('.finding') ?? undefined;
-  let lastVisited: HTMLElement | undefined;
 
   function reveal(target: HTMLElement | null) {
     if (!target) return;
@@ -18,10 +17,9 @@ export function setUpNavigation(cards: HTMLElement[], clearFilter: () => void): 
   }
 
   function move(step: 1 | -1) {
-    const ordered = step === 1 ? cards : cards.toReversed();
-    const from = focusedCard() ?? lastVisited;
-    const rest = from && !from.hidden ? ordered.slice(ordered.indexOf(from) + 1) : ordered;
-    const next = rest.find(({ hidden }) => !hidden);
+    const shown = cards.filter(({ hidden }) => !hidden);
+    const current = focusedCard();
+    const next = current && isOnScreen(current) ? shown[shown.indexOf(current) + step] : nearestToScreen(shown, step);
     if (!next) return;
     reveal(next);
     // The address then links to this finding, and Back still leaves the page in one step.
@@ -32,6 +30,7 @@ export function setUpNavigation(cards: HTMLElement[], clearFilter: () => void): 
     ['j', () => move(1)],
     ['k', () => move(-1)],
     ['x', () => focusedCard()?.querySelector<HTMLElement>('.tick')?.click()],
+    ['c', () => one('#commands').focus({ preventScroll: true })],
     ['/', () => search.focus()],
   ]);
   document.addEventListener('keydown', (event) => {
@@ -44,7 +43,6 @@ export function setUpNavigation(cards: HTMLElement[], clearFilter: () => void): 
   search.addEventListener('keydown', ({ key, isComposing }) => {
     if (key === 'Enter' && !isComposing) reveal(cards.find(({ hidden }) => !hidden) ?? null);
   });
-  document.addEventListener('focusin', () => (lastVisited = focusedCard() ?? lastVisited));
 
   // A click on a link to the current address causes no `hashchange`.
   document.addEventListener('click', ({ target }) => {
@@ -53,4 +51,19 @@ export function setUpNavigation(cards: HTMLElement[], clearFilter: () => void): 
   });
   window.addEventListener('hashchange', () => reveal(targetOf(location)));
   reveal(targetOf(location));
+}
+
+function isOnScreen(element: Element): boolean {
+  const { top, bottom } = element.getBoundingClientRect();
+  return bottom > 0 && top < innerHeight;
+}
+
+/** Where to go after the reader has scrolled by hand: the first finding from the top of the screen, or the one before. */
+function nearestToScreen(cards: HTMLElement[], step: 1 | -1): HTMLElement | undefined {
+  // The file is asked first, because measuring a finding in a file that is far away makes the browser lay that file out.
+  const isAbove = (card: HTMLElement) =>
+    (card.closest('.file') ?? card).getBoundingClientRect().bottom < 0 || card.getBoundingClientRect().top < 0;
+  const firstBelow = cards.findIndex((card) => !isAbove(card));
+  if (firstBelow < 0) return cards.at(-1);
+  return cards[step === 1 ? firstBelow : Math.max(0, firstBelow - 1)];
 }
