@@ -30,12 +30,12 @@ test('the top has the verdict, what went unreviewed, and how each reviewer did',
   const page = await open(FULL_REVIEW, NO_SCRIPTS);
   expect(await textOf(page, 'h1')).toMatch(/^Changes requested 1 critical, 1 high/);
   expect(await textOf(page, '.callout')).toMatch(
-    /^Incomplete review.*no full answer from gemini.*tools\/run\.bin \(binary.*logo\.png \(a picture/,
+    /^Incomplete review.*\(binary.*tools\/run\.bin.*no full answer from gemini.*logo\.png \(a picture/,
   );
   expect(await textOf(page, '.reviewers li')).toBe(
     '✓ codex 3 findings, 41 s, model-one 53,800 tokens, $0.21 | ✓ claude 3 findings, 63 s | ✕ gemini timeout: no answer in 600 s 600 s',
   );
-  expect(await textOf(page, 'header details')).toMatch(/default at all\?.*REVIEW\.md.*a secret was masked/);
+  expect(await textOf(page, '.notes')).toMatch(/default at all\?.*REVIEW\.md.*a secret was masked/);
 });
 
 test('an approval still names the files that were left out', async ({ open }) => {

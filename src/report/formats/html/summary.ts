@@ -49,10 +49,24 @@ export function summary(report: Report, links: Links): Content {
     reviewers.length > 0 &&
       element('ul', { class: 'reviewers', 'aria-label': 'Reviewers' }, reviewers.map(reviewerCard)),
     spending && element('p', { class: 'spending muted' }, spending),
-    notes.map(([heading, entries]) =>
-      disclosure([heading, ' ', muted(entries.length)], bullets(entries.map(inlineProse)), entries.length <= 5),
-    ),
+    notes.length > 0 &&
+      element(
+        'dl',
+        { class: 'notes' },
+        notes.map(([heading, entries]) => noteGroup(heading, entries)),
+      ),
   );
+}
+
+const OPEN_NOTES = 5;
+
+function noteGroup(heading: string, entries: string[]): Content {
+  const lines = entries.map((entry) => element('p', {}, inlineProse(entry)));
+  const rest = lines.slice(OPEN_NOTES);
+  return [
+    element('dt', {}, heading),
+    element('dd', {}, lines.slice(0, OPEN_NOTES), rest.length > 0 && disclosure(`${rest.length} more`, rest)),
+  ];
 }
 
 function identifiers({ change, run_id }: Report): Content[] {
@@ -67,7 +81,9 @@ function identifiers({ change, run_id }: Report): Content[] {
 const NAMED_FILES = 10;
 
 function unreviewed(report: Report, links: Links): Content {
-  const omitted = report.coverage.filter((entry) => entry.omitted);
+  const reasons = whyIncomplete(report);
+  // The reasons already tell of the files that needed a reader.
+  const omitted = report.coverage.filter((entry) => entry.omitted && !(reasons.length > 0 && isGap(entry)));
   const files = [...groupBy(omitted, (entry) => entry.omitted)].map(([why, entries]) => [
     'Not reviewed: ',
     joined(
@@ -83,7 +99,8 @@ function unreviewed(report: Report, links: Links): Content {
     'div',
     { class: `callout ${isIncomplete ? 'warning' : 'neutral'}` },
     element('h2', {}, isIncomplete ? 'Incomplete review' : 'Left out of the review'),
-    bullets([...whyIncomplete(report), ...files]),
+    bullets([...reasons, ...files]),
+    report.coverage.some(isGap) && element('a', { href: '#coverage' }, 'See who read what'),
   );
 }
 

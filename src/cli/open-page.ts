@@ -1,0 +1,66 @@
+// Writes a page to a private file, and opens it in the user's browser.
+
+import { mkdir } from 'node:fs/promises';
+import { delimiter, dirname, isAbsolute, resolve } from 'node:path';
+import { execa } from 'execa';
+import writeFileAtomic from 'write-file-atomic';
+import { splitArgs } from '../../backends/args.ts';
+import type { Env } from '../../backends/backend.ts';
+import type { Context } from '../platform/context.ts';
+import { errorCode, messageOf, UsageError } from '../platform/errors.ts';
+import { findProgram } from '../platform/find-program.ts';
+import type { CommandContext } from './command.ts';
+
+export async function openPage(html: string, file: string, context: CommandContext): Promise<void> {
+  const { env, terminal } = context;
+  const path = resolve(file);
+  try {
+    await mkdir(dirname(path), { recursive: true, mode: 0o700 });
+    await writeFileAtomic(path, html, { mode: 0o600 });
+  } catch (error) {
+    throw new UsageError(
+      `cannot write ${path} (${errorCode(error) ?? messageOf(error)}); make room there, or set XDG_STATE_HOME`,
+    );
+  }
+  terminal.say(`the page is at ${path}`);
+
+  const browsers = browserCommands(path, env);
+  for (const { program, args } of browsers) {
+    if (await startDetached(program, args, context)) return;
+  }
+  const failed = browsers.map(({ program }) => program).join(' and ');
+  const cause = failed ? `${failed} could not open it` : 'no browser was found';
+  terminal.say(`${cause}; open ${path} yourself, or set BROWSER to your browser's command`);
+}
+
+const OPENERS = process.platform === 'darwin' ? ['open'] : ['xdg-open', 'wslview'];
+
+/** By convention, BROWSER is a list of commands to try, in which `%s` stands for the page. */
+function browserCommands(path: string, env: Env): { program: string; args: string[] }[] {
+  return (env.BROWSER?.trim() ? env.BROWSER.split(delimiter) : OPENERS).flatMap((command) => {
+    // The path of a program may have spaces in it.
+    const [name = '', ...args] = findProgram(command, env) ? [command] : splitArgs(command);
+    const program = findProgram(name, env);
+    // A relative path would let the change under review supply the program.
+    if (!program || !isAbsolute(program)) return [];
+    const withPage = args.some((arg) => arg.includes('%s')) ? args : [...args, '%s'];
+    return { program, args: withPage.map((arg) => arg.split('%s').join(path)) };
+  });
+}
+
+// A program that has not failed after this long is taken to have started.
+const START_MS = 1000;
+
+/** Starts a program that may outlive us, so it gets no pipes and is not watched. Returns false if it fails at once. */
+function startDetached(file: string, args: string[], { env, log }: Pick<Context, 'env' | 'log'>): Promise<boolean> {
+  log.line(`start ${file}, which may outlive us`);
+  const child = execa(file, args, { cwd: '/', env, extendEnv: false, detached: true, stdio: 'ignore', reject: false });
+  child.unref();
+  return new Promise((resolve) => {
+    const timer = setTimeout(resolve, START_MS, true);
+    void child.then(({ failed }) => {
+      clearTimeout(timer);
+      resolve(!failed);
+    });
+  });
+}
