@@ -5,7 +5,7 @@ import { AFTER, BEFORE, BUG } from '../support/fixtures.ts';
 import { reply } from '../support/sandbox.ts';
 import { shownFindings, test } from './fixtures.ts';
 import { FULL_REVIEW } from './full-review.ts';
-import { fileOf, reviewOf, unread } from './samples.ts';
+import { fileOf, reviewerOf, reviewOf, unread } from './samples.ts';
 
 const NO_SCRIPTS = { javaScriptEnabled: false };
 
@@ -36,6 +36,14 @@ test('the top has the verdict, what went unreviewed, and how each reviewer did',
     '✓ codex 3 findings, 41 s, model-one 53,800 tokens, $0.21 | ✓ claude 3 findings, 63 s | ✕ gemini timeout: no answer in 600 s 600 s',
   );
   expect(await textOf(page, '.notes')).toMatch(/default at all\?.*REVIEW\.md.*a secret was masked/);
+});
+
+test('a long reason for a failure is one click away', async ({ open }) => {
+  const reason = 'set the key of its provider, or log in; to leave it out for good, name the other reviewers';
+  const reviewers = [reviewerOf('grok', { status: 'unavailable', cause: 'not_logged_in', reason })];
+  const page = await open(reviewOf([], [], { reviewers }), NO_SCRIPTS);
+  await page.getByText('unavailable: not logged in').click();
+  expect(await textOf(page, '.reviewers')).toContain(reason);
 });
 
 test('an approval still names the files that were left out', async ({ open }) => {

@@ -8,7 +8,7 @@ import { element } from '../../src/report/formats/html/markup.ts';
 import { toHtml } from '../../src/report/formats/html/page.ts';
 import { FULL_REVIEW, PRIVATE_REASON } from '../browser/full-review.ts';
 import { fileOf, findingOf, type Review, reviewOf, unread, withTextEverywhere } from '../browser/samples.ts';
-import { BUG, test } from '../support/fixtures.ts';
+import { BUG, TOKEN, test } from '../support/fixtures.ts';
 import { reply } from '../support/sandbox.ts';
 
 const render = ({ report, diff }: Review) => toHtml(report, diff);
@@ -24,6 +24,13 @@ test('the built CLI writes a page whose policy names its own styles and script',
     const [, source = ''] = new RegExp(`<${tag}>([^]+?)</${tag}>`).exec(html) ?? [];
     expect(html).toContain(`${tag}-src 'sha256-${createHash('sha256').update(source, 'latin1').digest('base64')}'`);
   }
+});
+
+test('a secret in the change is masked in the page', async ({ buggy }) => {
+  buggy.reviewers(['codex']).commit({ 'settings.txt': `before ${TOKEN} after\n` });
+  const { stdout } = await buggy.cli(['run', '--format', 'html']);
+  expect(stdout).toMatch(/<ins>before .+ after<\/ins>/);
+  expect(stdout).not.toContain(TOKEN);
 });
 
 test('any string is escaped, as content and as an attribute', () => {
@@ -107,7 +114,7 @@ test('a very long line or text is cut, and the page says by how much', async () 
   expect(html.length).toBeLessThan(300_000);
 });
 
-test('code on which the highlighter would work for many minutes is shown all the same', async () => {
+test('code on which the highlighter would work for minutes is shown all the same', async () => {
   const lines = Array.from({ length: 480 }, () => `+${'a '.repeat(490)}`);
   const html = await render(reviewOf([fileOf('a.c', lines), fileOf('b.cs', lines)], []));
   expect(html.match(/<ins>/g)).toHaveLength(960);

@@ -1,15 +1,11 @@
 // Renders the top of the page: the verdict, what went unreviewed, how each reviewer did, and the report's notes.
 
-import type { Report, ReviewerRow } from '../../../../schemas/report.ts';
+import type { Report } from '../../../../schemas/report.ts';
 import { groupBy } from '../../../platform/lists.ts';
-import { failedToAnswer } from '../../verdict.ts';
 import {
   appendices,
-  describeReviewer,
   describeScope,
   describeSpending,
-  formatCost,
-  formatCount,
   summariseFindings,
   VERDICT_TEXT,
   whyIncomplete,
@@ -18,7 +14,8 @@ import { isGap } from './coverage.ts';
 import type { Links } from './links.ts';
 import { type Content, element, joined } from './markup.ts';
 import { inlineProse } from './prose.ts';
-import { bullets, disclosure, icon, muted, type Tone } from './widgets.ts';
+import { reviewerCard } from './reviewer-card.ts';
+import { bullets, disclosure, muted, type Tone } from './widgets.ts';
 
 const VERDICT_TONES: Record<Report['verdict'], Tone> = {
   nothing_to_review: 'neutral',
@@ -101,28 +98,5 @@ function unreviewed(report: Report, links: Links): Content {
     element('h2', {}, isIncomplete ? 'Incomplete review' : 'Left out of the review'),
     bullets([...reasons, ...files]),
     report.coverage.some(isGap) && element('a', { href: '#coverage' }, 'See who read what'),
-  );
-}
-
-function reviewerCard(row: ReviewerRow): Content {
-  const { name, status, seconds, usage } = row;
-  const mark =
-    status === 'ok'
-      ? icon('✓', 'answered', 'good')
-      : failedToAnswer(row)
-        ? icon('✕', 'did not answer', 'bad')
-        : icon('–', 'not asked', 'neutral');
-  const spent = [
-    status !== 'ok' && seconds > 0 && `${seconds} s`,
-    usage && `${formatCount(usage.input_tokens + usage.output_tokens)} tokens`,
-    usage?.cost_usd !== undefined && formatCost(usage.cost_usd),
-  ];
-  return element(
-    'li',
-    { class: 'box' },
-    mark,
-    element('b', {}, name),
-    element('span', { class: 'outcome' }, inlineProse(describeReviewer(row))),
-    spent.some(Boolean) && muted(joined(spent, ', ')),
   );
 }
