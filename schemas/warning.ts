@@ -38,4 +38,6 @@ export type Warning =
   | { code: 'not_grouped'; reviewer: string; reason: string }
   | { code: 'ruling_ignored'; id: string; reviewers: string[] }
   | { code: 'ledger_not_saved'; reason: string }
+  | { code: 'review_not_saved'; reason: string }
+  | { code: 'dismissals_not_read'; reason: string }
   | { code: 'not_posted'; reason: string };

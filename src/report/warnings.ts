@@ -72,6 +72,10 @@ export function describeWarning(warning: Warning): string {
       return `${listSome(warning.reviewers)} called ${warning.id} fixed without a reason and changed code to show for it, so it stays open`;
     case 'ledger_not_saved':
       return `the ledger was not updated: ${warning.reason}`;
+    case 'review_not_saved':
+      return `the review was not saved: ${warning.reason}`;
+    case 'dismissals_not_read':
+      return `your dismissals could not be read, so none was applied: ${warning.reason}`;
     case 'not_posted':
       return `the review was not posted: ${warning.reason}`;
   }
