@@ -112,6 +112,7 @@ export const codex: Backend = {
     const messages = ofType(events, 'item.completed').filter((event) => textAt(event, 'item.type') === 'agent_message');
     return {
       text: file || (textAt(messages.at(-1), 'item.text') ?? ''),
+      opened: ofType(events, 'item.started').flatMap((event) => textAt(event, 'item.command') ?? []),
       // Events of the type "error" may be mere retries.
       error: textAt(ofType(events, 'turn.failed').at(-1), 'error.message'),
       usage: sumUsage(ofType(events, 'turn.completed'), {

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { optionalFlag, splitArgs } from './args.ts';
 import type { Backend } from './backend.ts';
 import { loginByVariable, variablesIn } from './credentials.ts';
-import { at, entriesAt, isRecord, jsonLines, ofType, textAt, tryParseJson } from './json.ts';
+import { at, describeToolCall, entriesAt, isRecord, jsonLines, ofType, textAt, tryParseJson } from './json.ts';
 import { MCP_UNLISTED } from './safeguards.ts';
 import { sumUsage } from './usage.ts';
 import { inHome } from './user-config.ts';
@@ -70,7 +70,7 @@ export const copilot: Backend = {
 
   parseOutput({ stdout, file = '' }) {
     const events = jsonLines(stdout).filter((event) =>
-      /^(result$|(session|user|assistant)\.)/.test(textAt(event, 'type') ?? ''),
+      /^(result$|(session|user|assistant|tool)\.)/.test(textAt(event, 'type') ?? ''),
     );
     if (events.length === 0) return { text: stdout };
     const messages = ofType(events, 'assistant.message');
@@ -80,6 +80,9 @@ export const copilot: Backend = {
       text: cutOffStart(events) + (textAt(messages.at(-1), 'data.content') ?? ''),
       error: failure ? `${textAt(failure, 'data.message')} (${textAt(failure, 'data.errorType')})` : undefined,
       model: textAt(messages.at(-1), 'data.model'),
+      opened: ofType(events, 'tool.execution_start').map((event) =>
+        describeToolCall(event, 'data.toolName', 'data.arguments'),
+      ),
       usage: sumUsage(models, { input: ['usage.inputTokens'], output: ['usage.outputTokens'] }),
     };
   },

@@ -35,3 +35,10 @@ export function entriesAt(value: unknown, path: string): [string, unknown][] {
 }
 
 export const ofType = (events: unknown[], type: string) => events.filter((event) => at(event, 'type') === type);
+
+/** A tool's name and the values of its arguments, such as `view checkout/a.py`, from their paths in an event. */
+export const describeToolCall = (event: unknown, name: string, input: string) =>
+  [
+    textAt(event, name),
+    ...entriesAt(event, input).map(([, value]) => (typeof value === 'string' ? value : JSON.stringify(value))),
+  ].join(' ');

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { optionalFlag, splitArgs } from './args.ts';
 import type { Backend, Env } from './backend.ts';
 import { ANY_PROVIDER } from './credentials.ts';
-import { at, jsonLines, ofType, textAt } from './json.ts';
+import { at, describeToolCall, jsonLines, ofType, textAt } from './json.ts';
 import { refuseIfAncestorHas } from './safeguards.ts';
 import { sumUsage } from './usage.ts';
 import { inHome, readUserFile } from './user-config.ts';
@@ -74,6 +74,7 @@ export const opencode: Backend = {
           ? `it stopped early (${reason})`
           : failure(ofType(events, 'error').at(-1), stderr),
       model: /modelID=(\S+) .{0,200}small=false/.exec(stderr)?.[1],
+      opened: ofType(events, 'tool_use').map((event) => describeToolCall(event, 'part.tool', 'part.state.input')),
       usage: sumUsage(finishes, {
         input: ['part.tokens.input', 'part.tokens.cache.read', 'part.tokens.cache.write'],
         output: ['part.tokens.output', 'part.tokens.reasoning'],

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { optionalFlag, splitArgs } from './args.ts';
 import type { Backend } from './backend.ts';
 import { ANY_PROVIDER, variablesIn } from './credentials.ts';
-import { at, jsonLines, listAt, ofType, textAt } from './json.ts';
+import { at, describeToolCall, jsonLines, listAt, ofType, textAt } from './json.ts';
 import { sumUsage } from './usage.ts';
 import { inHome, readUserFile } from './user-config.ts';
 
@@ -79,6 +79,7 @@ export const pi: Backend = {
       // A model's error still exits 0.
       error: stopReason === 'stop' ? undefined : (textAt(last, 'errorMessage') ?? `it stopped early (${stopReason})`),
       model: textAt(last, 'model'),
+      opened: ofType(events, 'tool_execution_start').map((event) => describeToolCall(event, 'toolName', 'args')),
       usage: sumUsage(messages, {
         input: ['usage.input', 'usage.cacheRead', 'usage.cacheWrite'],
         output: ['usage.output'],

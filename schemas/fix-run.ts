@@ -8,7 +8,7 @@ import { findingSchema } from './report.ts';
 const strings = z.array(z.string());
 
 /** What a person has to see before the result stands. */
-const CONCERNS = ['rescued', 'weakened_tests', 'uncited', 'not_found', 'reverted'] as const;
+const CONCERNS = ['rescued', 'weakened_tests', 'uncited', 'not_found', 'reverted', 'new_findings'] as const;
 export type Concern = (typeof CONCERNS)[number];
 
 /** The state that src/fix/state-machine.ts decides by. A run stores it under the key `ladder`. */
@@ -93,7 +93,17 @@ export const fixRunSchema = z.object({
   ladder: fixStateSchema,
   /** Why the current step could not be taken. */
   paused: z.string().nullable(),
+  /** What is open. Until the first review, these are the findings that were known when the run began. */
   findings: z.array(findingSchema),
+  fixed: z.array(findingSchema).optional(),
+  /** For `--only`: the ids to fix, and the ids of all the findings that were known, which the user could choose from. */
+  only: z.object({ chosen: strings, known: strings }).optional(),
+  /** Set if the run began with a commit of the user's uncommitted work. */
+  fromUncommitted: z.boolean().optional(),
+  /** What `git diff --stat` says of the run's edits. */
+  diffstat: z.string().optional(),
+  /** Set once a run that changed nothing has had its branch and worktree removed. */
+  removed: z.boolean().optional(),
   /** The last commits that were reviewed and tested. */
   reviewedHead: z.string().nullable(),
   lastTest: z.object({ head: z.string(), passed: z.boolean(), output: z.string() }).nullable(),

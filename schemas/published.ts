@@ -1,6 +1,7 @@
 // Generates the JSON Schemas that the package publishes from the zod schemas.
 
 import * as z from 'zod';
+import { compactReportSchema } from './compact-report.ts';
 import { configSchema } from './config.ts';
 import { detectionSchema } from './detection.ts';
 import { fixRunSchema } from './fix-run.ts';
@@ -8,6 +9,7 @@ import { ledgerSchema } from './ledger.ts';
 import { personaFileSchema } from './persona.ts';
 import { replySchema } from './reply.ts';
 import { reportSchema } from './report.ts';
+import { reviewSummarySchema, savedCallSchema, savedDiffSchema } from './saved-review.ts';
 
 const PUBLISHED = {
   report: reportSchema,
@@ -17,6 +19,10 @@ const PUBLISHED = {
   personas: personaFileSchema,
   ledger: ledgerSchema,
   run: fixRunSchema,
+  'compact-report': compactReportSchema,
+  'saved-summary': reviewSummarySchema,
+  'saved-diff': savedDiffSchema,
+  'saved-call': savedCallSchema,
 };
 
 /** The files of schemas/json. As `input`, a report's schema allows the keys that a later release may add. */

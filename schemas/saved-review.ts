@@ -10,8 +10,8 @@ export const reviewSummarySchema = z.object({
   started: z.string(),
   /** The repository's `.git` folder or, outside a repository, the working directory. */
   repository: z.string(),
-  /** The ledger that holds its dismissals, if it has one. */
-  subject: z.string().nullable(),
+  /** Names the ledger that holds its dismissals. */
+  subject: z.string(),
   branch: z.string().nullable(),
   target: z.string(),
   /** The commit that was checked out. */

@@ -3,8 +3,10 @@
 import { quoteForShell } from '../backends/args.ts';
 import type { EarlierRounds } from './plan/plan.ts';
 import type { Context } from './platform/context.ts';
-import { printable } from './platform/text.ts';
+import { sum } from './platform/lists.ts';
+import { plural, printable } from './platform/text.ts';
 import { coverageOf, truncationWarnings } from './report/coverage.ts';
+import { formatCount } from './report/formats/wording.ts';
 import { describeWarnings } from './report/warnings.ts';
 import type { ReviewRequest } from './request.ts';
 import { prepareAndPlan } from './review.ts';
@@ -33,6 +35,10 @@ export async function dryRun(request: ReviewRequest, earlier: EarlierRounds, con
   const coverage = coverageOf(plan, plan.seats);
   return {
     dry_run: true,
+    calls: seats.length,
+    estimated_input_tokens: estimateTokens(seats),
+    max_calls: settings.max_calls ?? null,
+    checks: plan.checks,
     target: change.target,
     self: authors.caller,
     panel: plan.panel,
@@ -53,12 +59,23 @@ export async function dryRun(request: ReviewRequest, earlier: EarlierRounds, con
   };
 }
 
-export function dryRunText({ reviewers, seats, warnings, tier, panel }: DryRun): string {
+// A rough rule for code and English. Each vendor's tokeniser counts differently.
+const BYTES_PER_TOKEN = 4;
+
+const estimateTokens = (seats: { brief: string }[]) =>
+  Math.ceil(sum(seats.map(({ brief }) => Buffer.byteLength(brief))) / BYTES_PER_TOKEN);
+
+export function dryRunText({ reviewers, seats, warnings, tier, panel, checks, max_calls }: DryRun): string {
+  const size = (some: DryRun['seats']) =>
+    `${plural(some.length, 'call')}, about ${formatCount(estimateTokens(some))} tokens of briefs`;
   const heading = [
-    `Dry run: ${panel} panel, ${tier} tier. Nothing was sent.`,
-    ...reviewers.map(
-      ({ name, asked, reason }) => `  ${name}: ${asked ? 'would be asked' : `not asked: ${reason || 'no seat'}`}`,
-    ),
+    `Dry run: ${size(seats)}; ${panel} panel, ${tier} tier. Nothing was sent.`,
+    ...reviewers.map(({ name, asked, reason }) => {
+      const own = seats.filter(({ reviewer }) => reviewer === name);
+      return `  ${name}: ${asked ? `would be asked: ${size(own)}` : `not asked: ${reason || 'no seat'}`}`;
+    }),
+    `  The files that reviewers open add tokens. Retries${checks.length > 0 ? ` and checks (${checks.join(', ')})` : ''} may add calls.`,
+    ...(max_calls !== null && seats.length > max_calls ? [`  That is more than --max-calls ${max_calls} allows.`] : []),
     ...warnings.map((warning) => `  warning: ${warning}`),
   ];
   const calls = seats.map(({ reviewer, role, part, command, env, brief }) => {

@@ -3,9 +3,10 @@
 import type { Env } from '../backends/backend.ts';
 import type { Detection } from '../schemas/detection.ts';
 import type { Report, ReviewerFinding } from '../schemas/report.ts';
-import { reviewOnce } from './history/review-once.ts';
+import { reviewWithHistory } from './history/review-with-history.ts';
 import { withContext } from './platform/context.ts';
-import type { ReviewOptions } from './request.ts';
+import { loadRequest, type ReviewOptions } from './request.ts';
+import { untrackedReview } from './review.ts';
 import { detectBackends } from './reviewers/detect.ts';
 
 export type { Detection } from '../schemas/detection.ts';
@@ -21,7 +22,15 @@ export type Testimony = ReviewerFinding;
 
 /** Reviews one change. It never prints or exits, a reviewer's failure is in the report, and only wrong usage throws. */
 export const review = (options: ReviewOptions = {}): Promise<Report> =>
-  withContext({ env: options.env, signal: options.signal }, (context) => reviewOnce(options, context));
+  withContext({ env: options.env, signal: options.signal }, async (context) => {
+    const request = await loadRequest(options, context);
+    // The state folder is touched only on request.
+    const { report } = await (options.save
+      ? reviewWithHistory(request, {}, context)
+      : untrackedReview(request, context));
+    options.onEvent?.({ type: 'report', report });
+    return report;
+  });
 
 export type DetectOptions = { self?: string; env?: Env; signal?: AbortSignal };
 

@@ -3,11 +3,13 @@ import type { Format } from '../../schemas/choices.ts';
 import type { Report } from '../../schemas/report.ts';
 import type { SavedDiff } from '../../schemas/saved-review.ts';
 import type { Severity } from '../../schemas/severity.ts';
+import { readUserConfig } from '../config/config-file.ts';
 import { isBlocking } from '../findings/blocking.ts';
 import { messageOf, UsageError } from '../platform/errors.ts';
 import { screenOf } from '../platform/terminal.ts';
 import { withoutCiCommands } from '../platform/text.ts';
 import { renderReport } from '../report/formats/index.ts';
+import { findCaller } from '../reviewers/identity.ts';
 import { type CommandContext, EXIT } from './command.ts';
 import { writeOutputFile } from './output-file.ts';
 import type { PostFlags } from './post.ts';
@@ -20,22 +22,36 @@ export type ReportFlags = PostFlags & {
   quiet?: boolean;
 };
 
-/** Returns the exit code. The report is still printed if posting or saving it fails. */
+/** The report is still printed if posting it fails. `write` takes the rendered report, in place of stdout or `--output`. */
 export async function deliverReport(
   given: Report,
   diff: SavedDiff | undefined,
   flags: ReportFlags,
   context: CommandContext,
-): Promise<number> {
+  write = (text: string) => writeOutput(text, flags.output, context),
+): Promise<void> {
   const { env, signal, terminal } = context;
-  const { format = 'json', output, failOn } = flags;
+  const { format = 'json', output } = flags;
   const report =
     flags.post && !signal.aborted ? await (await import('./post.ts')).tryToPost(given, flags, context) : given;
   const screen = screenOf(env, output === undefined ? terminal.host.stdout : undefined);
-  await writeOutput(await renderReport(report, format, { screen, diff }), output, context);
+  await write(await renderReport(report, format, { screen, diff }));
+}
+
+export function exitCodeFor({ findings, gaps }: Report, failOn: Severity | undefined): number {
   if (!failOn) return 0;
-  if (report.findings.some((finding) => isBlocking(finding, failOn))) return EXIT.failed;
-  return report.gaps.length > 0 ? EXIT.unproven : 0;
+  if (findings.some((finding) => isBlocking(finding, failOn))) return EXIT.failed;
+  return gaps.length > 0 ? EXIT.unproven : 0;
+}
+
+/** `--format`, or else the one in the user's config. That is for a person, so a pipe, a file or an agent never gets it. */
+export async function preferredFormat(
+  { format, output, self }: ReportFlags & { self?: string },
+  context: CommandContext,
+): Promise<Format | undefined> {
+  if (format || output !== undefined || !context.terminal.host.stdout.isTTY) return format;
+  const isAgent = [self, undefined].some((given) => findCaller(given, context.env, true));
+  return isAgent ? undefined : (await readUserConfig(context))?.config.format;
 }
 
 export async function writeOutput(text: string, output: string | undefined, context: CommandContext): Promise<void> {

@@ -33,6 +33,15 @@ export function parseShard(text: string) {
   return { index: Number(index), count: Number(count) };
 }
 
+/** An empty list would quietly mean no findings or all of them, as when a shell variable is not set. */
+function collectIds(text: string, earlier: string[] = []): string[] {
+  const ids = parseNames(text) ?? [];
+  if (ids.length === 0) throw new InvalidArgumentError('Give at least one id.');
+  return [...earlier, ...ids];
+}
+
+export const onlyFlag = (description: string) => new Option('--only <ids>', description).argParser(collectIds);
+
 const collect = (value: string, earlier: string[] = []) => [...earlier, value];
 
 function collectModels(text: string, earlier: Record<string, string> = {}) {
@@ -122,6 +131,16 @@ export const reportFlags = (defaultFormat: Format = 'json') =>
     .addOption(forgeFlag())
     .addOption(choice('--fail-on <severity>', 'exit 1 at this severity or above, 3 on a gap', SEVERITIES));
 
+/** For the commands that take reviews which are already made. */
+export const savedReportFlags = () =>
+  new Command()
+    .optionsGroup('Output:')
+    .option('--dry-run', 'with --post, print what would be posted')
+    .optionsGroup('Findings:')
+    .addOption(onlyFlag('print or post only these, with commas between'))
+    .addOption(choice('--min-severity <severity>', 'print or post only those at this severity or above', SEVERITIES))
+    .option('--repo-dir <dir>', 'the repository whose reviews and dismissals count (default: here)');
+
 export const loopFlags = () =>
   new Command()
     .optionsGroup('The loop:')
@@ -131,6 +150,7 @@ export const loopFlags = () =>
     .option('--rescuer-model <model>', 'its model')
     .option('--setup <command>', 'runs once in the new worktree')
     .option('--test <command>', 'runs model-written code with your rights')
+    .option('--sandbox', 'run --test in a sandbox instead')
     .addOption(choice('--blocking <severity>', 'what has to be fixed (default: high)', SEVERITIES))
     .option('--max-rounds <n>', 'default: 6', parseNumber)
     .option('--max-minutes <n>', 'default: 60', parseNumber)
@@ -143,7 +163,7 @@ export const summaryFlags = () =>
 export const ledgerFlags = () =>
   new Command()
     .option('--repo-dir <dir>', 'the repository (default: here)')
-    .option('--target <pr:N>', "a pull request's ledger")
+    .option('--target <pr:N>', "a pull request's findings")
     .option('--repo <owner/name>', 'for pr:N')
     .addOption(forgeFlag());
 
@@ -157,10 +177,13 @@ export const runOnlyFlags = () =>
     .option('--seed <text>', 'redraw the personas')
     .option('--scout', 'find outside personas by web search')
     .option('--track', 'carry findings over from earlier rounds')
+    .option('--no-track', 'do not, whatever the config says')
     .option('--full', 'with --track, send the whole change again')
     .optionsGroup('Time and size:')
     .option('--max-calls <n>', 'make at most this many calls, with retries and checks', parseNumber)
     .option('--shard <i/n>', 'take every nth part, from the ith', parseShard)
     .optionsGroup('Output:')
     .option('--dry-run', 'show who would be sent what')
+    .option('--save', 'keep the review for `show` and `history` (default)')
+    .option('--no-save', 'do not')
     .option('--quiet', 'no progress on stderr');

@@ -1,5 +1,5 @@
 // Declares every command and its flags. The code of a command is in commands/, and is loaded only when it runs.
-import { Command, type CommandUnknownOpts } from 'commander';
+import { Command, type CommandUnknownOpts, Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { SEVERITIES } from '../../schemas/severity.ts';
 import { withoutCiCommands } from '../platform/text.ts';
@@ -10,13 +10,16 @@ import {
   ledgerFlags,
   listFormat,
   loopFlags,
+  onlyFlag,
   reportFlags,
   reviewFlags,
   runOnlyFlags,
+  savedReportFlags,
   summaryFlags,
   withFlags,
 } from './flags.ts';
 import { addReviewerCommands } from './reviewer-commands.ts';
+import { addShortHelp } from './short-help.ts';
 import type { Host } from './terminal.ts';
 
 const EXAMPLES = `
@@ -35,10 +38,11 @@ const modules = {
   init: () => import('./commands/init.ts'),
   install: () => import('./commands/install.ts'),
   mcp: () => import('../mcp/server.ts'),
-  merge: () => import('./commands/merge.ts'),
+  history: () => import('./commands/history.ts'),
   prePush: () => import('./commands/pre-push.ts'),
   personas: () => import('./commands/personas.ts'),
   run: () => import('./commands/run.ts'),
+  show: () => import('./commands/show.ts'),
 };
 
 export function createProgram(execute: Execute, { stdout, stderr }: Host): Command {
@@ -58,8 +62,9 @@ export function createProgram(execute: Execute, { stdout, stderr }: Host): Comma
   const load: Load = (module, use) => execute(verbose, async (context) => use(await module(), context));
 
   addReviewCommands(root.commandsGroup('Review:'), load);
+  addSavedReviewCommands(root.commandsGroup('Read saved reviews:'), load);
   addFixCommands(root.commandsGroup('Act on findings:'), load);
-  addFindingsCommands(root.command('findings').description('list, dismiss or reopen tracked findings'), load);
+  addFindingsCommands(root.command('findings').description('list, dismiss or reopen findings'), load);
   addReviewerCommands(root.commandsGroup('Set up:'), load);
   addSetUpCommands(root, load);
   addPersonaCommands(root.command('personas').description('manage the pools of personas'), load);
@@ -88,6 +93,8 @@ function addReviewCommands(root: Command, load: Load): void {
     load(modules.run, ({ runCommand }, context) => runCommand({ ...flags, paths }, context)),
   );
 
+  addShortHelp(run, 'target base reviewers model panel verify prove track format post fail-on dry-run');
+
   const prePush = root
     .command('pre-push <remote> [url]')
     .description("review the commits of a push, as git's hook")
@@ -98,20 +105,53 @@ function addReviewCommands(root: Command, load: Load): void {
     load(modules.prePush, ({ prePushCommand }, context) => prePushCommand(remote, flags, context)),
   );
 
-  withFlags(root.command('show <report>').description('render a saved report'), reportFlags('text')).action(
-    (file, flags) => load(modules.merge, ({ showCommand }, context) => showCommand(file, flags, context)),
+  addShortHelp(prePush, 'fail-on reviewers model panel verify exclude');
+}
+
+function addSavedReviewCommands(root: Command, load: Load): void {
+  const show = root
+    .command('show')
+    .description('print a saved review, or a report file')
+    .argument('[review]', "its id, or a file (default: this repository's latest)")
+    .addOption(new Option('--open', 'open it in the browser').conflicts(['format', 'output', 'dryRun']))
+    .addOption(
+      new Option('--log <reviewer>', 'print what that reviewer was sent, and all that it said').conflicts([
+        'open',
+        'post',
+        'only',
+        'minSeverity',
+        'failOn',
+      ]),
+    );
+  withFlags(show, reportFlags('text'), savedReportFlags()).action((review, flags) =>
+    load(modules.show, ({ showCommand }, context) => showCommand(review, flags, context)),
   );
+
+  root
+    .command('history')
+    .description("list this repository's saved reviews")
+    .option('--stats', 'count what each reviewer found, and what it cost')
+    .addOption(new Option('--clear', 'remove them').conflicts('stats'))
+    .option('--all', 'those of every repository')
+    .option('--repo-dir <dir>', 'the repository (default: here)')
+    .addOption(listFormat())
+    .action((flags) => load(modules.history, ({ historyCommand }, context) => historyCommand(flags, context)));
+
   const merge = root
-    .command('merge <files...>')
+    .command('merge')
     .description('combine reports on one change')
+    .argument('<reports...>', 'files, or the ids of saved reviews')
     .option('--expect <a,b>', 'make it a gap if one of these reviewers has no report');
-  withFlags(merge, reportFlags()).action((files, flags) =>
-    load(modules.merge, ({ mergeCommand }, context) => mergeCommand(files, flags, context)),
+  withFlags(merge, reportFlags(), savedReportFlags()).action((files, flags) =>
+    load(modules.show, ({ mergeCommand }, context) => mergeCommand(files, flags, context)),
   );
 }
 
 function addFixCommands(root: Command, load: Load): void {
-  const fix = root.command('fix').description('have a worker fix what blocks, on a new branch');
+  const fix = root
+    .command('fix')
+    .description('have a worker fix what blocks, on a new branch')
+    .addOption(onlyFlag('fix only these findings, whatever their severity'));
   withFlags(fix, loopFlags(), reviewFlags(), summaryFlags(), changeFlags('branch (default) or worktree')).action(
     (flags) => load(modules.fix, ({ startCommand }, context) => startCommand(flags, context)),
   );
@@ -120,6 +160,9 @@ function addFixCommands(root: Command, load: Load): void {
   withFlags(build.requiredOption('--task <file>', 'what to build'), loopFlags(), reviewFlags(), summaryFlags()).action(
     (flags) => load(modules.fix, ({ startCommand }, context) => startCommand(flags, context)),
   );
+
+  addShortHelp(fix, 'worker only test setup sandbox blocking reviewers target max-rounds');
+  addShortHelp(build, 'task worker test setup sandbox reviewers max-rounds');
 
   const resume = root
     .command('resume <id>')
@@ -145,14 +188,14 @@ function addFindingsCommands(findings: Command, load: Load): void {
     ledgerFlags(),
   ).action((flags) => load(modules.findings, ({ listCommand }, context) => listCommand(flags, context)));
   const dismiss = findings
-    .command('dismiss <id>')
-    .description('set one aside while its code lasts')
-    .requiredOption('--reason <text>', 'never sent to a model');
-  withFlags(dismiss, ledgerFlags()).action((id, flags) =>
-    load(modules.findings, ({ dismissCommand }, context) => dismissCommand(id, flags, context)),
+    .command('dismiss <ids...>')
+    .description('set findings aside while their code lasts')
+    .requiredOption('--reason <text>', 'private: never posted, or sent to a model');
+  withFlags(dismiss, ledgerFlags()).action((ids, flags) =>
+    load(modules.findings, ({ dismissCommand }, context) => dismissCommand(ids, flags, context)),
   );
-  withFlags(findings.command('reopen <id>').description('make one count again'), ledgerFlags()).action((id, flags) =>
-    load(modules.findings, ({ reopenCommand }, context) => reopenCommand(id, flags, context)),
+  withFlags(findings.command('reopen <ids...>').description('make them count again'), ledgerFlags()).action(
+    (ids, flags) => load(modules.findings, ({ reopenCommand }, context) => reopenCommand(ids, flags, context)),
   );
 }
 

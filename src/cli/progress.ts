@@ -1,9 +1,10 @@
 // Shows a review's progress on stderr: a live line for each reviewer on a terminal, and elsewhere a plain line for each
-// event.
+// event. Each reviewer's findings are shown as soon as it answers.
 
 import { SILENT_LOGGER } from '../platform/log.ts';
 import { screenOf } from '../platform/terminal.ts';
 import { clip, printableLine } from '../platform/text.ts';
+import { placeOf } from '../report/formats/wording.ts';
 import { describeEvent, type ReviewEvent, type ReviewListener } from '../reviewers/events.ts';
 import type { CommandContext } from './command.ts';
 import { Terminal } from './terminal.ts';
@@ -38,8 +39,25 @@ export function plainProgress(write: (line: string) => void, heartbeatMs: number
   const onEvent = (event: ReviewEvent) => {
     const line = describeEvent(event);
     if (line) say(line);
+    for (const finding of findingLines(event)) say(finding);
   };
   return { onEvent, say, end };
+}
+
+const MAX_FINDING_LINES = 10;
+
+function findingLines(event: ReviewEvent): string[] {
+  if (event.type !== 'finished' || !event.findings) return [];
+  const { reviewer, findings } = event;
+  const lines = findings
+    .slice(0, MAX_FINDING_LINES)
+    .map(
+      (finding) =>
+        `${reviewer} found: ${finding.severity}: ${clip(finding.claim, 300)}${finding.file && ` (${clip(placeOf(finding), 200)})`}`,
+    );
+  return findings.length > lines.length
+    ? [...lines, `${reviewer} found ${findings.length - lines.length} more`]
+    : lines;
 }
 
 type Row = { seats: number; finished: number; since?: number; seconds: number; failure?: string };
@@ -63,7 +81,7 @@ async function liveProgress({ say, host: { env, stderr } }: Terminal): Promise<P
     const doing = since === undefined ? 'waiting' : `working, ${Math.round((Date.now() - since) / 1000)} s`;
     const state = busy
       ? doing + (seats > 1 ? `, ${finished} of ${seats} done` : '')
-      : (failure ?? `answered in ${seconds} s`);
+      : (failure ?? (since === undefined ? 'its earlier answer still holds' : `answered in ${seconds} s`));
     const label = name.padEnd(Math.max(...[...rows.keys()].map(({ length }) => length)));
     return `  ${mark} ${clip(`${label}  ${printableLine(state)}`, width - 5)}`;
   };
@@ -94,6 +112,10 @@ async function liveProgress({ say, host: { env, stderr } }: Terminal): Promise<P
         row.seconds = Math.max(row.seconds, event.seconds);
         if (event.status !== 'ok') row.failure ??= `${event.status}: ${event.reason}`;
       }
+      // These lines go above the ones that are redrawn, and stay.
+      const lines = findingLines(event);
+      if (lines.length > 0) update.clear();
+      for (const line of lines) say(line);
       timer ??= setInterval(draw, 100).unref();
     },
   };

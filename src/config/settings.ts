@@ -20,6 +20,7 @@ const DEFAULTS = {
   focus: {},
   fix: {},
   group: true,
+  save: true,
   panel: 'plain',
   secrets: 'mask',
 } satisfies Config;

@@ -17,6 +17,7 @@ import { describeWarnings } from '../report/warnings.ts';
 import { loadRequest, type ReviewOptions } from '../request.ts';
 import { chooseWorkers } from './choose-workers.ts';
 import { commitWorkingTree } from './commit.ts';
+import { findStartingFindings } from './starting-findings.ts';
 import { initialState } from './state-machine.ts';
 
 export type FixOptions = ReviewOptions & {
@@ -24,6 +25,8 @@ export type FixOptions = ReviewOptions & {
   fix: object;
   /** The file that describes what to build. With it, the run is a `build`. */
   task?: string;
+  /** The ids, or the starts of the ids, of the only findings to fix. */
+  only?: string[];
 };
 
 const DEFAULT_RULES = { blocking: 'high', max_rounds: 6, max_minutes: 60, max_tokens: 10_000_000 } as const;
@@ -54,6 +57,8 @@ export async function createRun(options: FixOptions, context: Context): Promise<
     target === 'worktree'
       ? await commitWorkingTree(repository, repository.head, change.scratch.folder)
       : repository.head;
+  const known =
+    kind === 'fix' ? await findStartingFindings(change, repository, head, options.only, context) : undefined;
   return {
     version: 1,
     id,
@@ -79,14 +84,16 @@ export async function createRun(options: FixOptions, context: Context): Promise<
     ladder: initialState(kind, await treeOf(repository, head)),
     plan: '',
     paused: null,
-    findings: [],
-    reviewedHead: null,
+    findings: known?.findings ?? [],
+    only: known?.only,
+    fromUncommitted: head !== repository.head,
+    reviewedHead: known?.reviewedHead ?? null,
     lastTest: null,
     history: [],
     guidance: [],
     authors: [],
     weakenings: [],
-    notes,
+    notes: [...notes, ...(known?.notes ?? [])],
     rounds: 0,
     pullRequest: null,
   };

@@ -3,6 +3,7 @@
 
 import { existsSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
+import { splitArgs } from '../../backends/args.ts';
 import type { FixRun, FixState } from '../../schemas/fix-run.ts';
 import { findRepository, type Repository, requireRepository } from '../git/repository.ts';
 import { treeOf } from '../git/revisions.ts';
@@ -14,7 +15,7 @@ import { loadRun, saveRun, withRunLock } from './run-file.ts';
 import { advance, applyDecision, type Decision, hasEnded } from './state-machine.ts';
 import { type FixContext, Pause, type Step } from './step.ts';
 import { STEPS } from './steps/index.ts';
-import { findMovedTip, resetWorktree, untrackedFiles } from './worktree.ts';
+import { findMovedTip, removeBranchAndWorktree, resetWorktree, untrackedFiles } from './worktree.ts';
 
 export const startRun = (run: FixRun, context: FixContext): Promise<FixRun> =>
   withRunLock(context.env, run.id, async () => {
@@ -36,10 +37,10 @@ export type GateDecision = {
   shown?: FixState;
 };
 
-export async function resumeRun(id: string, answer: GateDecision, context: FixContext): Promise<FixRun> {
+export async function resumeRun(given: string, answer: GateDecision, context: FixContext): Promise<FixRun> {
   const { verdict, note, reviewers, shown } = answer;
   // An unknown id gets its error before a lock is made for it.
-  await loadRun(context.env, id);
+  const { id } = await loadRun(context.env, given);
   return withRunLock(context.env, id, async () => {
     const stored = await loadRun(context.env, id);
     if (hasEnded(stored.ladder) || (shown && !isDeepStrictEqual(shown, stored.ladder))) return stored;
@@ -95,12 +96,27 @@ async function takeSteps(first: FixRun, repository: Repository, context: FixCont
       await saveRun(context.env, run);
     }
     const step = STEPS[name];
-    if (!step || run.paused !== null) return run;
+    if (!step || run.paused !== null) return stopRun(run, repository, context);
 
     context.say(step.doing);
     const before = run;
     run = await context.log.step(name, () => takeStep(step.take, before, repository, context));
   }
+}
+
+/** Records what the run has edited so far. One that has ended without an edit leaves nothing behind. */
+async function stopRun(run: FixRun, repository: Repository, context: FixContext): Promise<FixRun> {
+  const [start = run.head, ...edits] = run.ladder.trees;
+  const diffstat = await repository.git.maybe([
+    ...splitArgs('diff-tree -r -M --stat=100 --stat-count=30'),
+    start,
+    run.head,
+  ]);
+  const leftovers =
+    hasEnded(run.ladder) && edits.length === 0 ? await removeBranchAndWorktree(run, repository, context) : undefined;
+  const stopped = { ...run, diffstat, removed: leftovers?.removed, notes: [...run.notes, ...(leftovers?.notes ?? [])] };
+  await saveRun(context.env, stopped);
+  return stopped;
 }
 
 async function takeStep(step: Step, run: FixRun, repository: Repository, context: FixContext): Promise<FixRun> {

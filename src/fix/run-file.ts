@@ -6,14 +6,17 @@ import type { Env } from '../../backends/backend.ts';
 import { type FixRun, fixRunSchema } from '../../schemas/fix-run.ts';
 import { stateFolder } from '../platform/env.ts';
 import { ifMissing, UsageError } from '../platform/errors.ts';
+import { findById } from '../platform/ids.ts';
 import { readStored, withLock, writeStored } from '../platform/stored-file.ts';
 
 const runFolder = (env: Env) => join(stateFolder(env), 'runs');
 const runFile = (env: Env, id: string) => join(runFolder(env), `${id}.json`);
 
-export async function loadRun(env: Env, id: string): Promise<FixRun> {
-  const run = /^\w+$/.test(id) ? await readStored(runFile(env, id), fixRunSchema) : undefined;
-  if (!run) throw new UsageError(`there is no run "${id}"; \`adversarial-review status\` lists them`);
+/** The start of an id is enough. */
+export async function loadRun(env: Env, given: string): Promise<FixRun> {
+  const id = findById(await listRunIds(env), String, given);
+  const run = id && (await readStored(runFile(env, id), fixRunSchema));
+  if (!run) throw new UsageError(`there is no run "${given}"; \`adversarial-review status\` lists them`);
   return run;
 }
 

@@ -25,12 +25,12 @@ import { findWorktree } from './worktree.ts';
 export type Assignment = {
   as: 'worker' | 'rescuer';
   task: WorkerTask;
-  /** The subject of the commit, for a task that edits. */
-  subject?: string;
+  /** The commit message, for a task that edits. */
+  message?: string;
 };
 
 export async function runWorker(
-  { as, task, subject }: Assignment,
+  { as, task, message }: Assignment,
   run: FixRun,
   repository: Repository,
   context: FixContext,
@@ -53,13 +53,13 @@ export async function runWorker(
     changes: { authors: unique([...run.authors, result.vendor]) },
     notes: describeWarnings([...change.warnings, ...workspace.warnings, ...result.warnings]),
   };
-  if (!subject) return outcome;
+  if (!message) return outcome;
 
   const worktree = await findWorktree(run, repository, context);
   if (!worktree) throw new Pause(`${run.worktree} was removed while the ${as} worked`);
   const { edits, refusals } = await collectEdits(workspace, change.scratch.checkout, worktree.git);
-  const message = `${subject}\n\nWritten by ${worker.name} as ${as} in adversarial-review run ${run.id}.`;
-  const head = await commitEdits(repository, run.head, edits, message, change.scratch.folder);
+  const signed = `${message}\n\nWritten by ${worker.name} as ${as} in adversarial-review run ${run.id}.`;
+  const head = await commitEdits(repository, run.head, edits, signed, change.scratch.folder);
   const weakened = findWeakenedTests(await change.loadFiles(await diffTrees(change.scratch, run.head, head)));
   return {
     ...outcome,

@@ -1,10 +1,11 @@
 // What `fix`, `build`, `resume` and `status` print about a run, as JSON and as text.
 
+import { quoteForShell } from '../../backends/args.ts';
 import type { FixRun, FixState } from '../../schemas/fix-run.ts';
 import { atLeast } from '../../schemas/severity.ts';
-import { isBlocking } from '../findings/blocking.ts';
 import { oneLine, plural, printable } from '../platform/text.ts';
 import { placeOf } from '../report/formats/wording.ts';
+import { blockersAmong } from './blockers.ts';
 import { hasEnded } from './state-machine.ts';
 
 const AS_IT_IS = 'Accept the branch as it is?';
@@ -23,6 +24,7 @@ const QUESTIONS: Record<NonNullable<FixState['gate']>, string> = {
   weakened_tests: 'No blocker is left, but tests were deleted or weakened on the way. Accept the branch?',
   uncited: `A serious finding was set aside only because it cites no principle. ${AS_IT_IS}`,
   not_found: `A serious finding names code that could not be found, so no worker was given it. ${AS_IT_IS}`,
+  new_findings: `What you chose is fixed, but the review has a serious finding that is new. ${AS_IT_IS}`,
   reverted: `The branch now changes nothing at all. ${AS_IT_IS}`,
   publish: 'Push the branch and open a draft pull request?',
 };
@@ -31,8 +33,11 @@ export type RunSummary = ReturnType<typeof summariseRun>;
 
 export function summariseRun(run: FixRun) {
   const { id, ladder: state, paused, findings } = run;
-  const blockers = findings.filter((finding) => isBlocking(finding, run.rules.blocking));
-  const serious = findings.filter(({ severity }) => atLeast(severity, run.rules.blocking));
+  const blockers = blockersAmong(findings, run);
+  const others = findings.filter((finding) => !blockers.includes(finding));
+  const notFound = others.filter(
+    ({ severity, location }) => location === 'not_found' && atLeast(severity, run.rules.blocking),
+  );
   const unreviewed = run.reviewedHead !== run.head && !/^(plan|tests_pass)/.test(state.gate ?? '');
   const resume = `adversarial-review resume ${id}`;
   return {
@@ -60,8 +65,13 @@ export function summariseRun(run: FixRun) {
     reviewed: run.reviewedHead === run.head,
     rescued: state.unapproved.includes('rescued'),
     blockers,
-    not_found: serious.filter((finding) => !blockers.includes(finding)),
-    other_findings: findings.filter((finding) => !serious.includes(finding)),
+    not_found: notFound,
+    other_findings: others.filter((finding) => !notFound.includes(finding)),
+    fixed: run.fixed ?? [],
+    diffstat: run.diffstat || null,
+    merge: mergeCommand(run),
+    /** Whether the branch and the worktree are gone, because the run changed nothing. */
+    removed: run.removed ?? false,
     weakened_tests: run.weakenings,
     notes: run.notes,
     plan: run.plan || null,
@@ -69,27 +79,43 @@ export function summariseRun(run: FixRun) {
   };
 }
 
+/** Git would refuse to merge a commit of work that is still uncommitted in the checkout, so that gets the edits as a patch. */
+function mergeCommand({ ladder, root, branch, fromUncommitted, diffstat }: FixRun): string | null {
+  if (ladder.step !== 'done' || !diffstat) return null;
+  const git = `git -C ${quoteForShell(root)}`;
+  return fromUncommitted
+    ? `${git} diff-tree -p --binary ${ladder.trees[0]?.slice(0, 12)} ${branch} | ${git} apply`
+    : `git merge ${branch}`;
+}
+
 export function runSummaryText(summary: RunSummary): string {
   const { id, status, gate, branch, worktree, rounds, tests, plan, question } = summary;
   const list = (heading: string, entries: string[]) =>
     entries.length > 0 ? ['', heading, ...entries.map((entry) => `  - ${oneLine(entry)}`)] : [];
   const findings = (all: RunSummary['blockers']) =>
-    all.map((finding) => `${finding.severity}: ${finding.claim} (${placeOf(finding) || 'the change as a whole'})`);
+    all.map(
+      (finding) =>
+        `${finding.severity}: ${finding.claim} (${placeOf(finding) || 'the change as a whole'}, ${finding.id})`,
+    );
   const lines = [
     `Run ${id} is ${status} after ${plural(rounds, 'round')}${tests ? `; the tests ${tests}` : ''}.`,
-    `  branch    ${branch}`,
-    `  worktree  ${worktree}`,
+    ...(summary.removed
+      ? ['It changed nothing, so it leaves no branch.']
+      : [`  branch    ${branch}`, `  worktree  ${worktree}`]),
     ...(summary.pull_request ? [`  draft     ${summary.pull_request}`] : []),
     ...(plan && gate?.startsWith('plan') ? ['', 'Plan', ...plan.split('\n').map((line) => `  | ${line}`)] : []),
+    ...list('Fixed', findings(summary.fixed)),
     ...list('Blockers', findings(summary.blockers)),
     ...list('Serious findings whose code was not found', findings(summary.not_found)),
-    ...list('Lesser findings', findings(summary.other_findings)),
+    ...list('Other findings', findings(summary.other_findings)),
     ...list('Tests deleted or weakened', summary.weakened_tests),
     ...list('Notes', [
       ...(summary.rescued ? ['the branch holds a rescue that you have not approved'] : []),
 
       ...summary.notes,
     ]),
+    ...(summary.diffstat ? ['', 'Edits', summary.diffstat.replace(/^/gm, ' ')] : []),
+    ...(summary.merge ? ['', 'To take them, run', `  ${summary.merge}`] : []),
     ...(question ? ['', oneLine(question)] : []),
   ];
   return `${printable(lines.join('\n'))}\n`;

@@ -12,6 +12,7 @@ import { isAncestor } from '../git/revisions.ts';
 import type { Context } from '../platform/context.ts';
 import { ifMissing, UsageError } from '../platform/errors.ts';
 import { followLinks } from '../platform/files.ts';
+import { commitWorkingTree } from './commit.ts';
 import { commitWorkAtRisk, keepCommits, switchToKeptWork } from './keep-work.ts';
 
 /**
@@ -102,4 +103,36 @@ export async function findMovedTip(run: FixRun, repository: Repository, context:
 export async function untrackedFiles(run: FixRun, repository: Repository, context: Context): Promise<string[]> {
   const worktree = await findWorktree(run, repository, context);
   return worktree?.git.list(splitArgs('ls-files -z --others --exclude-standard --directory')) ?? [];
+}
+
+/**
+ * Removes both, unless a person has used them. Untracked files are mostly what the tests left, but they may be a person's,
+ * so they are kept under a ref first.
+ */
+export async function removeBranchAndWorktree(
+  run: FixRun,
+  repository: Repository,
+  context: Context,
+): Promise<{ removed: boolean; notes: string[] }> {
+  try {
+    const worktree = await findWorktree(run, repository, context);
+    const checkouts = (await listCheckouts(repository)).filter(({ branch }) => branch === `refs/heads/${run.branch}`);
+    const others = await worktree?.git.list(splitArgs('ls-files -z --others --exclude-standard'));
+    const isUnused =
+      worktree?.head === run.head &&
+      (await branchTip(run, repository)) === run.head &&
+      checkouts.every(({ path }) => path === worktree.root) &&
+      // Git lists another repository as a folder, and a commit cannot keep that.
+      !others?.some((path) => path.endsWith('/'));
+    if (!isUnused) return { removed: false, notes: [] };
+
+    const leftovers = (await commitWorkAtRisk(worktree, run)) ?? run.head;
+    const notes = await keepCommits([await commitWorkingTree(worktree, leftovers, worktree.gitDir)], run, repository);
+    await repository.git(['worktree', 'remove', '--force', worktree.root]);
+    await repository.git(['update-ref', '-d', `refs/heads/${run.branch}`, run.head]);
+    return { removed: true, notes };
+  } catch (error) {
+    if (!(error instanceof UsageError)) throw error;
+    return { removed: false, notes: [`the branch and its worktree were left in place: ${error.message}`] };
+  }
 }

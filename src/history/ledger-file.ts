@@ -4,28 +4,12 @@ import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Env } from '../../backends/backend.ts';
 import { type Ledger, type LedgerEntry, ledgerSchema } from '../../schemas/ledger.ts';
-import type { PullRequest } from '../../schemas/report.ts';
-import { pullRequestName } from '../forge/index.ts';
-import type { Repository } from '../git/repository.ts';
-import { currentBranch } from '../git/revisions.ts';
 import { digest } from '../platform/digest.ts';
 import { stateFolder } from '../platform/env.ts';
-import { ifMissing, UsageError } from '../platform/errors.ts';
+import { ifMissing } from '../platform/errors.ts';
 import { readStored, withLock, writeStored } from '../platform/stored-file.ts';
 
 const LOCK_WAIT_MS = 20_000;
-
-export const branchSubject = ({ commonDir }: Pick<Repository, 'commonDir'>, branch: string) => `${commonDir} ${branch}`;
-
-/** What a ledger is about: a pull request, or else the repository's current branch. */
-export async function ledgerSubject(
-  repository: Repository | undefined,
-  pullRequest: PullRequest | undefined,
-): Promise<string> {
-  if (pullRequest) return pullRequestName(pullRequest);
-  if (!repository) throw new UsageError('findings are tracked per repository or pull request, and this is neither');
-  return branchSubject(repository, (await currentBranch(repository)) ?? 'HEAD');
-}
 
 export type LedgerFile = {
   read(): Promise<Ledger>;

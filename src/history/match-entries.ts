@@ -6,16 +6,38 @@ import { atLeast } from '../../schemas/severity.ts';
 import { SAME_STATEMENT_LINES } from '../findings/cluster.ts';
 import { fingerprintOf, recognise, similarityBeyondCode } from '../findings/recognise.ts';
 import { offendingCode } from '../findings/to-finding.ts';
-import { findCurrentPlace } from './follow-code.ts';
+import { excerptHash, findCurrentPlace } from './follow-code.ts';
 import type { RoundFindings } from './reconcile.ts';
 
 // How alike two findings have to be worded, apart from the names in the code that they are about.
 const SOME_WORDS_SHARED = 0.05;
 const MOST_WORDS_SHARED = 0.5;
 
+type Matches = Map<Finding, LedgerEntry>;
+
 /** Maps each finding that was raised before to its entry. */
-export function matchEntries(all: LedgerEntry[], findings: Finding[], now: RoundFindings): Map<Finding, LedgerEntry> {
-  const entries = all.filter(({ status }) => status !== 'lapsed');
+export const matchEntries = (entries: LedgerEntry[], findings: Finding[], now: RoundFindings): Matches =>
+  match(
+    entries.filter(({ status }) => status !== 'lapsed'),
+    findings,
+    (fresh, entry) => couldBeReworded(fresh, entry, now),
+  );
+
+/** Maps each finding that one of these dismissals covers to it. */
+export const matchDismissals = (dismissals: LedgerEntry[], findings: Finding[]): Matches =>
+  dismissals.length === 0
+    ? new Map()
+    : match(
+        dismissals,
+        findings,
+        (fresh, { finding: old }) => similarityBeyondCode(old, fresh) >= SOME_WORDS_SHARED && isOnSameLine(old, fresh),
+      );
+
+function match(
+  entries: LedgerEntry[],
+  findings: Finding[],
+  mayMatch: (fresh: Finding, entry: LedgerEntry) => boolean,
+): Matches {
   const pairAt = (entryIndex: number, findingIndex: number) => {
     const [entry, finding] = [entries[entryIndex], findings[findingIndex]];
     return entry && finding ? ([finding, entry] as const) : undefined;
@@ -25,7 +47,7 @@ export function matchEntries(all: LedgerEntry[], findings: Finding[], now: Round
     findings.map(fingerprintOf),
     (entryIndex, findingIndex) => {
       const pair = pairAt(entryIndex, findingIndex);
-      return pair !== undefined && couldBeReworded(...pair, now);
+      return pair !== undefined && mayMatch(...pair);
     },
   );
   const pairs = [...matches]
@@ -34,14 +56,23 @@ export function matchEntries(all: LedgerEntry[], findings: Finding[], now: Round
   // A dismissal covers nothing worse than what was dismissed, and nothing that a model has since grouped with it.
   const covers = (dismissed: Finding, fresh: Finding) =>
     atLeast(dismissed.severity, fresh.severity) && (!fresh.grouped_by || dismissed.grouped_by !== undefined);
-  return new Map(pairs.filter(([fresh, { status, finding }]) => status !== 'dismissed' || covers(finding, fresh)));
+  return new Map(
+    pairs.filter(
+      ([fresh, { status, finding }]) => (status !== 'dismissed' && status !== 'lapsed') || covers(finding, fresh),
+    ),
+  );
 }
+
+/** A line with the same lines around it is the same one, wherever it has moved in its file. */
+const isOnSameLine = (old: Finding, fresh: Finding) =>
+  offendingCode(old) === offendingCode(fresh) &&
+  (old.line === fresh.line || (old.excerpt !== null && excerptHash(old) === excerptHash(fresh)));
 
 function couldBeReworded(fresh: Finding, { finding: old, status }: LedgerEntry, now: RoundFindings): boolean {
   // Reviewers are told not to repeat what they rule on, so a finding beside such a ruling is most likely another.
   const ruledOn = now.rulings.some(({ id, by }) => id === old.id && fresh.reviewers.includes(by));
   if (similarityBeyondCode(old, fresh) < (ruledOn ? MOST_WORDS_SHARED : SOME_WORDS_SHARED)) return false;
-  if (status === 'dismissed') return old.line === fresh.line && offendingCode(old) === offendingCode(fresh);
+  if (status === 'dismissed') return isOnSameLine(old, fresh);
   const stillThere = findCurrentPlace(old, now)?.side === old.side && old.excerpt !== null;
   return !stillThere || Math.abs((old.line ?? 0) - (fresh.line ?? old.line ?? 0)) <= SAME_STATEMENT_LINES;
 }

@@ -1,7 +1,7 @@
 // The rules for starting and finishing a round of a tracked review. These are pure functions from one ledger to the next.
 
 import type { Ledger, Round } from '../../schemas/ledger.ts';
-import type { Report } from '../../schemas/report.ts';
+import type { Finding, Report } from '../../schemas/report.ts';
 import type { Change, FileDiff } from '../change/change.ts';
 import type { Settings } from '../config/settings.ts';
 import { collectRulings, type ReviewResult } from '../findings/read-seat-reply.ts';
@@ -11,7 +11,7 @@ import { conclude } from '../report/verdict.ts';
 import { addWarnings } from '../report/warnings.ts';
 import type { ReviewOutcome } from '../review.ts';
 import type { SavedReply } from '../reviewers/runner.ts';
-import { reconcileFindings } from './reconcile.ts';
+import { openIn, reconcileFindings } from './reconcile.ts';
 
 export type TrackedChange = Pick<Change, 'base' | 'head' | 'digest' | 'files' | 'paths'> & {
   /** False for another commit than the branch's newest. What that commit lacks is not thereby fixed or gone. */
@@ -44,6 +44,16 @@ function nextRound({ round, reviewed, entries }: Ledger, { base, head, digest }:
     open: entries.filter(({ status }) => status === 'open').map(({ finding }) => finding),
     answers: {},
   };
+}
+
+/**
+ * Gives a new ledger the findings of reviews that it has not seen, as if a round before its first had raised them. `files`
+ * is the change that those reviews saw, if that is known.
+ */
+export function withEarlierFindings(ledger: Ledger, findings: Finding[], files: FileDiff[] | undefined): Ledger {
+  if (ledger.round) return ledger;
+  const entries = findings.map((finding) => ({ finding, ...openIn(0, finding), rounds: [0] }));
+  return { ...ledger, entries, contents: files && { 0: contentIdsOf(files) } };
 }
 
 /** Another run may have started a later round meanwhile. The reply is then not kept. */

@@ -5,12 +5,13 @@ import type { Ledger } from '../../schemas/ledger.ts';
 import type { Warning } from '../../schemas/warning.ts';
 import type { Change } from '../change/change.ts';
 import type { Context } from '../platform/context.ts';
-import { messageOf } from '../platform/errors.ts';
+import { messageOf, UsageError } from '../platform/errors.ts';
 import { addWarnings } from '../report/warnings.ts';
 import { createRunner, type ReviewRequest } from '../request.ts';
 import { type ReviewOutcome, runReview } from '../review.ts';
-import { ledgerFile, ledgerSubject } from './ledger-file.ts';
+import { ledgerFile } from './ledger-file.ts';
 import { addReply, finishRound, startRound } from './rounds.ts';
+import { subjectOf } from './subject.ts';
 
 export type TrackOptions = {
   /** Send the whole change, even if only commits were added since the last round. */
@@ -57,8 +58,10 @@ async function openLedger(change: Change, { subject }: TrackOptions, env: Env) {
   const { repository, pullRequest, head } = change;
   // The current branch's ledger is also used for `commit:` and `range:`, which may end at any commit.
   const isCurrent = subject !== undefined || pullRequest !== undefined || head === null || head === repository?.head;
+  if (!repository && !pullRequest)
+    throw new UsageError('findings are tracked per repository or pull request, and this is neither');
   return {
-    file: ledgerFile(env, subject ?? (await ledgerSubject(repository, pullRequest))),
+    file: ledgerFile(env, subject ?? (await subjectOf(change)).subject),
     change: { ...change, isCurrent },
   };
 }

@@ -3,11 +3,12 @@
 import { randomUUID } from 'node:crypto';
 import { EventEmitter } from 'node:events';
 import type { Report } from '../../schemas/report.ts';
-import { reviewOnce } from '../history/review-once.ts';
+import { reviewWithHistory } from '../history/review-with-history.ts';
 import { type Context, withContext } from '../platform/context.ts';
 import { UsageError } from '../platform/errors.ts';
-import type { ReviewOptions } from '../request.ts';
+import { loadRequest, type ReviewOptions } from '../request.ts';
 import type { ReviewEvent } from '../reviewers/events.ts';
+import type { Detail } from './schemas.ts';
 
 const MAX_RUNNING = 4;
 const MAX_KEPT = 32;
@@ -17,6 +18,8 @@ export type ReviewJob = {
   report: Promise<Report>;
   events: EventEmitter<{ event: [ReviewEvent] }>;
   running: boolean;
+  /** How much of the report the call that started it asked for. */
+  detail: Detail;
   cancel(): Promise<void>;
 };
 
@@ -24,7 +27,7 @@ export type ReviewJob = {
 export class Jobs {
   readonly #jobs = new Map<string, ReviewJob>();
 
-  start(options: ReviewOptions, { env, log }: Context): ReviewJob {
+  start(options: ReviewOptions, detail: Detail, { env, log }: Context): ReviewJob {
     const all = [...this.#jobs.values()];
     if (all.filter(({ running }) => running).length >= MAX_RUNNING) {
       throw new UsageError(
@@ -35,9 +38,10 @@ export class Jobs {
 
     const controller = new AbortController();
     const events: ReviewJob['events'] = new EventEmitter();
-    const report = withContext({ env, log, signal: controller.signal }, (context) =>
-      reviewOnce({ ...options, onEvent: (event) => events.emit('event', event) }, context),
-    );
+    const report = withContext({ env, log, signal: controller.signal }, async (context) => {
+      const request = await loadRequest({ ...options, onEvent: (event) => events.emit('event', event) }, context);
+      return (await reviewWithHistory(request, {}, context)).report;
+    });
     const stop = () => {
       job.running = false;
     };
@@ -46,7 +50,7 @@ export class Jobs {
       controller.abort(new UsageError('the review was cancelled'));
       return ended;
     };
-    const job: ReviewJob = { id: randomUUID(), report, events, running: true, cancel };
+    const job: ReviewJob = { id: randomUUID(), report, events, running: true, detail, cancel };
     this.#jobs.set(job.id, job);
     return job;
   }

@@ -2,6 +2,7 @@
 
 import * as z from 'zod';
 import { TIERS } from '../../schemas/choices.ts';
+import { compactReportSchema } from '../../schemas/compact-report.ts';
 import { configSchema } from '../../schemas/config.ts';
 import { reportSchema } from '../../schemas/report.ts';
 
@@ -12,7 +13,12 @@ const waitSeconds = z
   .default(50)
   .describe('How long to wait for the report before returning a job_id.');
 
-// A caller is a model that may have been talked into anything, so it cannot post, store, or lift a safeguard.
+const detail = z
+  .enum(['full', 'compact'])
+  .describe('compact is the verdict, the gaps and the findings, without what grows with the diff.');
+export type Detail = z.infer<typeof detail>;
+
+// A caller is a model that may have been talked into anything, so it cannot post, dismiss, run code or lift a safeguard.
 const settings = configSchema.pick({
   reviewers: true,
   models: true,
@@ -22,6 +28,7 @@ const settings = configSchema.pick({
   quorum: true,
   brief_kb: true,
   max_parts: true,
+  max_calls: true,
   exclude: true,
   include: true,
   panel: true,
@@ -52,14 +59,25 @@ export const reviewInput = settings.extend({
   tier: z.enum(TIERS).optional(),
   seed: text('Redraws the personas.'),
   scout: z.boolean().optional(),
+  detail: detail.default('full'),
   wait_seconds: waitSeconds,
 });
 
 export const jobInput = z.strictObject({ job_id: z.string() });
 
-export const resultInput = jobInput.extend({ wait_seconds: waitSeconds });
+export const resultInput = jobInput.extend({ detail: detail.optional(), wait_seconds: waitSeconds });
 
 export const jobOutput = z.object({ job_id: z.string(), status: z.enum(['running', 'cancelled', 'finished']) });
 
-/** The report, or else only `job_id` and `status`. */
-export const reviewOutput = reportSchema.extend(jobOutput.shape).partial();
+const [full, compact] = [reportSchema.shape, compactReportSchema.shape];
+
+/** The report in either detail, or else only `job_id` and `status`. MCP wants one object here, and not a union. */
+export const reviewOutput = z
+  .object({
+    ...full,
+    ...compact,
+    reviewers: z.union([full.reviewers, compact.reviewers]),
+    findings: z.union([full.findings, compact.findings]),
+    ...jobOutput.shape,
+  })
+  .partial();

@@ -3,7 +3,7 @@
 import { existsSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import lockfile from 'proper-lockfile';
+
 import writeFileAtomic from 'write-file-atomic';
 import type * as z from 'zod';
 import { at, tryParseJson } from '../../backends/json.ts';
@@ -28,16 +28,20 @@ export async function readStored<T>(file: string, schema: z.ZodType<T>): Promise
   return parsed.data;
 }
 
-/** Call this only while holding the file's lock. */
+/** If another process may write the same file, hold its lock. */
 export const writeStored = (file: string, value: { version: typeof VERSION }) =>
   writeFileAtomic(file, JSON.stringify(value), { mode: 0o600 }).catch(cannotWrite(file));
+
+export const makePrivateFolder = (folder: string) =>
+  mkdir(folder, { recursive: true, mode: 0o700 }).catch(cannotWrite(folder));
 
 // The lock of a process that was killed goes stale after this long.
 const STALE_MS = 5000;
 
 /** `waitMs` is how long to wait for another process, on top of the time that a killed process's lock lasts. */
 export async function withLock<T>(file: string, waitMs: number, work: () => Promise<T>): Promise<T> {
-  await mkdir(dirname(file), { recursive: true, mode: 0o700 }).catch(cannotWrite(file));
+  const { default: lockfile } = await import('proper-lockfile');
+  await makePrivateFolder(dirname(file));
   const retries = {
     retries: Math.ceil((STALE_MS + waitMs) / 50),
     factor: 1,

@@ -37,6 +37,9 @@ export function combineReports(files: ReportFile[], expected: string[] = []): Re
   const isPartial = reports.every(({ change }) => !change || change.paths);
   return conclude({
     ...first,
+    run_id: reports.length === 1 ? first.run_id : undefined,
+    posted: undefined,
+    left_out: sum(reports.map(({ left_out = 0 }) => left_out)) || undefined,
     change: first.change && {
       ...first.change,
       paths: isPartial ? distinct(({ change }) => change?.paths ?? []) : undefined,
@@ -131,6 +134,7 @@ function joinReviewerRows(rows: [ReviewerRow, ...ReviewerRow[]], seats: SeatRow[
     seconds: Math.max(...rows.map(({ seconds }) => seconds)),
     findings: sum(rows.map(({ findings }) => findings)),
     usage: totalUsage(rows.map(({ usage }) => usage)),
+    calls: rows.some(({ calls }) => calls !== undefined) ? sum(rows.map(({ calls = 0 }) => calls)) : undefined,
     checked: unique(rows.flatMap(({ checked }) => checked)),
   };
 }

@@ -13,10 +13,11 @@ export type Gap =
   | { code: 'unknown_severity'; ids: string[] }
   | { code: 'missing_role'; role: string; reviewer: string; part?: number }
   | { code: 'missing_reports'; reviewers: string[] }
+  | { code: 'findings_left_out'; count: number }
   | { code: 'snapshot_altered'; paths: string[] };
 
 export function findGaps(facts: ReportFacts): Gap[] {
-  const { seats, reviewers, findings, set_aside, snapshot_altered: altered } = facts;
+  const { seats, reviewers, findings, set_aside, snapshot_altered: altered, left_out = 0 } = facts;
   if (hasNothingToReview(facts)) return [];
   const answered = seats.some(({ status }) => status === 'ok');
   // Reports of earlier releases have no `unread_reply`.
@@ -33,6 +34,7 @@ export function findGaps(facts: ReportFacts): Gap[] {
     answered && unread.length > 0 && { code: 'unread_replies', reviewers: unread },
     unrated.length > 0 && { code: 'unknown_severity', ids: unrated.map(({ id }) => id) },
     missing.length > 0 && { code: 'missing_reports', reviewers: missing },
+    left_out > 0 && { code: 'findings_left_out', count: left_out },
     altered.length > 0 && { code: 'snapshot_altered', paths: altered },
   ];
   return gaps.filter((gap) => gap !== false);
@@ -72,6 +74,8 @@ export function describeGap(gap: Gap): string {
       return `the ${gap.role} (${gap.reviewer}) did not answer${gap.part ? ` for part ${gap.part}` : ''}`;
     case 'missing_reports':
       return `no report arrived from ${listSome(gap.reviewers)}`;
+    case 'findings_left_out':
+      return `this report lacks ${plural(gap.count, 'finding')}, because it was written with --only or --min-severity`;
     case 'snapshot_altered':
       return `the snapshot was altered during the review, so a reviewer could write: ${listSome(gap.paths)}`;
   }

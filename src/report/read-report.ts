@@ -29,7 +29,9 @@ export function parseReport(text: string, file: string): Report {
       `${file} is neither a JSON report from \`adversarial-review run\` nor {"reviewer": NAME, "findings": [...]}`,
     );
   }
-  return validate(reportSchema, value, inFile(file));
+  const report = validate(reportSchema, value, inFile(file));
+  // The findings that such a file lacks may block, so it cannot pass for the whole review.
+  return report.left_out ? conclude(report) : report;
 }
 
 /** The rest of the file is held to the rules of a reply. The findings are read apart, so one stands in for them here. */

@@ -19,6 +19,7 @@ test('--verbose logs the config files, each step and each child, and leaves stdo
     'group',
     'verify',
     'build the report',
+    'save the review',
   ]);
   expect(stderr).toMatch(/start (claude #\d+): \S+ -p --output-format json[^]*end \1: exit 0 after \d+ ms/);
   expect(stderr).toMatch(/start git #\d+: .* diff-tree /);

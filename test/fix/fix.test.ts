@@ -1,35 +1,11 @@
 import { readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { isReview, rulingOnAll, runFix } from '../support/fix.ts';
+import { editors, FIX, FIXED, isReview, runFix, withScriptedAgents } from '../support/fix.ts';
 import { AFTER, BEFORE, BUG, block, TOKEN, test } from '../support/fixtures.ts';
-import { type Call, never, reply, type Sandbox, type StandInAction } from '../support/sandbox.ts';
+import { never, reply } from '../support/sandbox.ts';
 
-const FIXED = { 'users.py': `${BEFORE}# fixed\n` };
 const futile = (attempt: number) => ({ 'users.py': `${AFTER}# attempt ${attempt}\n` });
-const FIX = ['fix', '--worker', 'claude'];
-
-type Work = (attempt: number, call: Call) => Record<string, string | null> | Promise<StandInAction>;
-
-/** Reviewers that judge by the code in the snapshot, and editors that do `work`. */
-function withScriptedAgents(box: Sandbox, work: Work, clis = ['claude', 'codex']): Sandbox {
-  let attempts = 0;
-  return box.reviewers(clis, (call) => {
-    const checkout = join(call.cwd, 'checkout');
-    if (isReview(call)) {
-      const broken = readFileSync(join(checkout, 'users.py'), 'utf8').includes(BUG.quote);
-      return broken
-        ? rulingOnAll(call, 'still_open', [BUG])
-        : rulingOnAll(call, 'fixed', [{ severity: 'medium', claim: 'Could be tidier' }]);
-    }
-    const edits = work(++attempts, call);
-    if (edits instanceof Promise) return edits;
-    box.write(edits, checkout);
-    return { text: JSON.stringify({ summary: `REASONING ${attempts}` }) };
-  });
-}
-
-const editors = (box: Sandbox) => box.calls.filter((call) => !isReview(call));
 
 test('a fix at the first try is one commit on a new branch, and the checkout is untouched', async ({ buggy }) => {
   const [head, log] = [buggy.git('rev-parse', 'HEAD'), join(buggy.root, 'log')];

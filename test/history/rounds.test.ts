@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import type { Config } from '../../schemas/config.ts';
 import type { Round } from '../../schemas/ledger.ts';
-import { dismissFinding, reopenFinding } from '../../src/history/dismiss.ts';
+import { dismissFinding, reopenFinding } from '../../src/history/dismissals.ts';
 import { addReply } from '../../src/history/rounds.ts';
 import type { Seat } from '../../src/reviewers/runner.ts';
 import { rulingOnAll } from '../support/fix.ts';
@@ -45,8 +45,8 @@ test.for(['low', 'medium'])('a %s finding on the same line does not displace a b
 });
 
 test('a dismissal covers neither other code nor a worse problem', async () => {
-  const { branch, id } = await afterFirstRound();
-  branch.ledger = dismissFinding(branch.ledger, id, 'no').ledger;
+  const { branch } = await afterFirstRound();
+  branch.ledger = dismissFinding(branch.ledger, branch.ledger.entries[0]!.finding, 'no');
   const others = [
     { ...BUG, line: 5, quote: 'return other or default' },
     { ...BUG, severity: 'critical', claim: 'find_user lets a missing user log in as the default' },
@@ -61,7 +61,7 @@ test('a dismissal covers neither other code nor a worse problem', async () => {
 test('a finding that a person reopens is not closed by the same ruling again', async () => {
   const { branch, id } = await afterFirstRound();
   expect((await branch.commit({ 'users.py': 'pass\n' }).review(ruling('fixed'))).findings).toEqual([]);
-  branch.ledger = reopenFinding(branch.ledger, id).ledger;
+  branch.ledger = reopenFinding(branch.ledger, branch.ledger.entries[0]!.finding);
   expect((await branch.review(ruling('fixed'))).findings).toMatchObject([{ id }]);
 });
 

@@ -113,7 +113,7 @@ test('findings list and reopen work on this branch alone', async ({ buggy }) => 
   await buggy.cli(['findings', 'dismiss', id, '--reason', 'no']);
   await buggy.cli(['findings', 'reopen', id]);
   expect(await listed()).toMatchObject({ findings: [{ id, status: 'open' }] });
-  expect(await buggy.refusal(['findings', 'reopen', 'nope'])).toMatch(/no tracked finding/);
+  expect(await buggy.refusal(['findings', 'reopen', 'nope'])).toMatch(/no saved or tracked finding/);
   buggy.git('checkout', '-q', '-b', 'other');
   expect(await listed()).toEqual({ findings: [] });
 });

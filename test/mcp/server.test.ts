@@ -97,3 +97,22 @@ test('an oversized message gets an error, and ends neither the server nor a job'
   released.emit('release');
   expect(await call('review_result', { job_id })).toMatchObject({ verdict: 'approve' });
 });
+
+test('a review takes paths, focus and detail, and is saved', async ({ buggy }) => {
+  buggy.commit({ 'other.py': 'x = 1\n' });
+  const { client, call } = await connect(buggy.reviewers(['codex'], () => reply([BUG])));
+  await client.listTools();
+  const { job_id } = await call('review', {
+    paths: ['users.py'],
+    focus: ['errors'],
+    detail: 'compact',
+    wait_seconds: 0,
+  });
+  const compact = await call('review_result', { job_id });
+  expect(compact).toEqual(JSON.parse((await buggy.cli(['show', '--format', 'compact'])).stdout));
+  expect(compact).toMatchObject({ partial: 'users.py', findings: [{ evidence: BUG.evidence }] });
+  expect(await call('review_result', { job_id, detail: 'full' })).toMatchObject({
+    focus: ['errors'],
+    coverage: { length: 2 },
+  });
+});

@@ -31,7 +31,12 @@ test('text shows the verdict, the reviewers, the code and where claims differ', 
     buggy.reviewers(['codex', 'claude'], ({ cli }) => reply([cli === 'codex' ? BUG : other])),
     'text',
   );
-  expect(text.replace(/[\d.]+ s/g, 'N s').replace(/\(\w{12}\)/, '(id)')).toBe(`Changes requested: 1 high
+  expect(
+    text
+      .replace(/[\d.]+ s/g, 'N s')
+      .replace(/\(\w{12}\)/, '(id)')
+      .replace(/as \w{8}\n/, 'as ID\n'),
+  ).toBe(`Changes requested: 1 high
 branch · 1 file, +1 -3 · routine
 
   ✓ codex   1 finding, N s
@@ -47,7 +52,10 @@ high: find_user no longer raises UserNotFound for a missing user
    |
    = evidence: Callers that catch UserNotFound now get None and fail later.
    = raised by: codex, claude
-   = claude (medium): A missing user no longer raises UserNotFound`);
+   = claude (medium): A missing user no longer raises UserNotFound
+
+Saved as ID
+2 calls · 200 tokens in, 40 out · no cost reported`);
 });
 
 test('text fits the width', async ({ buggy }) => {

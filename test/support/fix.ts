@@ -1,6 +1,9 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import type { RunSummary } from '../../src/fix/summary.ts';
 import { block } from './fixtures.ts';
-import { type Call, reply, type Sandbox } from './sandbox.ts';
+import { BEFORE, BUG } from './planted-bug.ts';
+import { type Call, reply, type Sandbox, type StandInAction } from './sandbox.ts';
 
 /** A reply that gives every open finding in the brief the same ruling. */
 export const rulingOnAll = (
@@ -23,3 +26,28 @@ export async function runFix(box: Sandbox, ...args: string[]) {
   if (!stdout) throw new Error(stderr);
   return { ...(JSON.parse(stdout) as RunSummary), exitCode, stderr };
 }
+
+export const FIX = ['fix', '--worker', 'claude'];
+export const FIXED = { 'users.py': `${BEFORE}# fixed\n` };
+
+type Work = (attempt: number, call: Call) => Record<string, string | null> | Promise<StandInAction>;
+
+/** Reviewers that judge by the code in the snapshot, and editors that do `work`. */
+export function withScriptedAgents(box: Sandbox, work: Work, clis = ['claude', 'codex']): Sandbox {
+  let attempts = 0;
+  return box.reviewers(clis, (call) => {
+    const checkout = join(call.cwd, 'checkout');
+    if (isReview(call)) {
+      const broken = readFileSync(join(checkout, 'users.py'), 'utf8').includes(BUG.quote);
+      return broken
+        ? rulingOnAll(call, 'still_open', [BUG])
+        : rulingOnAll(call, 'fixed', [{ severity: 'medium', claim: 'Could be tidier' }]);
+    }
+    const edits = work(++attempts, call);
+    if (edits instanceof Promise) return edits;
+    box.write(edits, checkout);
+    return { text: JSON.stringify({ summary: `REASONING ${attempts}` }) };
+  });
+}
+
+export const editors = (box: Sandbox) => box.calls.filter((call) => !isReview(call));

@@ -21,9 +21,14 @@ import type { ListFlags } from '../terminal.ts';
 type SummaryFlags = ListFlags & { quiet?: boolean };
 
 /** `fix`, and with `--task`, `build`. */
-export async function startCommand(flags: ReviewFlags & SummaryFlags & { task?: string }, context: CommandContext) {
+export async function startCommand(
+  flags: ReviewFlags & SummaryFlags & { task?: string; only?: string[] },
+  context: CommandContext,
+) {
   const fix = pickAsSnakeCase(flags, configSchema.shape.fix.unwrap().shape);
-  const run = await withContext(context, (own) => createRun({ ...toReviewOptions(flags), task: flags.task, fix }, own));
+  const run = await withContext(context, (own) =>
+    createRun({ ...toReviewOptions(flags), task: flags.task, only: flags.only, fix }, own),
+  );
   return followRun((fixContext) => startRun(run, fixContext), flags, context);
 }
 

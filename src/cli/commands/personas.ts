@@ -6,11 +6,12 @@ import writeFileAtomic from 'write-file-atomic';
 import { parseDocument } from 'yaml';
 import { type Pools, readPersonaFile, readPools } from '../../config/personas/pools.ts';
 import { readAllLedgers } from '../../history/ledger-file.ts';
-import { auditPersonas } from '../../history/persona-audit.ts';
+import { auditPersonas, readTrackRecord } from '../../history/statistics.ts';
 import type { Context } from '../../platform/context.ts';
 import { table } from '../../platform/terminal.ts';
 import { unknownName } from '../../platform/validate.ts';
 import type { CommandContext } from '../command.ts';
+import { openHistory } from '../saved.ts';
 import type { ListFlags } from '../terminal.ts';
 
 export async function listCommand(flags: ListFlags, context: CommandContext): Promise<void> {
@@ -43,14 +44,16 @@ export async function moveCommand(id: string, pool: keyof Pools, context: Comman
 }
 
 export async function auditCommand(flags: ListFlags, context: CommandContext): Promise<void> {
-  const personas = auditPersonas(await readAllLedgers(context.env), await readPools(context));
+  const { all, onDamage } = await openHistory(undefined, context);
+  const record = await readTrackRecord(all, await readAllLedgers(context.env), onDamage);
+  const personas = auditPersonas(record, await readPools(context));
   const rows = personas.map(({ id, pool, fixed, dismissed, open, suggestion }) =>
     [id, pool, fixed, dismissed, open, suggestion ?? ''].map(String),
   );
   const text =
     rows.length > 0
       ? table([['id', 'pool', 'fixed', 'dismissed', 'open', 'suggestion'], ...rows])
-      : 'No persona has a tracked finding yet. Use `run --panel personas --track`.\n';
+      : 'No persona has raised a finding yet. Use `run --panel personas`.\n';
   await context.terminal.printListing(flags, { personas }, text);
 }
 

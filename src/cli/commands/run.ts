@@ -3,16 +3,14 @@
 import { addAbortSignal } from 'node:stream';
 import type { Report } from '../../../schemas/report.ts';
 import { isPullRequestTarget } from '../../forge/index.ts';
-import type { Context } from '../../platform/context.ts';
 import { UsageError } from '../../platform/errors.ts';
 import { readText } from '../../platform/read-text.ts';
 import { DIFF_LIMIT } from '../../platform/run-tool.ts';
 import { toJson } from '../../platform/terminal.ts';
 import { summariseFindings, VERDICT_TEXT, whyIncomplete } from '../../report/formats/wording.ts';
 import { loadRequest, type ReviewRequest } from '../../request.ts';
-import type { ReviewOutcome } from '../../review.ts';
 import type { CommandContext } from '../command.ts';
-import { deliverReport, type ReportFlags, writeOutput } from '../deliver.ts';
+import { deliverReport, exitCodeFor, preferredFormat, type ReportFlags, writeOutput } from '../deliver.ts';
 import { type ReviewFlags, toReviewOptions } from '../flags.ts';
 import { checkOutputFile } from '../output-file.ts';
 import { createProgress } from '../progress.ts';
@@ -20,46 +18,46 @@ import { Terminal } from '../terminal.ts';
 
 export type RunFlags = ReviewFlags & ReportFlags & { dryRun?: boolean; track?: boolean; full?: boolean };
 
-export async function runCommand(flags: RunFlags, context: CommandContext): Promise<number | void> {
+export async function runCommand(given: RunFlags, context: CommandContext): Promise<number | void> {
+  const flags = { ...given, format: await preferredFormat(given, context) };
   if (flags.output !== undefined) await checkOutputFile(flags.output, context);
   if (flags.post && !isPullRequestTarget(flags.target ?? '')) {
     throw new UsageError('--post needs a pull request: --target pr:N');
   }
-  if (flags.full && !flags.track) throw new UsageError('--full only has a meaning with --track');
-  const diff = flags.target === 'diff:-' ? await readPipedPatch(context) : undefined;
-  const options = { ...toReviewOptions(flags), diff };
+
+  const patch = flags.target === 'diff:-' ? await readPipedPatch(context) : undefined;
+  const options = { ...toReviewOptions(flags), diff: patch };
   if (flags.dryRun) return printDryRun(await loadRequest(options, context), flags, context);
 
   const progress = await createProgress(context, flags.quiet);
   // The rest of the pipeline, and the libraries that it needs, load while git works.
-  const [request, review] = await Promise.all([
+  const [request, { reviewWithHistory }] = await Promise.all([
     loadRequest({ ...options, onEvent: progress.onEvent }, context),
-    loadPipeline(flags, context),
+    import('../../history/review-with-history.ts'),
   ]);
-  const { report, files } = await review(request).finally(progress.end);
+  const { report, diff } = await reviewWithHistory(request, tracking(request, flags), context).finally(progress.end);
   printSummary(report, flags, context.terminal);
-  return deliverReport(report, { version: 1, files }, flags, context);
+  await deliverReport(report, diff, flags, context);
+  pointToShow(report, flags, context.terminal);
+  return exitCodeFor(report, flags.failOn);
 }
 
-async function loadPipeline(
-  flags: RunFlags,
-  context: Context,
-): Promise<(request: ReviewRequest) => Promise<ReviewOutcome>> {
-  if (flags.track) {
-    const { trackedReview } = await import('../../history/tracked-review.ts');
-    return (request) => trackedReview(request, flags, context);
-  }
-  const { untrackedReview } = await import('../../review.ts');
-  return (request) => untrackedReview(request, context);
+/** `track` in the user's config is for every review, so it passes over a patch that has no repository to be tracked in. */
+function tracking({ settings, change }: ReviewRequest, flags: RunFlags) {
+  const track = flags.track ?? (settings.track && Boolean(change.repository ?? change.pullRequest));
+  if (flags.full && !track) throw new UsageError('--full only has a meaning with --track');
+  return { track, full: flags.full };
 }
 
 async function printDryRun(request: ReviewRequest, flags: RunFlags, context: CommandContext): Promise<void> {
   const { dryRun, dryRunText } = await import('../../dry-run.ts');
   const { previewEarlierRounds } = await import('../../history/tracked-review.ts');
-  const earlier = flags.track ? await previewEarlierRounds(request, flags, context.env) : { openFindings: [] };
+  const earlier = tracking(request, flags).track
+    ? await previewEarlierRounds(request, flags, context.env)
+    : { openFindings: [] };
   const plan = await dryRun(request, earlier, context);
   const { format = 'json', output } = flags;
-  await writeOutput(format === 'json' ? toJson(plan) : dryRunText(plan), output, context);
+  await writeOutput(format === 'json' || format === 'compact' ? toJson(plan) : dryRunText(plan), output, context);
 }
 
 function readPipedPatch({ terminal, signal }: CommandContext): Promise<string> {
@@ -82,4 +80,9 @@ function printSummary(report: Report, { quiet, format, output }: RunFlags, { say
   for (const warning of report.warnings) say(`warning: ${warning}`);
   for (const reason of whyIncomplete(report)) say(`incomplete: ${reason}`);
   say(`${VERDICT_TEXT[report.verdict].toLowerCase()}: ${summariseFindings(report)}`);
+}
+
+function pointToShow({ run_id }: Report, { quiet, format = 'json', output }: RunFlags, { say, host }: Terminal): void {
+  const jsonOnTerminal = (format === 'json' || format === 'compact') && output === undefined && host.stdout.isTTY;
+  if (run_id && jsonOnTerminal && !quiet) say(`to read this review as text, run: adversarial-review show ${run_id}`);
 }

@@ -1,11 +1,13 @@
 // The steps of a `fix` or `build` run, by the name that the state machine gives them.
 import type { FixState } from '../../../schemas/fix-run.ts';
 import type { Step } from '../step.ts';
-import { checkOut } from './check-out.ts';
+import { resetWorktree } from '../worktree.ts';
 import { publish } from './publish.ts';
 import { reviewBranch, reviewPlan } from './review.ts';
 import { runBaseline, runSetup, runTests } from './user-commands.ts';
 import { fixAs, writePlan, writeTests } from './work.ts';
+
+const checkOut: Step = async (run, repository, context) => ({ notes: await resetWorktree(run, repository, context) });
 
 /** `doing` is the progress line. A state that has no step here is one in which the run stops. */
 export const STEPS: Partial<Record<FixState['step'], { doing: string; take: Step }>> = {

@@ -1,16 +1,22 @@
 // The steps in which the reviewers attack a run's branch or its plan, through the same pipeline as `run --track`.
 
 import type { FixRun } from '../../../schemas/fix-run.ts';
-import type { Report } from '../../../schemas/report.ts';
+import type { Finding, Report } from '../../../schemas/report.ts';
 import { atLeast } from '../../../schemas/severity.ts';
 import { isBlocking } from '../../findings/blocking.ts';
-import { branchSubject } from '../../history/ledger-file.ts';
+import type { Repository } from '../../git/repository.ts';
+import { asFinding, withStoredDismissals } from '../../history/dismissals.ts';
+import { ledgerFile } from '../../history/ledger-file.ts';
+import { withEarlierFindings } from '../../history/rounds.ts';
+import { branchSubject } from '../../history/subject.ts';
 import { trackedReview } from '../../history/tracked-review.ts';
 import { branchReviewExtras, planReviewExtras } from '../../plan/briefs/worker.ts';
-import { sum } from '../../platform/lists.ts';
+import { sum, uniqueBy } from '../../platform/lists.ts';
+import { plural } from '../../platform/text.ts';
 import { placeOf } from '../../report/formats/wording.ts';
 import { findGaps, hasNothingToReview } from '../../report/gaps.ts';
 import { loadRequest, type ReviewRequest } from '../../request.ts';
+import { blockersAmong } from '../blockers.ts';
 import { chooseWorkers } from '../choose-workers.ts';
 import { branchOptions, type FixContext, Pause, type Step, type StepOutcome, tokensOf } from '../step.ts';
 
@@ -18,8 +24,21 @@ const PLAN_FILE = 'IMPLEMENTATION-PLAN.md';
 
 export const reviewBranch: Step = async (run, repository, context) => {
   const request = await loadRequest(branchOptions(run, context), context);
+  const subject = branchSubject(repository, run.branch);
+  if (run.ladder.kind === 'fix' && !run.ladder.reviewed) {
+    const isReviewed = run.reviewedHead === run.head;
+    await ledgerFile(context.env, subject).update((ledger) => ({
+      ledger: withEarlierFindings(ledger, run.findings, isReviewed ? request.change.files : undefined),
+    }));
+    // The whole change is reviewed again after the fix, so a second opinion before it would be paid for nothing.
+    const blockers = blockersAmong(run.findings, run).map(({ id }) => id);
+    if (isReviewed && blockers.length > 0) {
+      context.say(`starting from the saved review, with ${plural(blockers.length, 'finding')} to fix`);
+      return { blockers };
+    }
+  }
   const extras = branchReviewExtras(run.task, run.weakenings);
-  const outcome = await reviewForRun({ ...request, extras }, branchSubject(repository, run.branch), run, context);
+  const outcome = await reviewForRun({ ...request, extras }, subject, run, repository, context);
   return { ...outcome, changes: { ...outcome.changes, reviewedHead: run.head } };
 };
 
@@ -29,24 +48,37 @@ export const reviewPlan: Step = async (run, repository, context) => {
   const diff = `--- /dev/null\n+++ b/${PLAN_FILE}\n@@ -0,0 +1,${lines.length} @@\n${lines.join('')}`;
   const options = { ...branchOptions(run, context), target: 'diff:-', diff, include: [PLAN_FILE] };
   const request = { ...(await loadRequest(options, context)), extras: planReviewExtras(run.task) };
-  return reviewForRun(request, branchSubject(repository, `${run.branch} plan`), run, context);
+  return reviewForRun(request, branchSubject(repository, `${run.branch} plan`), run, repository, context);
 };
 
 async function reviewForRun(
   request: ReviewRequest,
   subject: string,
   run: FixRun,
+  repository: Repository,
   context: FixContext,
 ): Promise<StepOutcome> {
   const { authors } = chooseWorkers(request, run.authors, context.env);
-  const { report } = await trackedReview({ ...request, authors }, { full: true, subject }, context);
+  const outcome = await trackedReview({ ...request, authors }, { full: true, subject }, context);
   context.signal?.throwIfAborted();
+  const report = await withStoredDismissals(
+    outcome.report,
+    branchSubject(repository, run.origin ?? 'HEAD'),
+    context.env,
+    outcome,
+  );
 
   const threshold = run.rules.blocking;
   const reverted = report.files.length === 0;
   const findings = reverted ? [] : report.findings;
   const uncited = report.set_aside.filter(({ why, severity }) => why === 'uncited' && atLeast(severity, threshold));
-  const blockers = findings.filter((finding) => isBlocking(finding, threshold)).map(({ id }) => id);
+  const blockers = blockersAmong(findings, run).map(({ id }) => id);
+  // With --only, what the user knew and did not choose is no reason to stop.
+  const isNew = ({ id }: Finding) => !run.only?.known.includes(id);
+  const fixedNow = report.set_aside.filter(({ why }) => why === 'fixed').map(asFinding);
+  const fixed = uniqueBy([...(run.fixed ?? []), ...fixedNow], ({ id }) => id).filter(
+    ({ id }) => !findings.some((open) => open.id === id),
+  );
   pauseIfIncomplete(report, blockers.length > 0);
   const concerns = {
     reverted,
@@ -54,13 +86,14 @@ async function reviewForRun(
     // A worker cannot be sent to code that does not exist, but such a finding may still be true.
     not_found:
       blockers.length === 0 &&
-      findings.some(({ severity, location }) => location === 'not_found' && atLeast(severity, threshold)),
+      findings.filter(isNew).some(({ severity, location }) => location === 'not_found' && atLeast(severity, threshold)),
+    new_findings: blockers.length === 0 && findings.filter(isNew).some((finding) => isBlocking(finding, threshold)),
   };
   return {
     blockers,
-    concerns: (['reverted', 'uncited', 'not_found'] as const).filter((concern) => concerns[concern]),
+    concerns: (['reverted', 'uncited', 'not_found', 'new_findings'] as const).filter((concern) => concerns[concern]),
     tokens: sum(report.reviewers.map(({ usage }) => tokensOf(usage))),
-    changes: { findings },
+    changes: { findings, ...(subject === branchSubject(repository, run.branch) && { fixed }) },
     notes: [
       ...report.warnings,
       ...uncited.map((one) => `set aside as uncited: ${one.severity}: ${one.claim} (${placeOf(one)})`),

@@ -1,7 +1,10 @@
 // The steps in which a model works: writing a plan, writing tests, and fixing what blocks.
 
+import type { Finding } from '../../../schemas/report.ts';
 import { fixingTask, planningTask, testWritingTask } from '../../plan/briefs/worker.ts';
-import { clip, oneLine } from '../../platform/text.ts';
+import { maskSecrets } from '../../platform/secrets.ts';
+import { clip, oneLine, printableLine } from '../../platform/text.ts';
+import { placeOf } from '../../report/formats/wording.ts';
 import { type Assignment, runWorker } from '../run-worker.ts';
 import { assignedBlockers, FAILING_TESTS } from '../state-machine.ts';
 import { Pause, type Step } from '../step.ts';
@@ -14,21 +17,33 @@ export const writePlan: Step = async (run, repository, context) => {
 };
 
 export const writeTests: Step = (run, repository, context) =>
-  runWorker({ as: 'worker', task: testWritingTask(run), subject: 'Add tests for the task' }, run, repository, context);
+  runWorker({ as: 'worker', task: testWritingTask(run), message: 'Add tests for the task' }, run, repository, context);
 
 export const fixAs =
   (as: Assignment['as']): Step =>
   async (run, repository, context) => {
     const ids = assignedBlockers(run.ladder);
     const round = run.rounds + 1;
+    const findings = run.findings.filter(({ id }) => ids.includes(id));
     const task = fixingTask(
       run,
-      run.findings.filter(({ id }) => ids.includes(id)),
+      findings,
       run.ladder.blockers.includes(FAILING_TESTS) ? (run.lastTest?.output ?? '') : undefined,
       as === 'rescuer' ? run.history : undefined,
     );
     const subject = `${run.task && !run.ladder.reviewed ? 'Implement the task' : 'Fix review findings'} (round ${round})`;
-    const outcome = await runWorker({ as, task, subject }, run, repository, context);
+    const message = [subject, findings.map(describeForCommit).join('\n')].filter(Boolean).join('\n\n');
+    const outcome = await runWorker({ as, task, message }, run, repository, context);
     const attempt = `Round ${round}, the ${as}, on ${ids.join(', ')}: ${clip(oneLine(outcome.summary), 2000)}`;
     return { ...outcome, changes: { ...outcome.changes, rounds: round, history: [...run.history, attempt] } };
   };
+
+/** A forge acts on a commit message's mentions, "closes #1" and "[skip ci]", so a reviewer's words lose those marks. */
+function describeForCommit(finding: Finding): string {
+  const text = maskSecrets(printableLine([placeOf(finding), finding.claim].filter(Boolean).join(': ')));
+  const inert = text
+    .replace(/[@#!](?=\w)|:(?=\/\/)|\bGH-/gi, '$& ')
+    .replaceAll('[', '(')
+    .replaceAll(']', ')');
+  return `- ${finding.id} (${finding.severity}) ${clip(inert, 300)}`;
+}

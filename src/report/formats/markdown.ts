@@ -2,11 +2,12 @@
 
 import type { Finding, Report } from '../../../schemas/report.ts';
 import { printable, printableLine } from '../../platform/text.ts';
-import { notesOn } from './finding-notes.ts';
+import { type Note, notesOn } from './finding-notes.ts';
 import {
   appendices,
   describeReviewer,
   describeScope,
+  describeSpending,
   labelsOf,
   PREEXISTING_HEADING,
   placeOf,
@@ -24,6 +25,7 @@ export function toMarkdown(report: Report): string {
     preexisting.length > 0 && `## ${PREEXISTING_HEADING}`,
     ...preexisting.map(findingMarkdown),
     appendixMarkdown(report),
+    escapeMarkdown(describeSpending(report)),
   ])}\n`;
 }
 
@@ -42,9 +44,9 @@ export function summaryMarkdown(report: Report): string {
 
 export function findingMarkdown(finding: Finding): string {
   const { severity, claim, excerpt, id } = finding;
-  const notes = notesOn(finding);
+
   return paragraphs([
-    `### ${severity}: ${escapeMarkdown(claim)}`,
+    `### ${severity}: ${withInlineCode(claim)}`,
     `At ${escapeMarkdown(placeOf(finding)) || 'the change as a whole'} (${escapeMarkdown([...labelsOf(finding), id].join(', '))})`,
     excerpt &&
       fenced(
@@ -54,11 +56,23 @@ export function findingMarkdown(finding: Finding): string {
           )
           .join('\n'),
       ),
-    notes
-      .flatMap(({ label, text, code }) => (code ? [] : `- **${escapeMarkdown(label)}:** ${escapeMarkdown(text)}`))
-      .join('\n'),
-    ...notes.map(({ label, text, code }) => code && `**${escapeMarkdown(label)}:**\n\n${fenced(text)}`),
+    notesOn(finding).map(noteMarkdown).join('').trim(),
   ]);
+}
+
+/** Short notes make one list. A fence stands at the margin, where no rule about lists can end it early. */
+function noteMarkdown({ label, text, code }: Note): string {
+  const heading = label && `**${escapeMarkdown(label)}:**`;
+  if (code) return `\n${paragraphs([heading, fenced(text)])}\n\n`;
+  return label ? `- ${heading} ${withInlineCode(text)}\n` : `${withInlineCode(text)}\n\n`;
+}
+
+/** Keeps a reviewer's `code spans`. They hold no backtick, and every other backtick is escaped, so none can end early. */
+function withInlineCode(text: string): string {
+  const pieces = printableLine(text).split(/((?<!`)`[^`]+`(?!`))/);
+  return pieces
+    .map((piece, index) => (index % 2 === 1 ? withoutMentions(piece) : piece.replace(/\S(.*\S)?/, escapeMarkdown)))
+    .join('');
 }
 
 export const appendixMarkdown = (report: Report) =>
@@ -73,12 +87,16 @@ const paragraphs = (blocks: (string | false | null | undefined)[]) => blocks.fil
 
 const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;' };
 
-/** Text that renders as itself. GitHub finds mentions and links after unescaping, so a zero-width space breaks those. */
+/** Text that renders as itself. */
 export const escapeMarkdown = (text: string) =>
-  printableLine(text)
-    .replace(/[&<>]/g, (character) => ENTITIES[character] ?? '')
-    .replace(/[\\`*_[\]|~#$]|^[-+]/g, '\\$&')
-    .replace(/@|#(?=\d)|:(?=\/\/)|www(?=\.)/gi, '$&\u200B');
+  withoutMentions(
+    printableLine(text)
+      .replace(/[&<>]/g, (character) => ENTITIES[character] ?? '')
+      .replace(/[\\`*_[\]|~#$]|^[-+=]/g, '\\$&'),
+  );
+
+/** GitHub finds mentions and links after unescaping, and bots read the raw text. A zero-width space breaks both. */
+const withoutMentions = (text: string) => text.replace(/@|#(?=\d)|:(?=\/\/)|www(?=\.)/gi, '$&\u200B');
 
 /** The fence is longer than any run of backticks inside it. */
 export function fenced(code: string): string {

@@ -10,6 +10,7 @@ import {
   appendices,
   describeReviewer,
   describeScope,
+  describeSpending,
   labelsOf,
   PREEXISTING_HEADING,
   placeOf,
@@ -56,6 +57,9 @@ export function toText(report: Report, screen: Screen): string {
     preexisting.length > 0 ? [paint('bold', PREEXISTING_HEADING)] : [],
     ...preexisting.map((finding) => diagnostic(finding, screen)),
     ...appendices(report, 'user').map(([heading, entries]) => [paint('bold', heading), ...bullets(entries)]),
+    [report.run_id && `Saved as ${report.run_id}`, describeSpending(report)].flatMap((line) =>
+      line ? wrapAfter('', paint('dim', printableLine(line)), screen) : [],
+    ),
   ];
   return `${blocks
     .filter(({ length }) => length > 0)
@@ -128,16 +132,22 @@ function codeFrame({ excerpt, line, severity }: Finding, margin: string, { paint
 
 function noteLines({ label, text, code }: Note, margin: string, screen: Screen): string[] {
   const { paint, width } = screen;
-  const heading = wrapAfter(
-    `${margin} ${paint('blue', '=')} `,
-    `${paint('bold', printableLine(label))}: ${code ? '' : printableLine(text)}`,
-    screen,
-    margin.length + 3,
-  );
-  if (!code) return [heading];
+  const prose = code ? '' : printableLine(text);
+  const indent = margin.length + 3;
+  const heading = label
+    ? [
+        wrapAfter(
+          `${margin} ${paint('blue', '=')} `,
+          `${paint('bold', printableLine(label))}: ${prose}`,
+          screen,
+          indent,
+        ),
+      ]
+    : [];
+  if (!code) return label ? heading : [wrapAfter(' '.repeat(indent), prose, screen)];
   const listing = wrapAnsi(printable(text).replaceAll('\t', '    '), width - margin.length - 5, {
     hard: true,
     trim: false,
   });
-  return [heading, ...listing.split('\n').map((row) => `${margin}     ${row}`)];
+  return [...heading, ...listing.split('\n').map((row) => `${margin}     ${row}`)];
 }

@@ -118,7 +118,7 @@ export function appendices(report: Report, audience: 'user' | 'public'): [headin
       'Set aside',
       set_aside.map((one) => {
         const reason = one.why === 'dismissed' && audience === 'public' ? '' : `: ${one.reason}`;
-        return `${one.why}: ${one.claim} (${[one.severity, placeOf(one)].filter(Boolean).join(', ')})${reason}`;
+        return `${one.why}: ${one.claim} (${[one.severity, placeOf(one), audience === 'user' && one.id].filter(Boolean).join(', ')})${reason}`;
       }),
     ],
     [

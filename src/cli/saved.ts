@@ -1,0 +1,60 @@
+// What the commands that read saved reviews share: where the user is, and which review an argument means.
+
+import { existsSync } from 'node:fs';
+import { addAbortSignal } from 'node:stream';
+import type { Report } from '../../schemas/report.ts';
+import { findRepository, resolveRepoDir } from '../git/repository.ts';
+import { listSavedReviews, readSavedReport, type SavedReview } from '../history/saved-reviews.ts';
+import { repositoryKey } from '../history/subject.ts';
+import { messageOf, UsageError } from '../platform/errors.ts';
+import { findById } from '../platform/ids.ts';
+import { readText } from '../platform/read-text.ts';
+import { parseReport, REPORT_LIMIT } from '../report/read-report.ts';
+import type { CommandContext } from './command.ts';
+
+export type History = Awaited<ReturnType<typeof openHistory>>;
+
+/** `all` has every saved review and `here` those of this repository, both newest first. */
+export async function openHistory(repoDir: string | undefined, context: CommandContext) {
+  const folder = await resolveRepoDir(repoDir);
+  const onDamage = (error: unknown) => context.terminal.say(`warning: ${messageOf(error)}`);
+  const [repository, all] = await Promise.all([
+    findRepository(folder, context),
+    listSavedReviews(context.env, onDamage),
+  ]);
+  const here = all.filter((review) => review.repository === repositoryKey({ folder, repository }));
+  return { folder, repository, all, here, onDamage };
+}
+
+/** Returns undefined if the argument names a file. Without an argument, it returns this repository's latest review. */
+export function findSavedReview(
+  argument: string | undefined,
+  { all, here }: Pick<History, 'all' | 'here'>,
+): SavedReview | undefined {
+  if (argument === undefined) {
+    if (here[0]) return here[0];
+    throw new UsageError(
+      'no review of this repository is saved; make one with `adversarial-review run`, or name a report file',
+    );
+  }
+  if (!/^[0-9a-f]+$/i.test(argument) || existsSync(argument)) return undefined;
+  const review = findById(here, ({ id }) => id, argument) ?? findById(all, ({ id }) => id, argument);
+  if (review) return review;
+  throw new UsageError(
+    `"${argument}" is neither a file nor the id of a saved review; \`adversarial-review history\` lists them`,
+  );
+}
+
+/** A report from a saved review or a file, where `-` is stdin. A file's `review` is the one that its `run_id` names. */
+export async function readReport(
+  argument: string | undefined,
+  history: History,
+  { terminal, signal }: CommandContext,
+): Promise<{ report: Report; review?: SavedReview }> {
+  const review = findSavedReview(argument, history);
+  if (review) return { report: await readSavedReport(review), review };
+  const file = argument ?? '';
+  const source = file === '-' ? addAbortSignal(signal, terminal.host.stdin) : file;
+  const report = parseReport(await readText(source, REPORT_LIMIT, file), file);
+  return { report, review: history.all.find(({ id }) => id === report.run_id) };
+}

@@ -1,0 +1,95 @@
+// Works out which findings a `fix` run starts from, so that what an earlier review found is neither lost nor paid for again.
+
+import type { FixRun } from '../../schemas/fix-run.ts';
+import type { Finding } from '../../schemas/report.ts';
+import type { Change } from '../change/change.ts';
+import { normalizeCode } from '../findings/code-view.ts';
+import { offendingCode } from '../findings/to-finding.ts';
+import { readFilesAt } from '../git/blobs.ts';
+import type { Repository } from '../git/repository.ts';
+import { type KnownFinding, knownFindings } from '../history/known-findings.ts';
+import { listSavedReviews, type OnDamage, type SavedReview, savedReports } from '../history/saved-reviews.ts';
+import { subjectOf } from '../history/subject.ts';
+import type { Context } from '../platform/context.ts';
+import { messageOf, UsageError } from '../platform/errors.ts';
+import { findById } from '../platform/ids.ts';
+import { unique, uniqueBy } from '../platform/lists.ts';
+import { decode } from '../platform/read-text.ts';
+import { MASK } from '../platform/secrets.ts';
+import { clip } from '../platform/text.ts';
+
+/** `reviewedHead` is set if a review without gaps has seen this very change. `head` is the commit that the run starts at. */
+export async function findStartingFindings(
+  change: Change,
+  repository: Repository,
+  head: string,
+  only: string[] | undefined,
+  { env }: Context,
+): Promise<Pick<FixRun, 'findings' | 'only' | 'reviewedHead' | 'notes'>> {
+  const notes: string[] = [];
+  const onDamage = (error: unknown) => void notes.push(messageOf(error));
+  const { subject } = await subjectOf(change);
+  const saved = (await listSavedReviews(env, onDamage)).filter((review) => review.subject === subject);
+  const { latest, isComplete } = await latestReviews(saved, change.digest, onDamage);
+
+  const open = (await knownFindings(subject, latest, env, onDamage)).filter(({ status }) => status === 'open');
+  const standing = await withoutEditedCode(open, repository, head);
+  const ever = only ? await knownFindings(subject, saved, env, onDamage) : [];
+  const chosen = only?.map((id) => chooseFinding(id, ever));
+  const findings = uniqueBy([...standing, ...(chosen ?? [])], ({ id }) => id);
+  return {
+    findings,
+    only: chosen && { chosen: unique(chosen.map(({ id }) => id)), known: findings.map(({ id }) => id) },
+    // A finding of an older review has to be followed to where its code is now, which a review does.
+    reviewedHead: isComplete && findings.length === standing.length ? head : null,
+    notes: unique(notes),
+  };
+}
+
+/** The reviews of this very change or, if there are none, of the state of the branch that was reviewed last. */
+async function latestReviews(saved: SavedReview[], digest: string, onDamage: OnDamage) {
+  const answered: { review: SavedReview; digest: string; isComplete: boolean }[] = [];
+  for await (const { review, report } of savedReports(saved, onDamage)) {
+    const { change, target, seats, gaps } = report;
+    // A patch, or another commit, can be reviewed from this branch without being its work.
+    const isOwnWork =
+      target === 'worktree' || target === 'staged' || change?.head === review.head || change?.digest === digest;
+    if (!change || !isOwnWork || !seats.some(({ status }) => status === 'ok')) continue;
+    answered.push({ review, digest: change.digest, isComplete: gaps.length === 0 && !change.paths });
+  }
+  const wanted = answered.some((one) => one.digest === digest) ? digest : answered[0]?.digest;
+  const alike = answered.filter((one) => one.digest === wanted);
+  return {
+    latest: alike.map(({ review }) => review),
+    isComplete: wanted === digest && alike.some((one) => one.isComplete),
+  };
+}
+
+/** Only a ruling closes a tracked finding. An untracked one is taken as dealt with once its line is gone. */
+async function withoutEditedCode(open: KnownFinding[], { git }: Repository, head: string): Promise<Finding[]> {
+  const files = await readFilesAt(git, head, unique(open.map(({ finding }) => finding.file).filter(Boolean)));
+  const code = new Map([...files].map(([path, bytes]) => [path, normalizeCode(decode(bytes))]));
+  // An excerpt may be cut short, or have a secret masked in it.
+  const isStillThere = (finding: Finding) =>
+    offendingCode(finding)
+      .replace(/…$/, '')
+      .split(MASK)
+      .every((piece) => code.get(finding.file)?.includes(normalizeCode(piece)));
+  return open
+    .filter(
+      ({ finding, rounds }) => rounds.length > 0 || !finding.excerpt || finding.side === 'old' || isStillThere(finding),
+    )
+    .map(({ finding }) => finding);
+}
+
+function chooseFinding(id: string, known: KnownFinding[]): Finding {
+  const found = findById(known, ({ finding }) => finding.id, id);
+  if (!found)
+    throw new UsageError(
+      `no review of this branch has a finding "${clip(id, 40)}"; see \`adversarial-review findings list\``,
+    );
+  if (found.status === 'open') return found.finding;
+  throw new UsageError(
+    `finding ${found.finding.id} is ${found.status}; to have it fixed, run \`adversarial-review findings reopen ${found.finding.id}\` first`,
+  );
+}

@@ -1,0 +1,68 @@
+// Gathers the findings that ledgers and saved reviews hold, each once, with what has become of it.
+
+import type { Env } from '../../backends/backend.ts';
+import type { LedgerEntry } from '../../schemas/ledger.ts';
+import type { Finding, Report } from '../../schemas/report.ts';
+import { groupBy, uniqueBy } from '../platform/lists.ts';
+import { applyDismissals, asFinding } from './dismissals.ts';
+import { ledgerFile } from './ledger-file.ts';
+import { type OnDamage, type SavedReview, savedReports } from './saved-reviews.ts';
+
+export type KnownFinding = Pick<LedgerEntry, 'finding' | 'reason' | 'rounds'> & {
+  status: LedgerEntry['status'] | 'uncited';
+};
+
+export const findingsIn = ({ findings, set_aside }: Report): KnownFinding[] => [
+  ...findings.map((finding) => ({ finding, status: 'open' as const, reason: '', rounds: [] })),
+  ...set_aside.map((one) => ({ finding: asFinding(one), status: one.why, reason: one.reason, rounds: [] })),
+];
+
+/**
+ * The findings of a branch or pull request: those in its ledger, and those in these saved reviews of it, which come newest
+ * first. An untracked review outranks the ledger, which knows nothing of it.
+ */
+export async function knownFindings(
+  subject: string,
+  reviews: SavedReview[],
+  env: Env,
+  onDamage: OnDamage,
+): Promise<KnownFinding[]> {
+  const { entries } = await ledgerFile(env, subject).read();
+  const raised: KnownFinding[][] = [];
+  for await (const { report } of savedReports(reviews, onDamage))
+    raised.push(findingsIn(applyDismissals(report, entries)));
+  const tracked = groupBy(entries, ({ finding }) => finding.id);
+  const untracked = raised.flat().filter(({ finding }) => !finding.state || !tracked.has(finding.id));
+  return uniqueBy([...untracked, ...entries], ({ finding }) => finding.id).map((known) => ({
+    ...known,
+    rounds: tracked.get(known.finding.id)?.[0].rounds ?? [],
+  }));
+}
+
+// What became of a finding is the first of these that any ledger or review says.
+const OUTCOMES = ['dismissed', 'lapsed', 'fixed', 'refuted', 'open', 'uncited'];
+
+/** Counts findings by who raised them and by what became of them. A finding that was seen several times counts once. */
+export function countOutcomes(all: KnownFinding[], raisedBy: (finding: Finding) => string[]) {
+  const credits = [...groupBy(all, ({ finding }) => finding.id).values()].flatMap((sightings) => {
+    const status = OUTCOMES.find((outcome) => sightings.some((one) => one.status === outcome));
+    const names = new Set(sightings.flatMap(({ finding }) => raisedBy(finding)));
+    return [...names].map((name) => ({ name, status, alone: names.size === 1 }));
+  });
+  const counts = [...groupBy(credits, ({ name }) => name)].map(([name, own]) => {
+    const count = (...statuses: string[]) => own.filter(({ status = '' }) => statuses.includes(status)).length;
+    const alone = own.filter((credit) => credit.alone).length;
+    return [
+      name,
+      {
+        raised: own.length,
+        alone,
+        fixed: count('fixed'),
+        dismissed: count('dismissed', 'lapsed'),
+        refuted: count('refuted'),
+        open: count('open'),
+      },
+    ] as const;
+  });
+  return new Map(counts);
+}

@@ -1,0 +1,31 @@
+// Runs the pipeline together with what is kept between reviews: it tracks rounds, applies the user's dismissals, and
+// saves the result.
+
+import type { Report } from '../../schemas/report.ts';
+import type { SavedDiff } from '../../schemas/saved-review.ts';
+import type { Context } from '../platform/context.ts';
+import type { ReviewRequest } from '../request.ts';
+import { untrackedReview } from '../review.ts';
+import { withStoredDismissals } from './dismissals.ts';
+import { createReviewSaver, toSavedDiff } from './save-review.ts';
+import { subjectOf } from './subject.ts';
+import { trackedReview } from './tracked-review.ts';
+
+export type HistoryOptions = { track?: boolean; full?: boolean };
+
+export async function reviewWithHistory(
+  given: ReviewRequest,
+  { track, full }: HistoryOptions,
+  context: Context,
+): Promise<{ report: Report; diff: SavedDiff }> {
+  const { change, settings } = given;
+  const about = await subjectOf(change);
+  const saver = settings.save
+    ? createReviewSaver({ ...about, target: change.target, head: change.repository?.head ?? null }, context.env)
+    : undefined;
+  const request = { ...given, onCall: saver?.saveCall };
+  const outcome = await (track ? trackedReview(request, { full }, context) : untrackedReview(request, context));
+  const report = await withStoredDismissals(outcome.report, about.subject, context.env, outcome);
+  const diff = toSavedDiff(outcome.files);
+  return { report: saver ? await context.log.step('save the review', () => saver.finish(report, diff)) : report, diff };
+}

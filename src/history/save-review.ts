@@ -1,0 +1,119 @@
+// Saves a review while it runs: each call as soon as it ends, so that a kill loses none, and then the report and the diff.
+
+import { randomBytes } from 'node:crypto';
+import { writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { Env } from '../../backends/backend.ts';
+import type { Report } from '../../schemas/report.ts';
+import type { ReviewSummary, SavedCall, SavedDiff } from '../../schemas/saved-review.ts';
+import type { ChangedFile } from '../change/change.ts';
+import { messageOf } from '../platform/errors.ts';
+import { sum } from '../platform/lists.ts';
+import { MB } from '../platform/read-text.ts';
+import { maskSecrets } from '../platform/secrets.ts';
+import { makePrivateFolder, writeStored } from '../platform/stored-file.ts';
+import { addWarnings } from '../report/warnings.ts';
+import { totalUsage } from '../reviewers/runner.ts';
+import { callFile, FILES, folderFor, removeOldReviews, reviewsFolder } from './saved-reviews.ts';
+
+export type ReviewSaver = {
+  saveCall: (call: Omit<SavedCall, 'version'>) => Promise<void>;
+  /** Returns the report with its `run_id`, or with a warning if it could not be saved. */
+  finish(report: Report, diff: SavedDiff): Promise<Report>;
+};
+
+/** Nothing is written until there is a call or a report. Neither function throws, because the review has been paid for. */
+export function createReviewSaver(
+  about: Pick<ReviewSummary, 'repository' | 'subject' | 'branch' | 'target' | 'head'>,
+  env: Env,
+): ReviewSaver {
+  const id = randomBytes(4).toString('hex');
+  const unfinished: ReviewSummary = {
+    version: 1,
+    id,
+    started: new Date().toISOString(),
+    ...about,
+    verdict: null,
+    findings: 0,
+    calls: 0,
+    usage: null,
+  };
+  const folder = folderFor(env, unfinished);
+  const write = (name: string, value: { version: 1 }) => writeStored(join(folder, name), value);
+  let opened: Promise<void> | undefined;
+  const open = async () => {
+    await makePrivateFolder(folder);
+    // A home folder can be a git repository, whose next review must not take in the saved ones.
+    await writeFile(join(reviewsFolder(env), '.gitignore'), '*\n', { mode: 0o600 });
+    await write(FILES.summary, unfinished);
+  };
+  let failure: unknown;
+  const attempt = (work: () => Promise<unknown>) =>
+    (opened ??= open()).then(work).then(
+      () => true,
+      (error: unknown) => {
+        failure ??= error;
+        return false;
+      },
+    );
+  let callCount = 0;
+
+  return {
+    async saveCall(call) {
+      const name = callFile(++callCount);
+      await attempt(() => write(name, withOutputMasked({ version: 1, ...call })));
+    },
+    async finish(report, diff) {
+      const withId = { ...report, run_id: id };
+      const { verdict, findings, reviewers } = report;
+      const summary: ReviewSummary = {
+        ...unfinished,
+        verdict,
+        findings: findings.length,
+        calls: sum(reviewers.map(({ calls = 0 }) => calls)),
+        usage: totalUsage(reviewers.map(({ usage }) => usage)),
+      };
+      const saved = await attempt(async () => {
+        await Promise.all([write(FILES.report, withId), write(FILES.diff, diff)]);
+        await write(FILES.summary, summary);
+      });
+      await attempt(() => removeOldReviews(env, folder));
+      return addWarnings(
+        saved ? withId : report,
+        failure ? [{ code: 'review_not_saved', reason: messageOf(failure) }] : [],
+      );
+    },
+  };
+}
+
+/** A CLI may print its own key in an error. The brief has been masked already. */
+function withOutputMasked(call: SavedCall): SavedCall {
+  const { reply, stdout, stderr, opened, failure } = call;
+  return {
+    ...call,
+    reply: maskSecrets(reply),
+    stdout: maskSecrets(stdout),
+    stderr: maskSecrets(stderr),
+    opened: opened?.map(maskSecrets),
+    failure: failure && { ...failure, reason: maskSecrets(failure.reason) },
+  };
+}
+
+const MAX_DIFF_LENGTH = 10 * MB;
+
+/** A file that would take the diff over the limit is listed without its hunks. */
+export function toSavedDiff(files: ChangedFile[]): SavedDiff {
+  let room = MAX_DIFF_LENGTH;
+  return {
+    version: 1,
+    files: files.map(({ path, oldPath, status, contentId, added, removed, hunks }) => {
+      const length = sum(hunks.map(({ lines }) => sum(lines.map((line) => line.length + 1))));
+      const kept =
+        length <= room
+          ? hunks.map(({ oldStart, newStart, heading, lines }) => ({ oldStart, newStart, heading, lines }))
+          : [];
+      if (kept.length > 0) room -= length;
+      return { path, oldPath, status, contentId, added, removed, hunks: kept };
+    }),
+  };
+}

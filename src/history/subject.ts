@@ -1,0 +1,22 @@
+// Says what a review is about, so that its dismissals, its ledger and its saved copy can be found again.
+
+import type { PullRequest } from '../../schemas/report.ts';
+import { pullRequestName } from '../forge/index.ts';
+import type { Repository } from '../git/repository.ts';
+import { currentBranch } from '../git/revisions.ts';
+
+type Place = { folder: string; repository: Repository | undefined };
+
+export const branchSubject = ({ commonDir }: Pick<Repository, 'commonDir'>, branch: string) => `${commonDir} ${branch}`;
+
+/** All the worktrees of a repository share one history. Outside a repository, each folder has its own. */
+export const repositoryKey = ({ folder, repository }: Place) => repository?.commonDir ?? folder;
+
+/** The `subject` names a ledger: that of the pull request, or else of the current branch, or else of the folder. */
+export async function subjectOf({ pullRequest, ...place }: Place & { pullRequest?: PullRequest }) {
+  const repository = repositoryKey(place);
+  if (pullRequest) return { repository, branch: null, subject: pullRequestName(pullRequest) };
+  if (!place.repository) return { repository, branch: null, subject: place.folder };
+  const branch = await currentBranch(place.repository);
+  return { repository, branch: branch ?? null, subject: branchSubject(place.repository, branch ?? 'HEAD') };
+}

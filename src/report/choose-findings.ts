@@ -1,0 +1,28 @@
+// `--only` and `--min-severity`: takes the findings that the user did not ask for out of a report.
+
+import type { Report } from '../../schemas/report.ts';
+import { atLeast, type Severity } from '../../schemas/severity.ts';
+import { UsageError } from '../platform/errors.ts';
+import { findById } from '../platform/ids.ts';
+import { clip } from '../platform/text.ts';
+
+/** The verdict stays as it is, and `left_out` says how many findings were taken out. */
+export function chooseFindings(report: Report, only: string[] | undefined, minSeverity: Severity = 'low'): Report {
+  const ids = only && new Set(only.map((given) => idIn(report, given)));
+  const findings = report.findings.filter(
+    ({ id, severity }) => (ids?.has(id) ?? true) && atLeast(severity, minSeverity),
+  );
+  const leftOut = report.findings.length - findings.length;
+  return leftOut === 0 ? report : { ...report, findings, left_out: (report.left_out ?? 0) + leftOut };
+}
+
+function idIn({ findings, set_aside }: Report, given: string): string {
+  const found = findById(findings, ({ id }) => id, given);
+  if (found) return found.id;
+  const aside = findById(set_aside, ({ id }) => id, given);
+  throw new UsageError(
+    aside
+      ? `finding ${aside.id} was set aside as ${aside.why}; leave it out of --only`
+      : `this review has no finding "${clip(given, 40)}"; run the command without --only to see the ids`,
+  );
+}

@@ -1,0 +1,108 @@
+import { join } from 'node:path';
+import { expect } from 'vitest';
+import { AFTER, BUG, test } from '../support/fixtures.ts';
+import { reply, type Sandbox } from '../support/sandbox.ts';
+
+const REASON = 'a private remark';
+const NIT = {
+  severity: 'low',
+  file: 'users.py',
+  line: 2,
+  quote: 'user = db.get(id)',
+  claim: 'The name id hides a builtin',
+};
+
+async function dismissed(box: Sandbox) {
+  const file = join(box.root, 'report.json');
+  await box.reviewers(['codex'], () => reply([BUG])).cli(['run', '--output', file]);
+  const { findings, run_id = '' } = await box.report(['show', '--format', 'json']);
+  const id = findings[0]!.id;
+  expect((await box.cli(['findings', 'dismiss', id.slice(0, 4), '--reason', REASON])).stdout).toBe(
+    `${id} is dismissed.`,
+  );
+  return { id, run_id, file };
+}
+
+test('a dismissal holds in every later command, and its reason is in nothing that is published', async ({ buggy }) => {
+  const { id, run_id, file } = await dismissed(buggy);
+  for (const command of [
+    ['show'],
+    ['show', run_id],
+    ['show', file],
+    ['merge', file],
+    ['run'],
+    ['run', '--no-save'],
+    ['run', '--track'],
+  ]) {
+    expect(await buggy.report([...command, '--format', 'json', '--fail-on', 'low']), command.join(' ')).toMatchObject({
+      verdict: 'approve',
+      findings: [],
+      set_aside: [{ id, why: 'dismissed' }],
+    });
+  }
+  for (const format of ['markdown', 'sarif', 'compact', 'html', 'codequality']) {
+    const { exitCode, stdout } = await buggy.cli(['show', '--format', format]);
+    expect([exitCode, stdout.includes(REASON)], format).toEqual([0, false]);
+  }
+});
+
+test('reopening brings the finding back, also in a review that was saved without it', async ({ buggy }) => {
+  const { id } = await dismissed(buggy);
+  await buggy.run();
+  await buggy.cli(['findings', 'reopen', id]);
+  expect(await buggy.report(['show', '--format', 'json'])).toMatchObject({
+    verdict: 'request_changes',
+    findings: [{ id }],
+    set_aside: [],
+  });
+});
+
+test.for([
+  ['moved and reworded', 0, { ...BUG, line: 6, claim: 'A missing user no longer raises UserNotFound' }],
+  ['rated higher', 1, { ...BUG, severity: 'critical' }],
+  [
+    'another problem on that line',
+    1,
+    { ...BUG, claim: 'Leaks tenant secrets through logging', evidence: 'See the audit trail.' },
+  ],
+  ['the same words on other code', 1, { ...BUG, line: 7, quote: 'return other or fallback' }],
+] as const)('an untracked review that finds it %s has %d findings', async ([, count, finding], { buggy }) => {
+  await dismissed(buggy);
+  buggy.commit({ 'users.py': `import db\n\n\n${AFTER}    return other or fallback\n` });
+  expect((await buggy.reviewers([], () => reply([finding])).run()).findings).toHaveLength(count);
+  expect((await buggy.report(['show', '--format', 'json'])).findings).toHaveLength(count);
+});
+
+test('a dismissal belongs to the branch that was reviewed, wherever it is made', async ({ buggy }) => {
+  const { findings } = await buggy.reviewers(['codex'], () => reply([BUG, NIT])).run();
+  buggy.git('checkout', '-q', '-b', 'copy');
+  const ids = findings.map(({ id }) => id);
+  expect(await buggy.refusal(['findings', 'dismiss', ids[0]!, 'ffff0', '--reason', 'no'])).toContain('"ffff0"');
+  expect((await buggy.cli(['findings', 'dismiss', ...ids, '--reason', 'no'])).stdout).toBe(
+    ids.map((id) => `${id} is dismissed on feature.`).join('\n'),
+  );
+  expect((await buggy.run()).findings).toHaveLength(2);
+  buggy.git('checkout', '-q', 'feature');
+  expect((await buggy.run()).findings).toEqual([]);
+});
+
+test('--only and --min-severity choose what is shown, but neither the verdict nor the exit code', async ({ buggy }) => {
+  const { findings } = await buggy.reviewers(['codex'], () => reply([BUG, NIT])).run();
+  const only = ['show', '--only', findings[1]!.id.slice(0, 6)];
+  expect(await buggy.report(['show', '--min-severity', 'high', '--format', 'json'])).toMatchObject({
+    findings: [{ severity: 'high' }],
+    left_out: 1,
+  });
+  const { exitCode, stdout } = await buggy.cli([...only, '--fail-on', 'high']);
+  expect([exitCode, stdout.split('\n')[0], stdout.includes(BUG.claim)]).toEqual([
+    1,
+    'Changes requested: 1 low, 1 finding left out',
+    false,
+  ]);
+  expect(await buggy.refusal(['show', '--only', 'zz'])).toContain('no finding "zz"');
+
+  const file = join(buggy.root, 'chosen.json');
+  await buggy.cli([...only, '--format', 'json', '--output', file]);
+  for (const command of ['show', 'merge'])
+    expect((await buggy.cli([command, file, '--fail-on', 'high'])).exitCode).toBe(3);
+});
