@@ -2,9 +2,16 @@
 
 import * as z from 'zod';
 
+/** A test creates the first file just before the check that decides, and the second once that check has passed. */
+export const STARTED_FILE = '/tmp/proof-started';
+export const PASSED_FILE = '/tmp/proof-passed';
+
 const proofRunSchema = z.object({
-  /** The code that the test ran on: the change, its base, or the change with the seat's patch or the suggestion. */
-  on: z.enum(['head', 'base', 'patched']),
+  /**
+   * The code that the test ran on: the change, its base, the change with the seat's patch or the suggestion, or the
+   * change with the finding's file broken on purpose, which shows whether the test loads that file.
+   */
+  on: z.enum(['head', 'base', 'patched', 'broken']),
   /** Null if the test was stopped or could not start. */
   exit: z.int().nullable(),
   /** The end of what it printed, with secrets masked. */
@@ -20,6 +27,8 @@ export const proofSchema = z.object({
   by: z.string(),
   test: z.object({ path: z.string(), content: z.string() }).optional(),
   command: z.array(z.string()).optional(),
+  /** The fix with which the test passed, as a unified diff, if it did not pass on the base. */
+  patch: z.string().optional(),
   runs: z.array(proofRunSchema),
 });
 export type Proof = z.infer<typeof proofSchema>;

@@ -20,6 +20,8 @@ export type ProcessOptions = {
   maxBytes?: number;
   /** Set to get the first `maxBytes` of an output that is longer. Without it, such an output is dropped. */
   truncate?: boolean;
+  /** Gets the process's id, once it has one. */
+  onStart?: (pid: number) => void;
   /** Gets each piece of stderr as it arrives. */
   onStderr?: (text: string) => void;
   /** Set when the user wrote the arguments. They may hold a password, so the log shows only the names of flags. */
@@ -74,6 +76,7 @@ async function supervise(file: string, args: string[], options: ProcessOptions):
   const group = child.pid;
   if (group === undefined) throw (await child).cause;
   const stopWatching = watchGroup(group);
+  options.onStart?.(group);
   // A program need not read its input.
   child.stdin.on('error', () => {}).end(input);
 

@@ -1,0 +1,107 @@
+// Makes the versions of the code that the sandbox runs. Each is a git tree in the scratch repository, so an untrusted path
+// or patch only ever changes an index, and is never used as a path on the host.
+
+import { chmod, mkdtemp, rm, stat } from 'node:fs/promises';
+import { join } from 'node:path';
+import { splitArgs } from '../../backends/args.ts';
+import { MODE } from '../git/blobs.ts';
+import { nulSeparated } from '../git/git.ts';
+import { explainMissingObjects, type ScratchRepository } from '../git/scratch.ts';
+import type { Context } from '../platform/context.ts';
+import { UsageError } from '../platform/errors.ts';
+import { foldersAbove, staysInTree, writeFiles } from '../platform/files.ts';
+import { firstLine } from '../platform/text.ts';
+
+/** Null deletes the file. Without a mode, a file is a plain one. */
+export type FileEdit = { path: string; content: string | null; mode?: string };
+
+/** Wherever a tree is asked for, a commit will do. */
+export type Trees = ReturnType<typeof createTrees>;
+
+/** `folder` is a private temp folder. */
+export function createTrees({ git }: ScratchRepository, folder: string, { signal }: Context) {
+  /** Calls `use` with an empty index and work tree, so that the review's snapshot is neither read nor changed. */
+  async function inEmptyFolder<T>(use: (options: GitOptions) => Promise<T>): Promise<T> {
+    const cwd = await mkdtemp(join(folder, 'tree-'));
+    const env = { GIT_INDEX_FILE: join(cwd, 'index'), GIT_WORK_TREE: cwd };
+    return use({ cwd, env, signal }).finally(() => rm(cwd, { recursive: true, force: true }));
+  }
+
+  const changeIndex = (tree: string, change: (options: GitOptions) => Promise<void>) =>
+    inEmptyFolder(async (options) => {
+      await git(['read-tree', '--end-of-options', tree], options);
+      await change(options);
+      return git(['write-tree', '--missing-ok'], options);
+    });
+
+  const list = (tree: string) =>
+    git.list([...splitArgs('ls-tree -r -z --name-only --end-of-options'), tree], { signal });
+
+  return {
+    /** The paths of its files, links and submodules. */
+    list,
+
+    /** Returns a tree with these edits. Throws a `UsageError` for a path that the tree cannot hold. */
+    async edit(tree: string, edits: FileEdit[]): Promise<string> {
+      if (edits.length === 0) return tree;
+      const written = edits.filter(({ content }) => content !== null);
+      const deleted = new Set(edits.filter(({ content }) => content === null).map(({ path }) => path));
+      const isBlocked = blockedPaths((await list(tree)).filter((path) => !deleted.has(path)));
+      const refused = written.find(({ path }) => !staysInTree(path) || isBlocked(path));
+      if (refused) throw new UsageError(`${refused.path} is not a place for a file in the repository`);
+      return changeIndex(tree, async (options) => {
+        await git(splitArgs('update-index --force-remove -z --stdin'), {
+          ...options,
+          input: nulSeparated([...deleted]),
+        });
+        await writeFiles(options.cwd, Object.fromEntries(written.map(({ content }, index) => [index, content ?? ''])));
+        const input = written.map((_, index) => `${index}\n`).join('');
+        const ids = (await git(splitArgs('hash-object -w --no-filters --stdin-paths'), { ...options, input })).split(
+          '\n',
+        );
+        const entries = written.map(({ path, mode = MODE.file }, index) => `${mode} ${ids[index]}\t${path}`);
+        // Git passes over a path that it does not accept, and exits 0.
+        const { stderr } = await git.raw(splitArgs('update-index -z --index-info'), {
+          ...options,
+          input: nulSeparated(entries),
+        });
+        if (stderr) throw new UsageError(`git refuses a path: ${firstLine(stderr)}`);
+      });
+    },
+
+    /** Returns a tree with a unified diff applied. Models miscount a hunk's lines, so its numbers are only hints. */
+    patch: (tree: string, patch: string) =>
+      changeIndex(tree, async (options) => {
+        const apply = splitArgs('apply --cached --recount --unidiff-zero --whitespace=nowarn');
+        const { exit, stderr } = await git.raw(apply, { ...options, input: patch.replace(/\n*$/, '\n') });
+        if (exit !== 0) throw new UsageError(`it does not apply (${firstLine(stderr)})`);
+      }),
+
+    /** The paths that differ. `contentOnly` is false for a file that was added or deleted, or has another mode. */
+    async compare(before: string, after: string): Promise<{ path: string; contentOnly: boolean }[]> {
+      const fields = await git.list([...splitArgs('diff-tree -r -z --raw --no-renames'), before, after], { signal });
+      return fields.flatMap((field, index) =>
+        index % 2 === 0 ? { path: fields[index + 1] ?? '', contentOnly: /^:(100\d+) \1 /.test(field) } : [],
+      );
+    },
+
+    /** Calls `use` with a tar file of the tree, and then deletes it. */
+    withArchive: <T>(tree: string, use: (file: string, bytes: number) => Promise<T>) =>
+      inEmptyFolder(async (options) => {
+        const file = join(options.cwd, 'copy.tar');
+        // Attributes then come from the empty work tree, so `export-ignore` in the change cannot leave a file out.
+        const archive = splitArgs('-c tar.umask=022 archive --worktree-attributes --format=tar');
+        await git([...archive, '-o', file, '--end-of-options', tree], options).catch(explainMissingObjects);
+        await chmod(file, 0o644);
+        return use(file, (await stat(file)).size);
+      }),
+  };
+}
+
+type GitOptions = { cwd: string; env: Record<string, string>; signal: AbortSignal | undefined };
+
+/** Returns a test of whether a path is a folder among these files, or lies below one of them, such as a link. */
+export function blockedPaths(files: string[]): (path: string) => boolean {
+  const [isFile, isFolder] = [new Set(files), new Set(files.flatMap(foldersAbove))];
+  return (path) => isFolder.has(path) || foldersAbove(path).some((folder) => isFile.has(folder));
+}
