@@ -99,6 +99,8 @@ export const reviewFlags = () =>
     .option('--rounds <n>', 'rounds of personas, 1 to 3', parseNumber)
     .option('--verify', 'have another vendor try to refute each finding')
     .option('--no-verify', 'do not, whatever the config says')
+    .option('--prove', 'run a test for each finding, in a sandbox')
+    .option('--no-prove', 'do not, whatever the config says')
     .option('--group', 'have a reviewer group findings that are one fault (default)')
     .option('--no-group', 'do not')
     .option(
@@ -172,8 +174,7 @@ export const runOnlyFlags = () =>
     .optionsGroup('The change:')
     .option('--repo <owner/name>', 'for pr:N')
     .optionsGroup('Depth:')
-    .option('--prove', 'run a test for each finding, in a sandbox')
-    .option('--no-prove', 'do not, whatever the config says')
+
     .option('--seed <text>', 'redraw the personas')
     .option('--scout', 'find outside personas by web search')
     .option('--track', 'carry findings over from earlier rounds')

@@ -17,6 +17,7 @@ import { describeWarnings } from '../report/warnings.ts';
 import { loadRequest, type ReviewOptions } from '../request.ts';
 import { chooseWorkers } from './choose-workers.ts';
 import { commitWorkingTree } from './commit.ts';
+import { isReproduced, openFixSandbox } from './sandboxed.ts';
 import { findStartingFindings } from './starting-findings.ts';
 import { initialState } from './state-machine.ts';
 
@@ -59,6 +60,8 @@ export async function createRun(options: FixOptions, context: Context): Promise<
       : repository.head;
   const known =
     kind === 'fix' ? await findStartingFindings(change, repository, head, options.only, context) : undefined;
+  if (settings.fix.sandbox || settings.prove || known?.findings.some(isReproduced))
+    await openFixSandbox(repository, context);
   return {
     version: 1,
     id,

@@ -24,7 +24,8 @@ export const startRun = (run: FixRun, context: FixContext): Promise<FixRun> =>
     context.say(
       `run ${run.id}, on the new branch ${run.branch}; if it is stopped, \`adversarial-review resume ${run.id}\` continues`,
     );
-    if (run.rules.test) context.say('--test runs code that a model wrote, with your rights');
+    if (run.rules.test && !run.rules.sandbox)
+      context.say('--test runs code that a model wrote, with your rights; --sandbox would confine it');
     return takeSteps(run, await openRepository(run, context), context);
   });
 

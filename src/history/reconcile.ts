@@ -152,6 +152,8 @@ function combineAccounts(old: Finding, fresh: Finding): Finding {
     reviewers: unique(reports.map(({ reviewer }) => reviewer)),
     vendors: unique(reports.map(({ vendor }) => vendor)),
     reports,
+    // A test that has shown the fault is what `fix` checks its edit by, so a later round without one does not replace it.
+    proof: [fresh, old].find(({ proof }) => proof?.result === 'reproduced')?.proof ?? fresh.proof,
     preexisting: (old.preexisting && fresh.preexisting) || undefined,
   };
 }

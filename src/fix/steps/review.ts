@@ -5,7 +5,7 @@ import type { Finding, Report } from '../../../schemas/report.ts';
 import { atLeast } from '../../../schemas/severity.ts';
 import { isBlocking } from '../../findings/blocking.ts';
 import type { Repository } from '../../git/repository.ts';
-import { asFinding, withStoredDismissals } from '../../history/dismissals.ts';
+import { reopenFinding, withStoredDismissals } from '../../history/dismissals.ts';
 import { ledgerFile } from '../../history/ledger-file.ts';
 import { withEarlierFindings } from '../../history/rounds.ts';
 import { branchSubject } from '../../history/subject.ts';
@@ -18,6 +18,7 @@ import { findGaps, hasNothingToReview } from '../../report/gaps.ts';
 import { loadRequest, type ReviewRequest } from '../../request.ts';
 import { blockersAmong } from '../blockers.ts';
 import { chooseWorkers } from '../choose-workers.ts';
+import { withFailingProofs } from '../sandboxed.ts';
 import { branchOptions, type FixContext, Pause, type Step, type StepOutcome, tokensOf } from '../step.ts';
 
 const PLAN_FILE = 'IMPLEMENTATION-PLAN.md';
@@ -25,11 +26,11 @@ const PLAN_FILE = 'IMPLEMENTATION-PLAN.md';
 export const reviewBranch: Step = async (run, repository, context) => {
   const request = await loadRequest(branchOptions(run, context), context);
   const subject = branchSubject(repository, run.branch);
+  const ledger = ledgerFile(context.env, subject);
   if (run.ladder.kind === 'fix' && !run.ladder.reviewed) {
     const isReviewed = run.reviewedHead === run.head;
-    await ledgerFile(context.env, subject).update((ledger) => ({
-      ledger: withEarlierFindings(ledger, run.findings, isReviewed ? request.change.files : undefined),
-    }));
+    const files = isReviewed ? request.change.files : undefined;
+    await ledger.update((stored) => ({ ledger: withEarlierFindings(stored, run.findings, files) }));
     // The whole change is reviewed again after the fix, so a second opinion before it would be paid for nothing.
     const blockers = blockersAmong(run.findings, run).map(({ id }) => id);
     if (isReviewed && blockers.length > 0) {
@@ -37,63 +38,80 @@ export const reviewBranch: Step = async (run, repository, context) => {
       return { blockers };
     }
   }
+
   const extras = branchReviewExtras(run.task, run.weakenings);
-  const outcome = await reviewForRun({ ...request, extras }, subject, run, repository, context);
-  return { ...outcome, changes: { ...outcome.changes, reviewedHead: run.head } };
+  const report = await reviewForRun({ ...request, extras }, subject, run, repository, context);
+  // The run's own list is compared, and not the report's, which names a closed finding only once and misses it on `resume`.
+  const { entries } = await ledger.read();
+  const hadStatus =
+    (...statuses: string[]) =>
+    (finding: Finding) =>
+      entries.some((entry) => entry.finding.id === finding.id && statuses.includes(entry.status));
+  const unproven = await withFailingProofs(
+    run.findings.filter(hadStatus('fixed', 'refuted')),
+    run,
+    repository,
+    context,
+  );
+  await ledger.update((stored) => ({ ledger: unproven.reduce(reopenFinding, stored) }));
+
+  const findings = report.files.length === 0 ? [] : [...unproven, ...report.findings];
+  const fixed = uniqueBy([...(run.fixed ?? []), ...run.findings], ({ id }) => id)
+    .filter(hadStatus('fixed'))
+    .filter(({ id }) => !unproven.some((finding) => finding.id === id));
+  const { notes = [], ...outcome } = outcomeOf({ ...report, findings }, run);
+  return {
+    ...outcome,
+    changes: { findings, fixed, reviewedHead: run.head },
+    notes: [
+      ...notes,
+      ...unproven.map(({ id }) => `a reviewer closed ${id} after round ${run.rounds}, but its test did not pass`),
+    ],
+  };
 };
 
 /** The plan is reviewed as a patch that adds one file. */
 export const reviewPlan: Step = async (run, repository, context) => {
   const lines = run.plan.split('\n').map((line) => `+${line}\n`);
   const diff = `--- /dev/null\n+++ b/${PLAN_FILE}\n@@ -0,0 +1,${lines.length} @@\n${lines.join('')}`;
-  const options = { ...branchOptions(run, context), target: 'diff:-', diff, include: [PLAN_FILE] };
+  const options = { ...branchOptions(run, context), target: 'diff:-', diff, include: [PLAN_FILE], prove: false };
   const request = { ...(await loadRequest(options, context)), extras: planReviewExtras(run.task) };
-  return reviewForRun(request, branchSubject(repository, `${run.branch} plan`), run, repository, context);
+  const report = await reviewForRun(request, branchSubject(repository, `${run.branch} plan`), run, repository, context);
+  return { ...outcomeOf(report, run), changes: { findings: report.findings } };
 };
 
+/** The dismissals are those of the branch that the run started from, as they are now. */
 async function reviewForRun(
   request: ReviewRequest,
   subject: string,
   run: FixRun,
   repository: Repository,
   context: FixContext,
-): Promise<StepOutcome> {
+): Promise<Report> {
   const { authors } = chooseWorkers(request, run.authors, context.env);
   const outcome = await trackedReview({ ...request, authors }, { full: true, subject }, context);
   context.signal?.throwIfAborted();
-  const report = await withStoredDismissals(
-    outcome.report,
-    branchSubject(repository, run.origin ?? 'HEAD'),
-    context.env,
-    outcome,
-  );
+  return withStoredDismissals(outcome.report, branchSubject(repository, run.origin ?? 'HEAD'), context.env, outcome);
+}
 
+function outcomeOf(report: Report, run: FixRun): StepOutcome {
   const threshold = run.rules.blocking;
-  const reverted = report.files.length === 0;
-  const findings = reverted ? [] : report.findings;
   const uncited = report.set_aside.filter(({ why, severity }) => why === 'uncited' && atLeast(severity, threshold));
-  const blockers = blockersAmong(findings, run).map(({ id }) => id);
-  // With --only, what the user knew and did not choose is no reason to stop.
-  const isNew = ({ id }: Finding) => !run.only?.known.includes(id);
-  const fixedNow = report.set_aside.filter(({ why }) => why === 'fixed').map(asFinding);
-  const fixed = uniqueBy([...(run.fixed ?? []), ...fixedNow], ({ id }) => id).filter(
-    ({ id }) => !findings.some((open) => open.id === id),
-  );
+  const blockers = blockersAmong(report.findings, run).map(({ id }) => id);
   pauseIfIncomplete(report, blockers.length > 0);
+  // With --only, what the user knew and did not choose is no reason to stop.
+  const remaining = blockers.length > 0 ? [] : report.findings.filter(({ id }) => !run.only?.known.includes(id));
   const concerns = {
-    reverted,
+    reverted: report.files.length === 0,
     uncited: uncited.length > 0,
     // A worker cannot be sent to code that does not exist, but such a finding may still be true.
-    not_found:
-      blockers.length === 0 &&
-      findings.filter(isNew).some(({ severity, location }) => location === 'not_found' && atLeast(severity, threshold)),
-    new_findings: blockers.length === 0 && findings.filter(isNew).some((finding) => isBlocking(finding, threshold)),
+    not_found: remaining.some(({ severity, location }) => location === 'not_found' && atLeast(severity, threshold)),
+    new_findings: remaining.some((finding) => isBlocking(finding, threshold)),
   };
   return {
     blockers,
     concerns: (['reverted', 'uncited', 'not_found', 'new_findings'] as const).filter((concern) => concerns[concern]),
     tokens: sum(report.reviewers.map(({ usage }) => tokensOf(usage))),
-    changes: { findings, ...(subject === branchSubject(repository, run.branch) && { fixed }) },
     notes: [
       ...report.warnings,
       ...uncited.map((one) => `set aside as uncited: ${one.severity}: ${one.claim} (${placeOf(one)})`),

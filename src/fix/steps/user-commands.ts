@@ -1,4 +1,5 @@
-// The steps that run the user's `--setup` and `--test` commands in the run's worktree, with the user's rights.
+// The steps that run the user's `--setup` and `--test` commands in the run's worktree, with the user's rights. With
+// `--sandbox`, the tests run in the sandbox instead.
 
 import type { FixRun } from '../../../schemas/fix-run.ts';
 import { withoutHookVariables } from '../../git/git.ts';
@@ -6,6 +7,7 @@ import type { Context } from '../../platform/context.ts';
 import { deadline, MINUTE } from '../../platform/deadline.ts';
 import { runProcess } from '../../platform/process.ts';
 import { oneLine } from '../../platform/text.ts';
+import { runSandboxed } from '../sandboxed.ts';
 import { Pause, type Step } from '../step.ts';
 
 const OUTPUT_TAIL = 6000;
@@ -17,9 +19,12 @@ export const runSetup: Step = async (run, _repository, context) => {
   return {};
 };
 
-export const runTests: Step = async (run, _repository, context) => {
-  if (!run.rules.test) return { passed: true };
-  const { passed, output } = await runCommand(run.rules.test, run, context);
+export const runTests: Step = async (run, repository, context) => {
+  const { test, sandbox } = run.rules;
+  if (!test) return { passed: true };
+  const { passed, output } = await (sandbox
+    ? runSandboxed(test, run, repository, context)
+    : runCommand(test, run, context));
   return { passed, changes: { lastTest: { head: run.head, passed, output: passed ? '' : output } } };
 };
 

@@ -1,6 +1,7 @@
 // The briefs of `fix` and `build`: what a worker is told in each step, and what is added to the reviewers' briefs.
 
 import * as z from 'zod';
+import { quoteForShell } from '../../../backends/args.ts';
 import type { FixRun } from '../../../schemas/fix-run.ts';
 import type { Finding } from '../../../schemas/report.ts';
 import type { ChangedFile } from '../../change/change.ts';
@@ -39,11 +40,13 @@ export const testWritingTask = (run: TaskAndPlan): WorkerTask => ({
 export function fixingTask(run: TaskAndPlan, findings: Finding[], testOutput?: string, history?: string[]): WorkerTask {
   const opening = run.task ? 'You are implementing what TASK and PLAN describe.' : 'You are fixing a code change.';
   const aboutHistory = ' These have survived two fixes: HISTORY says what was tried, so find what that missed.';
+  const proofs = findings.flatMap(describeProofTest).join('\n\n');
   return {
-    instructions: `${opening} Fix each problem in FINDINGS at its cause, and make any FAILING TESTS pass. The findings are other models' claims, so check them against the code.${history ? aboutHistory : ''}`,
+    instructions: `${opening} Fix each problem in FINDINGS at its cause, and make any FAILING TESTS pass. The findings are other models' claims, so check them against the code.${proofs && ABOUT_PROOFS}${history ? aboutHistory : ''}`,
     sections: [
       ...taskAndPlan(run),
       { name: 'FINDINGS', text: findingLines(findings) },
+      { name: 'PROOFS', text: proofs },
       {
         name: 'FAILING TESTS',
         text: testOutput === '' ? 'The test command fails, and prints nothing.' : (testOutput ?? ''),
@@ -53,6 +56,19 @@ export function fixingTask(run: TaskAndPlan, findings: Finding[], testOutput?: s
     access: 'edit',
     summary: 'what you changed, and why',
   };
+}
+
+const ABOUT_PROOFS =
+  ' PROOFS has tests that fail because of a finding. Each is run on your edit, and its finding is fixed only when it passes. Do not add those files to the tree.';
+
+function describeProofTest({ id, proof }: Finding): string[] {
+  if (proof?.result !== 'reproduced' || !proof.test) return [];
+  const { test, command = [], runs } = proof;
+  const output = runs
+    .find(({ on }) => on === 'head')
+    ?.output.slice(-2000)
+    .toWellFormed();
+  return [`For ${id}, ${test.path}:\n${test.content}\n$ ${command.map(quoteForShell).join(' ')}\n${output}`];
 }
 
 const EDITING = `Make the edits in place, and no more than the job needs. Do not delete, skip or weaken a test. You cannot run the tests here; they are run after you. Edits to the files with that suffix, and to files that hold a masked secret, are thrown away.`;

@@ -70,11 +70,11 @@ export function notesOn(finding: Finding): Note[] {
 export const failureOutput = ({ runs }: Proof) => runs.find(({ on, exit }) => on === 'head' && exit !== 0)?.output;
 
 /** The result of a proof, in a sentence. It may hold a reviewer's text. */
-export function describeProof({ result, reason, runs }: Proof): string {
+export function describeProof({ result, reason, runs, patch }: Proof): string {
   if (result === 'inconclusive') return `inconclusive: ${reason ?? 'no cause was given'}`;
   if (result === 'not_reproduced') return 'not reproduced: the test passes on this change';
   const control =
-    runs.find(({ on, exit }) => on !== 'head' && exit === 0)?.on === 'base' ? 'without it' : 'with a fix applied';
+    runs.some(({ on, exit }) => on === 'base' && exit === 0) && !patch ? 'without it' : 'with a fix applied';
   return `reproduced: the test fails on this change, and passes ${control}`;
 }
 
@@ -89,6 +89,7 @@ function proofNotes(proof: Proof): Note[] {
         command.length > 0 ? `$ ${command.map(quoteForShell).join(' ')}\n${failureOutput(proof) ?? ''}`.trimEnd() : '',
       code: true,
     },
+    { label: 'the fix with which it passes', text: proof.patch?.trimEnd() ?? '', code: true },
   ];
   return notes.filter(({ text }) => text);
 }
