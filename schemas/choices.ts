@@ -12,3 +12,5 @@ export type Format = (typeof FORMATS)[number];
 
 export const FORGES = ['github', 'gitlab', 'gitea'] as const;
 export type ForgeName = (typeof FORGES)[number];
+
+export const FOCUS_NAMES = ['security', 'concurrency', 'performance', 'compatibility', 'errors', 'tests'] as const;

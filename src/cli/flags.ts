@@ -1,6 +1,6 @@
 // The flags that several commands share. This file is loaded on every start, so it imports next to nothing.
 import { Command, type CommandUnknownOpts, InvalidArgumentError, Option, type OptionValues } from 'commander';
-import { FORGES, FORMATS, type Format, PANELS, TIERS } from '../../schemas/choices.ts';
+import { FOCUS_NAMES, FORGES, FORMATS, type Format, PANELS, TIERS } from '../../schemas/choices.ts';
 import { SEVERITIES } from '../../schemas/severity.ts';
 import type { ReviewOptions } from '../request.ts';
 
@@ -10,7 +10,8 @@ export const choice = <Flags extends string, const Choices extends readonly stri
   choices: Choices,
 ) => new Option(flags, description).choices(choices);
 
-export const listFormat = () => choice('--format <format>', 'default: text on a terminal, else json', ['json', 'text']);
+export const listFormat = () =>
+  choice('--format <format>', 'how to print it (default: text on a terminal, else json)', ['json', 'text']);
 
 const forgeFlag = () => choice('--forge <name>', "what a pull request's host is, if its name does not tell", FORGES);
 
@@ -83,51 +84,51 @@ export const changeFlags = (targets: string) =>
     .option('--target <target>', targets)
     .option('--base <rev>', 'compare with this (default: the trunk)')
     .option('--title <text>', "the change's title")
-    .option('--body <text>', 'its description')
-    .option('--body-file <path>', 'the same, from a file');
+    .option('--body <text>', "the change's description")
+    .option('--body-file <path>', 'read the description from this file');
 
 export const reviewFlags = () =>
   new Command()
     .optionsGroup('Reviewers:')
-    .option('--reviewers <a,b>', 'default: the config, else every installed CLI')
+    .option('--reviewers <a,b>', 'who reviews (default: the config, else every installed CLI)')
     .option('--model <name=model>', "one reviewer's model; repeatable", collectModels)
     .option('--effort <level>', 'reasoning effort, where a CLI has one')
     .option('--self <name|none>', 'the calling CLI, which is skipped')
     .optionsGroup('Depth:')
-    .addOption(choice('--panel <panel>', 'default: plain', [...PANELS, 'auto']))
-    .addOption(choice('--tier <tier>', 'override triage', TIERS))
+    .addOption(choice('--panel <panel>', 'which roles the reviewers take (default: plain)', [...PANELS, 'auto']))
+    .addOption(choice('--tier <tier>', "set the change's level of risk yourself", TIERS))
     .option('--rounds <n>', 'rounds of personas, 1 to 3', parseNumber)
     .option('--verify', 'have another vendor try to refute each finding')
-    .option('--no-verify', 'do not, whatever the config says')
+    .option('--no-verify', 'do not verify, whatever the config says')
     .option('--prove', 'run a test for each finding, in a sandbox')
-    .option('--no-prove', 'do not, whatever the config says')
+    .option('--no-prove', 'do not prove, whatever the config says')
     .option('--group', 'have a reviewer group findings that are one fault (default)')
-    .option('--no-group', 'do not')
+    .option('--no-group', 'do not group findings')
     .option(
       '--focus <name>',
-      'security, concurrency, performance, compatibility, errors, tests, or one from the config; repeatable',
+      `look hardest at ${FOCUS_NAMES.join(', ')}, or a name from the config; repeatable`,
       collect,
     )
     .option('--blind', 'withhold the title, body and commit messages')
     .optionsGroup('Time and size:')
-    .option('--timeout-minutes <n>', 'per reviewer (default: 8)', parseNumber)
-    .option('--concurrency <n>', 'seats at once per CLI (default: 3)', parseNumber)
+    .option('--timeout-minutes <n>', 'the time that each reviewer gets (default: 8)', parseNumber)
+    .option('--concurrency <n>', 'calls at once to each CLI (default: 3)', parseNumber)
     .option('--quorum <n>', 'finish once this many have answered', parseNumber)
-    .option('--brief-kb <n>', 'size of one brief (default: 200)', parseNumber)
-    .option('--max-parts <n>', 'briefs per reviewer (default: 4)', parseNumber)
+    .option('--brief-kb <n>', 'the size of one prompt (default: 200)', parseNumber)
+    .option('--max-parts <n>', 'split a large diff into at most this many prompts (default: 4)', parseNumber)
     .option('--exclude <glob>', 'leave files out; repeatable', collect)
     .option('--include <glob>', 'treat files as source; repeatable', collect)
     .optionsGroup('Place and safety:')
     .option('--repo-dir <dir>', 'the repository (default: here)')
     .option('--project-root <dir>', "where the project's config is")
-    .addOption(choice('--secrets <mode>', 'default: mask', ['mask', 'allow']))
+    .addOption(choice('--secrets <mode>', 'whether to hide secrets from reviewers (default: mask)', ['mask', 'allow']))
     .option('--allow-filter <name>', 'run this git filter on uncommitted files; repeatable', collect)
     .option('--allow-tracker-checkout', "review in a Magpie project's private tracker");
 
 export const reportFlags = (defaultFormat: Format = 'json') =>
   new Command()
     .optionsGroup('Output:')
-    .addOption(choice('--format <format>', `default: ${defaultFormat}`, FORMATS))
+    .addOption(choice('--format <format>', `how to print the report (default: ${defaultFormat})`, FORMATS))
     .option('--output <file>', 'write the report here, not to stdout')
     .option('--post', 'post it on the pull request, as a comment')
     .addOption(forgeFlag())
@@ -147,44 +148,44 @@ export const loopFlags = () =>
   new Command()
     .optionsGroup('The loop:')
     .option('--worker <name>', 'the CLI that edits')
-    .option('--worker-model <model>', 'its model')
-    .option('--rescuer <name>', 'takes over after two failed fixes')
-    .option('--rescuer-model <model>', 'its model')
-    .option('--setup <command>', 'runs once in the new worktree')
-    .option('--test <command>', 'runs model-written code with your rights')
+    .option('--worker-model <model>', "the worker's model")
+    .option('--rescuer <name>', 'the CLI that takes over after two failed fixes')
+    .option('--rescuer-model <model>', "the rescuer's model")
+    .option('--setup <command>', 'run this once in the new worktree')
+    .option('--test <command>', 'run this after each edit; it runs model-written code with your rights')
     .option('--sandbox', 'run --test in a sandbox instead')
     .addOption(choice('--blocking <severity>', 'what has to be fixed (default: high)', SEVERITIES))
-    .option('--max-rounds <n>', 'default: 6', parseNumber)
-    .option('--max-minutes <n>', 'default: 60', parseNumber)
-    .option('--max-tokens <n>', 'as the CLIs report them (default: 10 million)', parseNumber)
+    .option('--max-rounds <n>', 'ask you after this many edits (default: 6)', parseNumber)
+    .option('--max-minutes <n>', 'ask you after this long (default: 60)', parseNumber)
+    .option('--max-tokens <n>', 'ask you after this many tokens (default: 10 million)', parseNumber)
     .option('--allow-same-vendor', "let the worker's vendor review");
 
 export const summaryFlags = () =>
-  new Command().optionsGroup('Output:').addOption(listFormat()).option('--quiet', 'no progress on stderr');
+  new Command().optionsGroup('Output:').addOption(listFormat()).option('--quiet', 'print no progress on stderr');
 
 export const ledgerFlags = () =>
   new Command()
     .option('--repo-dir <dir>', 'the repository (default: here)')
     .option('--target <pr:N>', "a pull request's findings")
-    .option('--repo <owner/name>', 'for pr:N')
+    .option('--repo <owner/name>', 'the repository of pr:N (default: from the remotes)')
     .addOption(forgeFlag());
 
 export const runOnlyFlags = () =>
   new Command()
     .optionsGroup('The change:')
-    .option('--repo <owner/name>', 'for pr:N')
+    .option('--repo <owner/name>', 'the repository of pr:N (default: from the remotes)')
     .optionsGroup('Depth:')
 
     .option('--seed <text>', 'redraw the personas')
     .option('--scout', 'find outside personas by web search')
     .option('--track', 'carry findings over from earlier rounds')
-    .option('--no-track', 'do not, whatever the config says')
+    .option('--no-track', 'do not track, whatever the config says')
     .option('--full', 'with --track, send the whole change again')
     .optionsGroup('Time and size:')
     .option('--max-calls <n>', 'make at most this many calls, with retries and checks', parseNumber)
-    .option('--shard <i/n>', 'take every nth part, from the ith', parseShard)
+    .option('--shard <i/n>', 'review every nth part of the diff, from the ith', parseShard)
     .optionsGroup('Output:')
     .option('--dry-run', 'show who would be sent what')
     .option('--save', 'keep the review for `show` and `history` (default)')
-    .option('--no-save', 'do not')
-    .option('--quiet', 'no progress on stderr');
+    .option('--no-save', 'do not keep the review')
+    .option('--quiet', 'print no progress on stderr');

@@ -29,7 +29,7 @@ Examples:
   adversarial-review run --target pr:128 --panel team --post
   git diff | adversarial-review run --target diff:- --fail-on high`;
 
-const HARNESSES = 'codex, copilot, gemini, grok or claude';
+const HARNESSES = 'the agent: codex, copilot, gemini, grok or claude';
 const VERBOSE = "log the config files, each step and each child's command to stderr";
 
 const modules = {
@@ -58,6 +58,10 @@ export function createProgram(execute: Execute, { stdout, stderr }: Host): Comma
       outputError: (text, write) => write(text.replace(/^error:/, `${manifest.name}:`)),
     })
     .addHelpText('after', EXAMPLES);
+  root.hook('preAction', (_root, command) => {
+    // By convention, the file `-` is stdout.
+    if (command.getOptionValue('output') === '-') command.setOptionValue('output', undefined);
+  });
   let verbose = false;
   const load: Load = (module, use) => execute(verbose, async (context) => use(await module(), context));
 
@@ -157,9 +161,12 @@ function addFixCommands(root: Command, load: Load): void {
   );
 
   const build = root.command('build').description('plan, test, implement and review a task');
-  withFlags(build.requiredOption('--task <file>', 'what to build'), loopFlags(), reviewFlags(), summaryFlags()).action(
-    (flags) => load(modules.fix, ({ startCommand }, context) => startCommand(flags, context)),
-  );
+  withFlags(
+    build.requiredOption('--task <file>', 'the file that says what to build'),
+    loopFlags(),
+    reviewFlags(),
+    summaryFlags(),
+  ).action((flags) => load(modules.fix, ({ startCommand }, context) => startCommand(flags, context)));
 
   addShortHelp(fix, 'worker only test setup sandbox blocking reviewers target max-rounds');
   addShortHelp(build, 'task worker test setup sandbox reviewers max-rounds');
@@ -172,7 +179,7 @@ function addFixCommands(root: Command, load: Load): void {
     .option('--note <text>', 'guidance for the worker')
     .option('--reviewers <a,b>', 'go on with these reviewers')
     .addOption(listFormat())
-    .option('--quiet', 'no progress on stderr');
+    .option('--quiet', 'print no progress on stderr');
   resume.action((id, flags) => load(modules.fix, ({ resumeCommand }, context) => resumeCommand(id, flags, context)));
 
   root
@@ -184,7 +191,7 @@ function addFixCommands(root: Command, load: Load): void {
 
 function addFindingsCommands(findings: Command, load: Load): void {
   withFlags(
-    findings.command('list').description("this branch's findings").addOption(listFormat()),
+    findings.command('list').description("list this branch's findings").addOption(listFormat()),
     ledgerFlags(),
   ).action((flags) => load(modules.findings, ({ listCommand }, context) => listCommand(flags, context)));
   const dismiss = findings
@@ -194,16 +201,17 @@ function addFindingsCommands(findings: Command, load: Load): void {
   withFlags(dismiss, ledgerFlags()).action((ids, flags) =>
     load(modules.findings, ({ dismissCommand }, context) => dismissCommand(ids, flags, context)),
   );
-  withFlags(findings.command('reopen <ids...>').description('make them count again'), ledgerFlags()).action(
-    (ids, flags) => load(modules.findings, ({ reopenCommand }, context) => reopenCommand(ids, flags, context)),
-  );
+  withFlags(
+    findings.command('reopen <ids...>').description('make dismissed findings count again'),
+    ledgerFlags(),
+  ).action((ids, flags) => load(modules.findings, ({ reopenCommand }, context) => reopenCommand(ids, flags, context)));
 }
 
 function addSetUpCommands(root: Command, load: Load): void {
   root
     .command('init')
     .description('write a commented config')
-    .option('--project-root <dir>', "default: the repository's top level")
+    .option('--project-root <dir>', "where to write it (default: the repository's top level)")
     .option('--user', "write your own config, not the project's")
     .action((flags) => load(modules.init, ({ initCommand }, context) => initCommand(flags, context)));
   root
@@ -231,12 +239,12 @@ function addSetUpCommands(root: Command, load: Load): void {
 function addPersonaCommands(personas: Command, load: Load): void {
   personas
     .command('list')
-    .description('both pools')
+    .description('list both pools')
     .addOption(listFormat())
     .action((flags) => load(modules.personas, ({ listCommand }, context) => listCommand(flags, context)));
   personas
     .command('show <id>')
-    .description("one's principles and sources")
+    .description("print a persona's principles and sources")
     .addOption(listFormat())
     .action((id, flags) => load(modules.personas, ({ showCommand }, context) => showCommand(id, flags, context)));
   for (const [name, pool] of [
@@ -245,12 +253,12 @@ function addPersonaCommands(personas: Command, load: Load): void {
   ] as const) {
     personas
       .command(`${name} <id>`)
-      .description(`move one to the ${pool} pool`)
+      .description(`move a persona to the ${pool} pool`)
       .action((id) => load(modules.personas, ({ moveCommand }, context) => moveCommand(id, pool, context)));
   }
   personas
     .command('audit')
-    .description('whose findings were fixed, and whose dismissed')
+    .description('count whose findings were fixed, and whose dismissed')
     .addOption(listFormat())
     .action((flags) => load(modules.personas, ({ auditCommand }, context) => auditCommand(flags, context)));
 }

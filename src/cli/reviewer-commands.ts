@@ -13,13 +13,13 @@ export function addReviewerCommands(root: Command, load: Load): void {
     .command('detect')
     .description('list the reviewer CLIs that are installed')
     .option('--self <name|none>', 'the calling CLI')
-    .addOption(choice('--format <format>', 'default: json', ['json', 'text']))
+    .addOption(choice('--format <format>', 'how to print it (default: json)', ['json', 'text']))
     .action((flags) => load(modules.detect, ({ detectCommand }, context) => detectCommand(flags, context)));
   root
     .command('doctor')
     .description('prove on your CLIs that a hostile change is safe')
-    .option('--reviewers <a,b>', 'default: every installed CLI')
+    .option('--reviewers <a,b>', 'which CLIs to test (default: every installed one)')
     .option('--live', 'test your real logins instead; spends a few tokens')
-    .addOption(choice('--format <format>', 'default: text', ['json', 'text']))
+    .addOption(choice('--format <format>', 'how to print it (default: text)', ['json', 'text']))
     .action((flags) => load(modules.doctor, ({ doctorCommand }, context) => doctorCommand(flags, context)));
 }

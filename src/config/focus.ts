@@ -1,12 +1,13 @@
 // Turns the names given to `--focus` into instructions. The flag takes only names, so that an agent which calls the tool
 // cannot use it to send a vendor other text.
+import type { FOCUS_NAMES } from '../../schemas/choices.ts';
 import { UsageError } from '../platform/errors.ts';
 import { unique } from '../platform/lists.ts';
 import { clip } from '../platform/text.ts';
 
 export type Focus = { name: string; text: string };
 
-const BUILT_IN: Record<string, string> = {
+const BUILT_IN: Record<(typeof FOCUS_NAMES)[number], string> = {
   security:
     'Follow untrusted input to where it is used, and check authentication, authorisation, injection, path handling and secrets.',
   concurrency:

@@ -1,7 +1,7 @@
 // Decides which findings of a new round are ones that the ledger already has.
 
 import type { LedgerEntry } from '../../schemas/ledger.ts';
-import type { Finding } from '../../schemas/report.ts';
+import type { Finding, ReviewerFinding } from '../../schemas/report.ts';
 import { atLeast } from '../../schemas/severity.ts';
 import { SAME_STATEMENT_LINES } from '../findings/cluster.ts';
 import { fingerprintOf, recognise, similarityBeyondCode } from '../findings/recognise.ts';
@@ -53,14 +53,23 @@ function match(
   const pairs = [...matches]
     .map(([findingIndex, entryIndex]) => pairAt(entryIndex, findingIndex))
     .filter((pair) => pair !== undefined);
-  // A dismissal covers nothing worse than what was dismissed, and nothing that a model has since grouped with it.
-  const covers = (dismissed: Finding, fresh: Finding) =>
-    atLeast(dismissed.severity, fresh.severity) && (!fresh.grouped_by || dismissed.grouped_by !== undefined);
+
   return new Map(
     pairs.filter(
       ([fresh, { status, finding }]) => (status !== 'dismissed' && status !== 'lapsed') || covers(finding, fresh),
     ),
   );
+}
+
+/** A dismissal covers nothing worse than what was dismissed, and nothing else that a model has since grouped with it. */
+function covers(dismissed: Finding, fresh: Finding): boolean {
+  const wasSeen = (account: ReviewerFinding) =>
+    dismissed.reports.some(
+      (old) =>
+        old.file === account.file &&
+        (old.claim === account.claim || (dismissed.grouped_by && old.quote && old.quote === account.quote)),
+    );
+  return atLeast(dismissed.severity, fresh.severity) && (!fresh.grouped_by || fresh.reports.every(wasSeen));
 }
 
 /** A line with the same lines around it is the same one, wherever it has moved in its file. */

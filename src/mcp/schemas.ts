@@ -1,7 +1,7 @@
 // The inputs and outputs of the MCP tools.
 
 import * as z from 'zod';
-import { TIERS } from '../../schemas/choices.ts';
+import { FOCUS_NAMES, TIERS } from '../../schemas/choices.ts';
 import { compactReportSchema } from '../../schemas/compact-report.ts';
 import { configSchema } from '../../schemas/config.ts';
 import { reportSchema } from '../../schemas/report.ts';
@@ -54,7 +54,7 @@ export const reviewInput = settings.extend({
   paths: z.array(z.string()).describe('Review only these files and folders of the change.').optional(),
   focus: z
     .array(z.string())
-    .describe('security, concurrency, performance, compatibility, errors, tests, or a name from the config.')
+    .describe(`${FOCUS_NAMES.join(', ')}, or a name from the config.`)
     .optional(),
   tier: z.enum(TIERS).optional(),
   seed: text('Redraws the personas.'),

@@ -77,7 +77,7 @@ export const remarksIn = ({ seat, replies }: ReviewResult, key: string) =>
   }));
 
 const DROPPED_FIRST_REPLY =
-  'its first reply could not be read, and may have held a finding that its second lacks; see "raw"';
+  'its first reply could not be read, and may have held a finding that its second lacks; see "raw", or `show --log`';
 
 /** The second attempt does not see the first, so it may simply have missed what the first said in prose. */
 function droppedFirstReply({ replies: [first, second] }: ReviewResult): boolean {

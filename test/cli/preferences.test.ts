@@ -20,8 +20,10 @@ test("the user's config turns tracking on, and --no-track off", async ({ buggy }
   buggy.reviewers(['codex'], () => reply([BUG])).userConfig('track: true');
   expect((await buggy.run('--full')).findings[0]?.state).toBe('new');
   expect((await buggy.run('--no-track')).findings[0]?.state).toBeUndefined();
-  const patch = { input: `${buggy.git('diff', 'main')}\n`, cwd: buggy.home };
-  expect((await buggy.report(['run', '--target', 'diff:-'], patch)).findings).toHaveLength(1);
+  const patch = { input: `${buggy.git('diff', 'main')}\n` };
+  expect((await buggy.report(['run', '--target', 'diff:-', '--output', '-'], patch)).findings[0]).not.toHaveProperty(
+    'state',
+  );
 });
 
 test.for([

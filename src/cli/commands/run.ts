@@ -42,9 +42,10 @@ export async function runCommand(given: RunFlags, context: CommandContext): Prom
   return exitCodeFor(report, flags.failOn);
 }
 
-/** `track` in the user's config is for every review, so it passes over a patch that has no repository to be tracked in. */
+/** `track` in the user's config leaves out a patch or an old commit, whose findings do not belong in the branch's ledger. */
 function tracking({ settings, change }: ReviewRequest, flags: RunFlags) {
-  const track = flags.track ?? (settings.track && Boolean(change.repository ?? change.pullRequest));
+  const hasOwnLedger = change.pullRequest !== undefined || change.target === 'branch' || change.target === 'worktree';
+  const track = flags.track ?? (settings.track && hasOwnLedger);
   if (flags.full && !track) throw new UsageError('--full only has a meaning with --track');
   return { track, full: flags.full };
 }

@@ -77,7 +77,7 @@ async function deliverSaved(
   if (flags.post && !pullRequest) throw new UsageError('--post needs a report from `run --target pr:N`');
   if (flags.dryRun && !flags.post) throw new UsageError('here, --dry-run only has a meaning with --post');
 
-  const { subject } = review ?? (await subjectOf({ ...history, pullRequest }));
+  const { subject } = (!pullRequest && review) || (await subjectOf({ ...history, pullRequest }));
   const report = await withStoredDismissals(stored, subject, context.env);
   const chosen = chooseFindings(report, flags.only, flags.minSeverity);
   if (flags.dryRun) {

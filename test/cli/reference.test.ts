@@ -1,0 +1,46 @@
+// Writes docs/reference.md from the declarations that `--help` prints. To update it: npm test -- reference -u
+import type { CommandUnknownOpts, Option } from 'commander';
+import { expect, test } from 'vitest';
+import { createProgram } from '../../src/cli/program.ts';
+
+const INTRODUCTION = `# Reference
+
+This page lists every command and flag, as \`--help\` does. For the flags that most people need, pass \`-h\`. Every command also takes \`--verbose\`, which logs each step to stderr. Wherever an id is wanted, any start of it that is unique is enough. See also the [exit codes](usage.md#exit-codes) and the [config keys](config.md#keys).`;
+
+const leaves = (command: CommandUnknownOpts): CommandUnknownOpts[] =>
+  command.commands.length > 0 ? command.commands.flatMap(leaves) : [command];
+
+const nameOf = ({ parent }: CommandUnknownOpts, name: string) => (parent?.parent ? `${parent.name()} ${name}` : name);
+
+const sentence = (text: string) => `${text.charAt(0).toUpperCase()}${text.slice(1)}.`;
+
+const row = (name: string, meaning: string) => `| \`${name.replaceAll('|', '\\|')}\` | ${meaning} |`;
+
+const flagRow = ({ flags, description, argChoices }: Option) =>
+  row(flags, description + (argChoices ? `; one of ${argChoices.map((choice) => `\`${choice}\``).join(', ')}` : ''));
+
+test('the reference has every command and flag', async () => {
+  const firstListedUnder = new Map<string, string>();
+  const sections = leaves(createProgram(async () => {}, process)).map((command) => {
+    const name = nameOf(command, command.name());
+    const options = command.options.filter(({ long }) => long && !['--verbose', '--version'].includes(long));
+    const ofRun = options.filter((option) => options.length > 12 && firstListedUnder.get(flagRow(option)) === 'run');
+    const own = options.filter((option) => !ofRun.includes(option));
+    for (const option of own) firstListedUnder.set(flagRow(option), firstListedUnder.get(flagRow(option)) ?? name);
+    const rows = [
+      ...command.registeredArguments
+        .filter(({ description }) => description)
+        .map((one) => row(one.name(), one.description)),
+      ...own.map(flagRow),
+    ];
+    return [
+      `## ${name}`,
+      `\`adversarial-review ${`${name} ${command.usage().replace('[options]', '').trim()}`.trim()}\`: ${sentence(command.description())}`,
+      rows.length > 0 && ['| Flag or argument | Meaning |', '| --- | --- |', ...rows].join('\n'),
+      ofRun.length > 0 &&
+        `It also takes these flags of [\`run\`](#run): ${ofRun.map(({ long }) => `\`${long}\``).join(', ')}.`,
+    ];
+  });
+  const page = `${[INTRODUCTION, ...sections.flat()].filter(Boolean).join('\n\n')}\n`;
+  await expect(page).toMatchFileSnapshot('../../docs/reference.md');
+});
