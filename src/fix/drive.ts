@@ -99,7 +99,7 @@ async function takeSteps(first: FixRun, repository: Repository, context: FixCont
     const step = STEPS[name];
     if (!step || run.paused !== null) return stopRun(run, repository, context);
 
-    context.say(step.doing);
+    if (!step.command || run.rules[step.command]) context.say(step.doing);
     const before = run;
     run = await context.log.step(name, () => takeStep(step.take, before, repository, context));
   }

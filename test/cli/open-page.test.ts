@@ -9,8 +9,6 @@ import type { Sandbox } from '../support/sandbox.ts';
 // The function runs in a process of its own, because what happens when that process ends is part of its behaviour.
 const CALLER = resolve('node_modules/.cache/open-page.mjs');
 const contents = `import { openPage } from './src/cli/open-page.ts';
-import { Terminal } from './src/cli/terminal.ts';
-import { withContext } from './src/platform/context.ts';
 await withContext({}, (context) => openPage('the page', process.argv[2], { ...context, terminal: new Terminal(process) }));`;
 
 beforeAll(async () => {
