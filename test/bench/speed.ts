@@ -109,6 +109,22 @@ const SCENARIOS: Record<string, (box: Sandbox) => Promise<void>> = {
   },
   small: (box) =>
     showStartRatio('a small `run`: five reviewers, 20 of 100 files', repository(box, 100), () => review(box), 18),
+  async history(box) {
+    const finding = String.raw`{\"severity\":\"high\",\"file\":\"src/m0/f0.ts\",\"line\":42,\"claim\":\"It is wrong\"}`;
+    repository(box, 100).executable(
+      'copilot',
+      `[ "$1" = mcp ] && echo '{"mcpServers":{}}' || echo "{\\"findings\\":[${finding}]}"`,
+    );
+    const statistics = () => median(5, () => box.spawn(['history', '--stats']));
+    for (let run = 0; run < 10; run++) await review(box);
+    const few = await statistics();
+    for (let run = 10; run < 100; run++) await review(box);
+    for (const command of ['show', 'history'])
+      await showStartRatio(`\`${command}\`, 100 saved reviews`, box, () => box.spawn([command]), 8);
+    const many = await statistics();
+    show('`history --stats`, 100 saved reviews', s(many), `10: ${s(few)}`, '12 times', many <= 12 * few);
+    await showStartRatio('a small `run`, 100 saved reviews', box, () => review(box), 18);
+  },
   medium: (box) => largeTree(box, 5000),
   large: (box) => largeTree(box, 50_000),
   async slow(box) {

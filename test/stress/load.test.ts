@@ -4,13 +4,24 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import * as fc from 'fast-check';
 import { expect } from 'vitest';
 import type { Report } from '../../schemas/report.ts';
+import type { ReviewSummary } from '../../schemas/saved-review.ts';
 import { isReview, rulingOnAll, runFix } from '../support/fix.ts';
 import { BUG, processesIn, test } from '../support/fixtures.ts';
-import { reply } from '../support/sandbox.ts';
+import { reply, Sandbox } from '../support/sandbox.ts';
 import { seeded } from '../support/seeded.ts';
 
 const LONG = { timeout: 1_800_000 };
 const CAPPED = { env: { NODE_OPTIONS: '--max-old-space-size=200' } };
+
+/** Every review that `history` lists as finished has to open, with the same verdict. */
+async function savedVerdicts(box: Sandbox) {
+  const { stdout, stderr } = await box.cli(['history']);
+  expect(stderr).toBe('');
+  const { reviews } = JSON.parse(stdout) as { reviews: ReviewSummary[] };
+  for (const { id, verdict } of reviews.filter((review) => review.verdict))
+    expect(await box.report(['show', id, '--format', 'json'])).toMatchObject({ verdict });
+  return reviews.map(({ verdict }) => verdict);
+}
 
 test('many runs at once, while the user commits, each see one consistent change', LONG, async ({ buggy }) => {
   buggy.reviewers(['codex'], () => reply([BUG]));
@@ -30,10 +41,11 @@ test('many runs at once, while the user commits, each see one consistent change'
     ]);
   }
   expect(JSON.parse((await buggy.cli(['findings', 'list'])).stdout)).toMatchObject({ findings: { length: 1 } });
+  expect(await savedVerdicts(buggy)).toEqual((await runs).map(() => 'request_changes'));
   expect(readdirSync(buggy.temp)).toEqual([]);
 });
 
-test('a signal at any moment leaves no process, temp folder or damaged ledger', LONG, async ({ buggy }) => {
+test('a signal at any moment leaves no process, temp folder, or damaged ledger or history', LONG, async ({ buggy }) => {
   buggy.reviewers(['codex', 'claude'], () => reply([BUG]));
   const began = Date.now();
   await buggy.spawn(['run', '--track']);
@@ -56,6 +68,7 @@ test('a signal at any moment leaves no process, temp folder or damaged ledger', 
     await expect.poll(() => [...processesIn(buggy), ...readdirSync(buggy.temp)], { timeout: 10_000 }).toEqual([]);
   }
   expect(await buggy.run('--track')).toMatchObject({ findings: [{ state: 'open' }], warnings: [] });
+  expect((await savedVerdicts(buggy))[0]).toBe('request_changes');
 });
 
 test('a fix that is killed at any moment resumes to exactly one commit', LONG, async ({ buggy }) => {

@@ -1,0 +1,154 @@
+// Checks on generated reviews that dismissals, shards, grouping, tracking and --only, in any mix, lose no finding and
+// approve nothing that blocks.
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { at } from '../../backends/json.ts';
+import { type Report, reportSchema } from '../../schemas/report.ts';
+import { atLeast, SEVERITIES } from '../../schemas/severity.ts';
+import { exitCodeFor } from '../../src/cli/deliver.ts';
+import { applyDismissals, dismissFinding, reopenFinding } from '../../src/history/dismissals.ts';
+import { emptyLedger } from '../../src/history/ledger-file.ts';
+import { chooseFindings } from '../../src/report/choose-findings.ts';
+import { combineReports } from '../../src/report/combine.ts';
+import { toCompact } from '../../src/report/formats/compact.ts';
+import { parseReport } from '../../src/report/read-report.ts';
+import type { Seat } from '../../src/reviewers/runner.ts';
+import { block, lines } from '../support/fixtures.ts';
+import { diffOf, planOf, replyText, reviewInMemory, TIMED_OUT, workspaceOf } from '../support/in-memory.ts';
+import { seeded } from '../support/seeded.ts';
+import { TrackedBranch } from '../support/tracked-branch.ts';
+
+const REVIEWERS = ['codex', 'grok'];
+const FILES = ['a.py', 'b.py'];
+
+// The first line of each file is unchanged, and the rest are large enough to need a part each.
+const treeOf = (value: string) =>
+  Object.fromEntries(FILES.map((path) => [path, lines(150, (n) => `${path[0]}_${n} = "${n > 1 ? value : 'kept'}"`)]));
+const [BASE, HEAD] = [treeOf('old'), treeOf('new')];
+
+const finding = fc.record({
+  severity: fc.constantFrom(...SEVERITIES),
+  file: fc.constantFrom(...FILES),
+  line: fc.constantFrom(1, 2, 90),
+  claim: fc.constantFrom('overflow', 'deadlock', 'injection'),
+  preexisting: fc.boolean(),
+});
+const answer = fc.record({
+  findings: fc.array(finding, { maxLength: 3 }),
+  fails: fc.constantFrom(false, false, false, true),
+});
+const review = fc.record({ answers: fc.tuple(answer, answer), groups: fc.boolean() });
+const picks = fc.array(fc.boolean(), { minLength: 8, maxLength: 8 });
+
+type Review = typeof review extends fc.Arbitrary<infer Value> ? Value : never;
+
+const scriptOf =
+  ({ answers, groups }: Review) =>
+  ({ reviewer, brief }: Seat) => {
+    const ids = block(brief, 'FINDINGS TO GROUP')
+      ?.split('\n')
+      .map((line) => at(JSON.parse(line), 'id'));
+    if (ids) return JSON.stringify({ groups: groups ? [ids] : [] });
+    const own = answers[REVIEWERS.indexOf(reviewer.name)];
+    return !own || own.fails ? TIMED_OUT : replyText(own.findings);
+  };
+
+async function run(given: Review, shard?: number): Promise<Report> {
+  const workspace = workspaceOf(HEAD, diffOf(BASE, HEAD));
+  const sharding = shard ? { shard: { index: shard, count: 2 }, brief_kb: 10 } : {};
+  return (await reviewInMemory(workspace, planOf(workspace, { reviewers: REVIEWERS, ...sharding }), scriptOf(given)))
+    .report;
+}
+
+const accountsOf = (findings: Report['findings']) => findings.flatMap(({ reports }) => reports);
+const keyOf = ({ file, line, claim }: Report['findings'][0]['reports'][0]) => `${file}:${line} ${claim}`;
+const everyAccount = ({ findings, set_aside }: Report) => new Set(accountsOf([...findings, ...set_aside]).map(keyOf));
+
+/** Whatever is set aside as dismissed is a claim that the user saw on that line, rated at least as high. */
+function expectOnlySeenClaimsDismissed({ set_aside }: Report, dismissed: Report['findings']): void {
+  for (const account of accountsOf(set_aside.filter(({ why }) => why === 'dismissed'))) {
+    const wasSeen = dismissed.some(
+      ({ severity, reports }) =>
+        atLeast(severity, account.severity) &&
+        reports.some(({ file, claim }) => file === account.file && claim === account.claim),
+    );
+    expect(wasSeen, keyOf(account)).toBe(true);
+  }
+}
+
+test('dismissals hide nothing else in a later or merged review, change no gap, and can be taken back', async () => {
+  let applied = 0;
+  await fc.assert(
+    fc.asyncProperty(review, review, picks, fc.boolean(), async (first, second, picked, sharded) => {
+      const dismissed = (await run(first)).findings.filter((_, index) => picked[index]);
+      const ledger = dismissed.reduce((stored, one) => dismissFinding(stored, one, 'no'), emptyLedger('a branch'));
+      const shards = await Promise.all((sharded ? [1, 2] : [undefined]).map((shard) => run(second, shard)));
+      const later = combineReports(shards.map((report) => ({ file: 'a.json', report })));
+
+      const report = applyDismissals(later, ledger.entries);
+      applied += report.set_aside.length;
+      expect([everyAccount(report), report.gaps]).toEqual([everyAccount(later), later.gaps]);
+      expectOnlySeenClaimsDismissed(report, dismissed);
+      expect(applyDismissals(report, ledger.entries)).toEqual(report);
+      const reopened = applyDismissals(report, dismissed.reduce(reopenFinding, ledger).entries);
+      expect([reopened.verdict, reopened.findings.length]).toEqual([later.verdict, later.findings.length]);
+    }),
+    seeded(150),
+  );
+  expect(applied).toBeGreaterThan(3);
+});
+
+test('a dismissal from an untracked review hides nothing else in tracked rounds', async () => {
+  await fc.assert(
+    fc.asyncProperty(review, fc.tuple(review, review), picks, async (first, rounds, picked) => {
+      const dismissed = (await run(first)).findings.filter((_, index) => picked[index]);
+      const branch = new TrackedBranch(BASE).commit(HEAD);
+      branch.ledger = dismissed.reduce((stored, one) => dismissFinding(stored, one, 'no'), branch.ledger);
+      for (const [index, round] of rounds.entries()) {
+        const tracked = await branch
+          .commit({ 'notes.txt': `${index}\n` })
+          .review(scriptOf(round), { reviewers: REVIEWERS });
+        const report = applyDismissals(tracked, branch.ledger.entries);
+        expectOnlySeenClaimsDismissed(report, dismissed);
+        const raised = round.answers.flatMap(({ fails, findings }) => (fails ? [] : findings));
+        for (const { claim } of raised) expect([...everyAccount(report)].join()).toContain(claim);
+      }
+    }),
+    seeded(100),
+  );
+});
+
+test('a report with findings left out, saved and read or merged again, never passes a gate that the whole one fails', async () => {
+  await fc.assert(
+    fc.asyncProperty(review, picks, fc.constantFrom(...SEVERITIES), async (given, picked, floor) => {
+      const whole = await run(given);
+      const only = whole.findings.filter((_, index) => picked[index]).map(({ id }) => id);
+      const chosen = chooseFindings(whole, only.length > 0 ? only : undefined, floor);
+      const { verdict, findings, left_out = 0 } = toCompact(reportSchema.parse(chosen));
+      expect([verdict, findings.length + left_out]).toEqual([whole.verdict, whole.findings.length]);
+      const report = parseReport(JSON.stringify(chosen), 'a.json');
+      for (const again of [report, combineReports([{ file: 'a.json', report }])])
+        for (const severity of SEVERITIES)
+          if (exitCodeFor(whole, severity) !== 0) expect(exitCodeFor(again, severity)).not.toBe(0);
+    }),
+    seeded(100),
+  );
+});
+
+test('a serious finding on a changed line blocks, however it is sharded, grouped or called preexisting', async () => {
+  await fc.assert(
+    fc.asyncProperty(review, async (given) => {
+      const isSerious = given.answers.some(
+        ({ fails, findings }) => !fails && findings.some(({ severity, line }) => line > 1 && atLeast(severity, 'high')),
+      );
+      const shards = [await run(given, 1), await run(given, 2)];
+      for (const { verdict } of shards) expect(verdict).not.toBe('approve');
+      for (const { verdict } of [
+        await run(given),
+        combineReports(shards.map((report) => ({ file: 'a.json', report }))),
+      ])
+        if (isSerious) expect(verdict).toBe('request_changes');
+    }),
+    seeded(100),
+  );
+});
