@@ -78,15 +78,17 @@ test('a finding shows its accounts, related places, suggestion, ruling and proof
     'Also at src/api.py:41, src/elsewhere.py:9',
     'Errors should never pass silently',
     'confirmed by grok The handler catches it.',
-    'reproduced: the test fails on this change, and passes without it',
+    'reproduced: the test fails on this change, and passes with a fix applied',
     'def test_missing():',
     "pytest -k 'missing user'",
     'DID NOT RAISE',
   ]) {
     expect(card).toContain(text);
   }
-  expect(await textOf(page, '#finding-proved del')).toBe(' return user or default');
-  expect(await page.locator('#finding-proved ins').count()).toBe(3);
+  expect(await textOf(page, '#finding-proved .part > .listing del')).toBe(' return user or default');
+  expect(await page.locator('#finding-proved .part > .listing ins').count()).toBe(3);
+  await page.getByText('The fix with which it passes').click();
+  expect(await textOf(page, '#finding-proved details ins')).toBe(' return must_exist(user)');
   await page.getByText('A missing user now yields the default').click();
   expect(await page.getByText('The default is None.').isVisible()).toBe(true);
   await page.getByRole('link', { name: 'src/api.py:41' }).click();

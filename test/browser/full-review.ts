@@ -41,8 +41,11 @@ const proved = findingOf(
       command: ['pytest', '-k', 'missing user'],
       runs: [
         { on: 'head', exit: 1, output: 'E   Failed: DID NOT RAISE UserNotFound\n1 failed in 0.02s' },
-        { on: 'base', exit: 0, output: '1 passed in 0.01s' },
+        { on: 'patched', exit: 0, output: '1 passed in 0.01s' },
+        { on: 'broken', exit: 2, output: 'SyntaxError' },
       ],
+      patch:
+        '--- a/src/users.py\n+++ b/src/users.py\n@@ -12 +12 @@\n-    return user or default\n+    return must_exist(user)\n',
     },
     grouped_by: 'grok',
     state: 'open',

@@ -5,7 +5,8 @@ import type { Proof, ProofRun } from '../../../../schemas/proof.ts';
 import type { Finding } from '../../../../schemas/report.ts';
 import { unique } from '../../../platform/lists.ts';
 import { describeProof } from '../finding-notes.ts';
-import { listing, type PageTools, plainRows } from './code/listing.ts';
+import { listing, type PageTools, plainRows, splitLines } from './code/listing.ts';
+import { type Row, rowOfDiffLine } from './code/rows.ts';
 import { type Content, element } from './markup.ts';
 import { prose } from './prose.ts';
 import { badge, disclosure, labelled, muted, type Tone } from './widgets.ts';
@@ -31,10 +32,11 @@ const RUN_TEXT: Record<ProofRun['on'], string> = {
   head: 'On this change',
   base: 'Without this change',
   patched: 'With a fix applied',
+  broken: "With the finding's file broken on purpose",
 };
 
 export function proofPart(proof: Proof, tools: PageTools): Content {
-  const { test, command = [], runs, by } = proof;
+  const { test, command = [], runs, by, patch } = proof;
   return labelled(
     ['Proof ', muted(`by ${by}`)],
     element('p', {}, describeProof(proof)),
@@ -46,9 +48,16 @@ export function proofPart(proof: Proof, tools: PageTools): Content {
       ),
     command.length > 0 &&
       element('p', {}, muted('Run with '), element('code', {}, command.map(quoteForShell).join(' '))),
+    patch && disclosure('The fix with which it passes', listing('', patchRows(patch), tools)),
     runs.map((run) => proofRun(run, tools)),
   );
 }
+
+/** A patch may span files, so its rows have no numbers, and its headers are shown as remarks. */
+const patchRows = (patch: string): Row[] =>
+  splitLines(patch.trimEnd()).map((line) =>
+    /^(?!--- |\+\+\+ )([ +-]|$)/.test(line) ? rowOfDiffLine(line) : { kind: 'remark', text: line },
+  );
 
 function proofRun({ on, exit, output }: ProofRun, tools: PageTools): Content {
   const ending =

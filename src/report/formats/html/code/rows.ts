@@ -18,13 +18,18 @@ export const MAX_LINE_LENGTH = 1000;
 
 const KINDS: Record<string, Row['kind']> = { '+': 'added', '-': 'removed', '\\': 'remark' };
 
+export const rowOfDiffLine = (line: string): Row => ({
+  kind: KINDS[line.charAt(0)] ?? 'context',
+  text: line.slice(1).replace(/\r$/, ''),
+});
+
 export function numberRows({ oldStart, newStart, lines }: Hunk): Row[] {
   const next = { old: oldStart, new: newStart };
   return lines.map((line) => {
-    const kind = KINDS[line.charAt(0)] ?? 'context';
+    const { kind, text } = rowOfDiffLine(line);
     return {
       kind,
-      text: line.slice(1).replace(/\r$/, ''),
+      text,
       old: kind === 'context' || kind === 'removed' ? next.old++ : undefined,
       new: kind === 'context' || kind === 'added' ? next.new++ : undefined,
     };
