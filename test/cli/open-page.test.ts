@@ -8,12 +8,10 @@ import type { Sandbox } from '../support/sandbox.ts';
 
 // The function runs in a process of its own, because what happens when that process ends is part of its behaviour.
 const CALLER = resolve('node_modules/.cache/open-page.mjs');
-const contents = `import { openPage } from './src/cli/open-page.ts';
-await withContext({}, (context) => openPage('the page', process.argv[2], { ...context, terminal: new Terminal(process) }));`;
 
 beforeAll(async () => {
   const options = { bundle: true, packages: 'external', platform: 'node', format: 'esm' } as const;
-  await build({ ...options, stdin: { contents, resolveDir: process.cwd() }, outfile: CALLER });
+  await build({ ...options, entryPoints: ['test/cli/open-page-caller.ts'], outfile: CALLER });
 });
 
 const OPENER = process.platform === 'darwin' ? 'open' : 'xdg-open';
