@@ -40,8 +40,7 @@ export const savedDiffSchema = z.object({
       path: z.string(),
       oldPath: z.string(),
       status: z.enum(['added', 'deleted', 'modified', 'renamed', 'copied']),
-      /** Changes whenever the file's new content does. */
-      contentId: z.string(),
+
       added: z.int(),
       removed: z.int(),
       hunks: z.array(hunkSchema),

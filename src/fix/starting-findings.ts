@@ -7,16 +7,14 @@ import { normalizeCode } from '../findings/code-view.ts';
 import { offendingCode } from '../findings/to-finding.ts';
 import { readFilesAt } from '../git/blobs.ts';
 import type { Repository } from '../git/repository.ts';
-import { type KnownFinding, knownFindings } from '../history/known-findings.ts';
+import { type KnownFinding, knownFindings, lookUpFindings } from '../history/known-findings.ts';
 import { listSavedReviews, type OnDamage, type SavedReview, savedReports } from '../history/saved-reviews.ts';
 import { subjectOf } from '../history/subject.ts';
 import type { Context } from '../platform/context.ts';
 import { messageOf, UsageError } from '../platform/errors.ts';
-import { findById } from '../platform/ids.ts';
 import { unique, uniqueBy } from '../platform/lists.ts';
 import { decode } from '../platform/read-text.ts';
 import { MASK } from '../platform/secrets.ts';
-import { clip } from '../platform/text.ts';
 
 /** `reviewedHead` is set if a review without gaps has seen this very change. `head` is the commit that the run starts at. */
 export async function findStartingFindings(
@@ -29,17 +27,19 @@ export async function findStartingFindings(
   const notes: string[] = [];
   const onDamage = (error: unknown) => void notes.push(messageOf(error));
   const { subject } = await subjectOf(change);
-  const saved = (await listSavedReviews(env, onDamage)).filter((review) => review.subject === subject);
+  const here = (await listSavedReviews(env, onDamage)).filter((review) => review.repository === repository.commonDir);
+  const saved = here.filter((review) => review.subject === subject);
   const { latest, isComplete } = await latestReviews(saved, change.digest, onDamage);
 
   const open = (await knownFindings(subject, latest, env, onDamage)).filter(({ status }) => status === 'open');
   const standing = await withoutEditedCode(open, repository, head);
-  const ever = only ? await knownFindings(subject, saved, env, onDamage) : [];
-  const chosen = only?.map((id) => chooseFinding(id, ever));
+  // The user may choose from any review of this repository, such as one of this branch's pull request.
+  const subjects = [subject, ...here.map((review) => review.subject)];
+  const chosen = only && (await lookUpFindings(only, subjects, here, env, onDamage)).map(requireOpen);
   const findings = uniqueBy([...standing, ...(chosen ?? [])], ({ id }) => id);
   return {
     findings,
-    only: chosen && { chosen: unique(chosen.map(({ id }) => id)), known: findings.map(({ id }) => id) },
+    only: chosen && { chosen: chosen.map(({ id }) => id), known: findings.map(({ id }) => id) },
     // A finding of an older review has to be followed to where its code is now, which a review does.
     reviewedHead: isComplete && findings.length === standing.length ? head : null,
     notes: unique(notes),
@@ -82,12 +82,7 @@ async function withoutEditedCode(open: KnownFinding[], { git }: Repository, head
     .map(({ finding }) => finding);
 }
 
-function chooseFinding(id: string, known: KnownFinding[]): Finding {
-  const found = findById(known, ({ finding }) => finding.id, id);
-  if (!found)
-    throw new UsageError(
-      `no review of this branch has a finding "${clip(id, 40)}"; see \`adversarial-review findings list\``,
-    );
+function requireOpen(found: KnownFinding): Finding {
   if (found.status === 'open') return found.finding;
   throw new UsageError(
     `finding ${found.finding.id} is ${found.status}; to have it fixed, run \`adversarial-review findings reopen ${found.finding.id}\` first`,

@@ -3,7 +3,10 @@
 import type { Env } from '../../backends/backend.ts';
 import type { LedgerEntry } from '../../schemas/ledger.ts';
 import type { Finding, Report } from '../../schemas/report.ts';
-import { groupBy, uniqueBy } from '../platform/lists.ts';
+import { UsageError } from '../platform/errors.ts';
+import { findById } from '../platform/ids.ts';
+import { groupBy, unique, uniqueBy } from '../platform/lists.ts';
+import { clip } from '../platform/text.ts';
 import { applyDismissals, asFinding } from './dismissals.ts';
 import { ledgerFile } from './ledger-file.ts';
 import { type OnDamage, type SavedReview, savedReports } from './saved-reviews.ts';
@@ -37,6 +40,39 @@ export async function knownFindings(
     ...known,
     rounds: tracked.get(known.finding.id)?.[0].rounds ?? [],
   }));
+}
+
+/**
+ * Finds each id, or start of an id, in the first of these subjects that has it. `reviews` are the saved reviews of all of
+ * them. Throws for an id that none has.
+ */
+export async function lookUpFindings(
+  ids: string[],
+  subjects: string[],
+  reviews: SavedReview[],
+  env: Env,
+  onDamage: OnDamage,
+): Promise<(KnownFinding & { subject: string })[]> {
+  const found = new Map<string, KnownFinding & { subject: string }>();
+  for (const subject of unique(subjects)) {
+    const missing = ids.filter((id) => !found.has(id));
+    if (missing.length === 0) break;
+    const known = await knownFindings(
+      subject,
+      reviews.filter((review) => review.subject === subject),
+      env,
+      onDamage,
+    );
+    for (const id of missing) {
+      const match = findById(known, ({ finding }) => finding.id, id);
+      if (match) found.set(id, { ...match, subject });
+    }
+  }
+  const unknown = ids.find((id) => !found.has(id));
+  if (unknown === undefined) return uniqueBy(found.values(), ({ finding }) => finding.id);
+  throw new UsageError(
+    `no saved or tracked finding has the id "${clip(unknown, 40)}"; see \`adversarial-review findings list\``,
+  );
 }
 
 // What became of a finding is the first of these that any ledger or review says.

@@ -106,14 +106,14 @@ export function toSavedDiff(files: ChangedFile[]): SavedDiff {
   let room = MAX_DIFF_LENGTH;
   return {
     version: 1,
-    files: files.map(({ path, oldPath, status, contentId, added, removed, hunks }) => {
+    files: files.map(({ path, oldPath, status, added, removed, hunks }) => {
       const length = sum(hunks.map(({ lines }) => sum(lines.map((line) => line.length + 1))));
       const kept =
         length <= room
           ? hunks.map(({ oldStart, newStart, heading, lines }) => ({ oldStart, newStart, heading, lines }))
           : [];
       if (kept.length > 0) room -= length;
-      return { path, oldPath, status, contentId, added, removed, hunks: kept };
+      return { path, oldPath, status, added, removed, hunks: kept };
     }),
   };
 }

@@ -19,7 +19,7 @@ export function findingOf(id: string, fields: Partial<Finding> = {}, evidence = 
 export function fileOf(path: string, lines: string[], start = 1): SavedDiff['files'][number] {
   const count = (marker: string) => lines.filter((line) => line[0] === marker).length;
   const hunks = lines.length > 0 ? [{ oldStart: start, newStart: start, lines }] : [];
-  return { path, oldPath: path, status: 'modified', contentId: path, added: count('+'), removed: count('-'), hunks };
+  return { path, oldPath: path, status: 'modified', added: count('+'), removed: count('-'), hunks };
 }
 
 export const readBy = (file: string, reviewers = ['codex', 'claude']): Coverage => ({

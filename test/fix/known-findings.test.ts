@@ -43,8 +43,9 @@ test.for([[], ['--track']])(
     expect(stdout).toMatch(
       /Fixed\n {2}- high: find_user[^]*users\.py \| \d+ \+[^]*1 file changed[^]*git merge adversarial-review\/fix-/,
     );
-    const stats = JSON.parse((await buggy.cli(['history', '--stats'])).stdout);
-    expect(stats.reviewers).toContainEqual(expect.objectContaining({ name: 'claude', raised: 1, fixed: 1 }));
+    expect(JSON.parse((await buggy.cli(['history', '--stats'])).stdout)).toMatchObject({
+      reviewers: [{ name: 'claude', raised: 1, fixed: 1 }],
+    });
   },
 );
 
@@ -123,7 +124,7 @@ test.for([
 
 test('an unknown or empty --only is refused before anything is made', async ({ buggy }) => {
   await reviewed(buggy, [BUG]);
-  expect(await buggy.refusal([...FIX, '--only', 'zzz'])).toContain('no review of this branch has a finding "zzz"');
+  expect(await buggy.refusal([...FIX, '--only', 'zzz'])).toContain('no saved or tracked finding has the id "zzz"');
   expect(await buggy.refusal([...FIX, '--only', ''])).toContain('at least one id');
   expect([branches(buggy), buggy.calls]).toEqual([['feature', 'main'], []]);
 });

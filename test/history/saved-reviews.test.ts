@@ -7,7 +7,8 @@ import { never, reply, type Sandbox } from '../support/sandbox.ts';
 
 const store = (box: Sandbox) => join(box.home, '.local/state/adversarial-review/reviews');
 const folders = (box: Sandbox) => readdirSync(store(box)).filter((name) => !name.startsWith('.'));
-const history = async (box: Sandbox, ...flags: string[]) => JSON.parse((await box.cli(['history', ...flags])).stdout);
+const history = async (box: Sandbox, ...flags: string[]) =>
+  JSON.parse((await box.cli(['history', ...flags])).stdout) as { reviews: { id: string }[]; reviewers: object[] };
 
 test('a review is saved privately and without secrets, and is shown again without a call', async ({ buggy }) => {
   buggy.commit({ 'key.py': `token = "${TOKEN}"\n` });
@@ -99,14 +100,15 @@ test('--log has every brief and whole reply of a reviewer that failed, and what 
   expect(
     stdout.match(/^===.*|THE END|a notice|\+ {4}return user or default|first reply could not be accepted/gm),
   ).toEqual([
-    ...['=== grok, call 1 of 2', '+    return user or default', 'THE END', 'a notice'],
-    ...[
-      '=== grok, call 2 of 2',
-      '+    return user or default',
-      'first reply could not be accepted',
-      'THE END',
-      'a notice',
-    ],
+    '=== grok, call 1 of 2',
+    '+    return user or default',
+    'THE END',
+    'a notice',
+    '=== grok, call 2 of 2',
+    '+    return user or default',
+    'first reply could not be accepted',
+    'THE END',
+    'a notice',
   ]);
   expect(stdout).not.toContain('\x1b');
   expect((await buggy.cli(['show', '--log', 'codex'])).stdout).toContain('--- what it opened or ran\n  cat users.py');
@@ -125,7 +127,7 @@ test.for(['SIGINT', 'SIGKILL'] as const)('after %s, what a reviewer had said is 
   const { stdout, stderr } = await buggy.cli(['show', '--format', 'json']);
   if (signal === 'SIGINT')
     expect(JSON.parse(stdout)).toMatchObject({ complete: false, findings: [{ claim: BUG.claim }] });
-  else expect([JSON.parse(stdout).run_id, stderr]).toEqual([earlier.run_id, expect.stringContaining('was killed')]);
+  else expect([JSON.parse(stdout), stderr]).toEqual([earlier, expect.stringContaining('was killed')]);
 });
 
 test('the oldest go beyond 100 reviews or 500 MB, and a damaged one hides no other', async ({ buggy }) => {
@@ -138,8 +140,8 @@ test('the oldest go beyond 100 reviews or 500 MB, and a damaged one hides no oth
   truncateSync(join(store(buggy), '2000200-aa/diff.json'), 501e6);
   buggy.write({ '2000204-aa/summary.json': '{"vers' }, store(buggy));
   await buggy.run();
-  const { stdout, stderr } = await buggy.cli(['history']);
-  expect([folders(buggy).length, JSON.parse(stdout).reviews.length]).toEqual([7, 6]);
+  const { stderr } = await buggy.cli(['history']);
+  expect([folders(buggy).length, (await history(buggy)).reviews.length]).toEqual([7, 6]);
   expect(stderr).toContain('2000204-aa/summary.json is damaged');
 });
 
@@ -175,7 +177,7 @@ test('--stats counts each finding once, with what became of it', async ({ buggy 
 test('a review that version 1 saved opens', async ({ box }) => {
   mkdirSync(store(box), { recursive: true });
   cpSync('test/fixtures/saved-review-v1', join(store(box), '1-a'), { recursive: true });
-  const [{ id }] = (await history(box, '--all')).reviews;
+  const { id } = (await history(box, '--all')).reviews[0]!;
   expect((await box.cli(['show', id])).stdout).toContain(BUG.claim);
   expect((await box.cli(['show', id, '--log', 'codex'])).stdout).toContain('--- reply');
 });

@@ -4,11 +4,10 @@ import type { Ledger } from '../../../schemas/ledger.ts';
 import type { Finding } from '../../../schemas/report.ts';
 import { findPullRequest, type PullRequestFlags } from '../../forge/index.ts';
 import { dismissFinding, reopenFinding } from '../../history/dismissals.ts';
-import { knownFindings } from '../../history/known-findings.ts';
+import { knownFindings, lookUpFindings } from '../../history/known-findings.ts';
 import { ledgerFile } from '../../history/ledger-file.ts';
 import { subjectOf } from '../../history/subject.ts';
 import { UsageError } from '../../platform/errors.ts';
-import { findById } from '../../platform/ids.ts';
 import { groupBy } from '../../platform/lists.ts';
 import { table } from '../../platform/terminal.ts';
 import { clip, oneLine, printableLine } from '../../platform/text.ts';
@@ -53,7 +52,7 @@ export function dismissCommand(ids: string[], flags: SubjectFlags & { reason: st
 export const reopenCommand = (ids: string[], flags: SubjectFlags, context: CommandContext) =>
   changeFindings(ids, 'open', reopenFinding, flags, context);
 
-/** Every id is looked up before anything changes. */
+/** An id is looked for on this branch first, and then in the saved reviews of others. Nothing changes unless all are found. */
 async function changeFindings(
   ids: string[],
   status: string,
@@ -61,42 +60,24 @@ async function changeFindings(
   flags: SubjectFlags,
   context: CommandContext,
 ): Promise<void> {
-  const found = await lookUp(
-    ids.flatMap((id) => id.split(',')),
-    flags,
-    context,
-  );
-  for (const [subject, own] of groupBy(found, (one) => one.subject)) {
-    await ledgerFile(context.env, subject).update((ledger) => ({
-      ledger: own.map(({ finding }) => finding).reduce(change, ledger),
-    }));
-    await context.terminal.print(
-      own.map(({ finding, where }) => `${printableLine(`${finding.id} is ${status}${where}`)}.\n`).join(''),
-    );
-  }
-}
-
-/** Looks on this branch first, and then in the saved reviews of others, this repository's and the newest first. */
-async function lookUp(ids: string[], flags: SubjectFlags, context: CommandContext) {
   const { subject: current, history, isPullRequest } = await openSubject(flags, context);
   const others = isPullRequest ? [] : [...history.here, ...history.all].map(({ subject }) => subject);
-  const found = new Map<string, { finding: Finding; subject: string; where: string }>();
-  for (const subject of new Set([current, ...others])) {
-    const missing = ids.filter((id) => !found.has(id));
-    if (missing.length === 0) break;
-    const reviews = history.all.filter((review) => review.subject === subject);
-    const known = await knownFindings(subject, reviews, context.env, history.onDamage);
-    const where = subject === current ? '' : ` on ${reviews[0]?.branch ?? subject}`;
-    for (const id of missing) {
-      const { finding } = findById(known, (one) => one.finding.id, id) ?? {};
-      if (finding) found.set(id, { finding, subject, where });
-    }
-  }
-  const unknown = ids.find((id) => !found.has(id));
-  if (unknown === undefined) return [...found.values()];
-  throw new UsageError(
-    `no saved or tracked finding has the id "${clip(unknown, 40)}"; see \`adversarial-review findings list\``,
+  const found = await lookUpFindings(
+    ids.flatMap((id) => id.split(',')),
+    [current, ...others],
+    history.all,
+    context.env,
+    history.onDamage,
   );
+  for (const [subject, own] of groupBy(found, (one) => one.subject)) {
+    const findings = own.map(({ finding }) => finding);
+    await ledgerFile(context.env, subject).update((ledger) => ({ ledger: findings.reduce(change, ledger) }));
+    const where =
+      subject === current ? '' : ` on ${history.all.find((review) => review.subject === subject)?.branch ?? subject}`;
+    await context.terminal.print(
+      findings.map(({ id }) => `${printableLine(`${id} is ${status}${where}`)}.\n`).join(''),
+    );
+  }
 }
 
 async function openSubject({ repoDir, ...flags }: SubjectFlags, context: CommandContext) {
