@@ -9,13 +9,22 @@ export default defineConfig({
     maxWorkers: availableParallelism() + 2,
     projects: [
       // No test mocks a module, so files can share a worker and load the source once.
-      { test: { ...shared, name: 'unit', include: ['test/**/*.test.ts'], exclude: ['test/real/**'], isolate: false } },
+      {
+        test: {
+          ...shared,
+          name: 'unit',
+          include: ['test/**/*.test.ts'],
+          exclude: ['test/real/**', 'test/browser/**'],
+          isolate: false,
+        },
+      },
       {
         test: {
           ...shared,
           name: 'real',
-          // The forge tests run in both projects: here with the real `gh` and the built CLI, and above with a stand-in.
-          include: ['test/real/*.test.ts', 'test/forge/*.test.ts'],
+          // The forge tests run in both projects: here with the built CLI and the real gh, glab and Gitea, and above
+          // with stand-ins.
+          include: ['test/real/*.test.ts', 'test/forge/*.test.ts', 'test/browser/*.test.ts'],
           env: { REAL: '1' },
           fileParallelism: false,
         },

@@ -2,36 +2,36 @@
 // because a forge's own diff is cut off for large changes and obeys the change's attributes.
 
 import { splitArgs } from '../../backends/args.ts';
-import type { PullRequest } from '../../schemas/report.ts';
 import type { PullRequestDetails } from '../forge/forge.ts';
-import { forgeFor } from '../forge/index.ts';
+import type { PullRequestFlags } from '../forge/index.ts';
+import { openTarget } from '../forge/open.ts';
 import { configEnv, createGit, withoutHookVariables } from '../git/git.ts';
 import type { ScratchRepository } from '../git/scratch.ts';
 import type { Context } from '../platform/context.ts';
-import { UsageError } from '../platform/errors.ts';
+import { messageOf, UsageError } from '../platform/errors.ts';
 import { clip, oneLine } from '../platform/text.ts';
 import type { ResolvedTarget, Sources } from './change.ts';
 import { MAX_COMMITS, readCommitMessages } from './commit-messages.ts';
 import { diffTrees } from './diff-trees.ts';
 
 export async function loadPullRequest(
-  given: PullRequest,
+  flags: PullRequestFlags,
   { folder, scratch }: Sources,
   context: Context,
 ): Promise<ResolvedTarget> {
-  const forge = forgeFor(given.host);
-  const { address, title, body, head, baseTip, commitCount, remote } = await forge.readPullRequest(
-    given,
-    folder,
-    context,
-  );
-  const mergeBaseWith = (commit: string) => forge.findMergeBase(address, [commit, head], context);
+  const { address, pull } = await openTarget(flags, folder, context);
+  const { title, body, head, commitCount, remote } = pull;
   // Earlier commits are fetched only for their messages.
   const depth = Math.max(1, Math.min(commitCount ?? MAX_COMMITS, MAX_COMMITS));
   const fetch = (...refspecs: string[]) => fetchCommits(scratch, remote, refspecs, depth, context);
 
-  const base = await mergeBaseWith(baseTip);
-  await fetch(`+${remote.headRef}:refs/review/head`, `+${base}:refs/review/base`);
+  const base = await pull.findMergeBase();
+  const fetchWithBase = (source: string) => fetch(`+${source}:refs/review/head`, `+${base}:refs/review/base`);
+  await fetchWithBase(remote.headRef).catch((error: unknown) => {
+    // GitLab deletes the ref some time after a merge request is closed, but keeps the commit.
+    if (!messageOf(error).includes("couldn't find remote ref")) throw error;
+    return fetchWithBase(head);
+  });
   if ((await scratch.git(['rev-parse', 'refs/review/head'])) !== head) {
     throw new UsageError(`pull request ${address.number} was pushed to while it was being fetched; run again`);
   }
@@ -52,7 +52,7 @@ export async function loadPullRequest(
     commitMessages: await readCommitMessages(scratch.git, base, head),
     async diffSince(commit) {
       // After a force push, the forge may no longer know the commit.
-      if ((await mergeBaseWith(commit).catch(() => undefined)) !== commit) return undefined;
+      if (!(await pull.descendsFrom(commit).catch(() => false))) return undefined;
       await fetch(`+${commit}:refs/review/since`);
       return diffTrees(scratch, commit, head);
     },
@@ -63,12 +63,12 @@ export async function loadPullRequest(
 /** This is the one call on the scratch repository that keeps the user's git settings, for proxies and certificates. */
 async function fetchCommits(
   scratch: ScratchRepository,
-  { url, gitConfig }: PullRequestDetails['remote'],
+  { url, gitConfig, env: loginEnv }: PullRequestDetails['remote'],
   refspecs: string[],
   depth: number,
   context: Context,
 ): Promise<void> {
-  const userEnv = withoutHookVariables(context.env);
+  const userEnv = withoutHookVariables(loginEnv);
   const env = { ...userEnv, ...configEnv(gitConfig, userEnv), GIT_DIR: scratch.gitDir };
   const args = [...splitArgs(`fetch --quiet --no-tags --no-recurse-submodules --depth=${depth} --`), url, ...refspecs];
   const { exit, stderr } = await createGit({ ...context, env, cwd: scratch.folder }).raw(args);

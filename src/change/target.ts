@@ -1,6 +1,6 @@
 // Reads the `--target` flag, and calls the loader for that kind of target.
 
-import { parsePullRequestTarget } from '../forge/index.ts';
+import { isPullRequestTarget, type PullRequestFlags } from '../forge/index.ts';
 import { requireRepository } from '../git/repository.ts';
 import { shareObjects } from '../git/scratch.ts';
 import type { Context } from '../platform/context.ts';
@@ -9,15 +9,12 @@ import { DIFF_LIMIT } from '../platform/run-tool.ts';
 import type { ResolvedTarget, Sources } from './change.ts';
 import { loadBranch, loadCommit, loadRange } from './commits.ts';
 import { readInputFile } from './input-file.ts';
-import { loadPullRequest } from './pull-request.ts';
 import { loadUncommitted } from './uncommitted.ts';
 
-export type TargetOptions = {
-  target?: string;
+export type TargetOptions = PullRequestFlags & {
   /** The text of a patch to review, in place of a target. */
   diff?: string;
   base?: string;
-  repo?: string;
 };
 
 export const targetName = ({ target, diff }: TargetOptions) => target ?? (diff === undefined ? 'branch' : 'diff:-');
@@ -36,8 +33,9 @@ export async function resolveTarget(
   // Callers of Magpie's tool may pass --base with a patch or a pull request, so there it is only a warning.
   const ignoringBase = (resolved: ResolvedTarget): ResolvedTarget =>
     base === undefined ? resolved : { ...resolved, warnings: [...resolved.warnings, { code: 'base_ignored' }] };
-  const address = parsePullRequestTarget(target, options.repo);
-  if (address) return ignoringBase(await loadPullRequest(address, sources, context));
+  if (isPullRequestTarget(target)) {
+    return ignoringBase(await (await import('./pull-request.ts')).loadPullRequest(options, sources, context));
+  }
 
   // A pull request does without these objects. Git would take a shallow or blobless clone's commits for complete, and
   // its fetch would leave out what they lack.

@@ -1,11 +1,11 @@
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { AFTER, BUG, block, TOKEN, test } from '../support/fixtures.ts';
+import { AFTER, BUG, block, test } from '../support/fixtures.ts';
 import { startGitHub } from '../support/github.ts';
 import { reply } from '../support/sandbox.ts';
+import { finds } from './support/findings.ts';
 
 const PR = ['--target', 'pr:7'];
-const ELSEWHERE = { severity: 'low', file: '', claim: `The deploy token ${TOKEN} is mentioned, @octocat` };
 
 test("reviewers get the pull request's own head and title, past 300 files, and the checkout is untouched", async ({
   buggy,
@@ -42,9 +42,10 @@ test('no clone is needed', async ({ buggy }) => {
 test('failures name their fix', async ({ buggy }) => {
   const github = await startGitHub(buggy);
   expect(await buggy.refusal(['run', '--target', 'pr:8'])).toMatch(/HTTP 404.*--repo/);
-  expect(
-    await buggy.refusal(['run', ...PR, '--repo', 'o/r'], { env: { GH_TOKEN: undefined, GH_HOST: undefined } }),
-  ).toMatch(/gh auth login/);
+  github.server.intercept = ({ headers }) =>
+    headers.authorization ? undefined : [401, { message: 'Requires authentication' }];
+  expect(await buggy.refusal(['run', ...PR], { env: { GH_TOKEN: undefined } })).toMatch(/gh auth login/);
+  github.server.intercept = () => undefined;
   github.head = buggy.git('rev-parse', 'main');
   expect(await buggy.refusal(['run', ...PR])).toMatch(/pushed to while/);
 });
@@ -54,72 +55,46 @@ test('a failed probe keeps a reviewer away from a pull request', async ({ buggy 
   expect((await buggy.run(...PR)).reviewers).toMatchObject([{ status: 'unavailable', cause: 'unsafe' }]);
 });
 
-test('a tracked pull request is sent only its new commits', async ({ buggy }) => {
-  const github = await startGitHub(buggy.reviewers(['codex'], () => reply([BUG])));
-  await buggy.run(...PR, '--track');
-  buggy.git('checkout', '-q', 'feature');
-  github.head = buggy.commit({ 'later.py': 'x\n' });
-  buggy.git('push', '-q', '../remote.git', 'HEAD:refs/pull/7/head');
-  expect(await buggy.run(...PR, '--track')).toMatchObject({ files: ['later.py'], findings: [{ state: 'open' }] });
-  expect(JSON.parse((await buggy.cli(['findings', 'list', ...PR])).stdout)).toMatchObject({
-    findings: [{ status: 'open' }],
-  });
+test("a workflow's token recognises the posts of bots, also past the first page", async ({ buggy }) => {
+  const github = await startGitHub(finds(buggy, { severity: 'low', file: '', claim: 'It has no tests' }));
+  github.user = { login: 'github-actions[bot]', type: 'Bot' };
+  github.reviews.push(...Array.from({ length: 120 }, () => ({ body: 'Fine', user: { login: 'other', type: 'User' } })));
+  const { posted } = await buggy.run(...PR, '--post');
+  expect([posted?.outcome, (await buggy.run(...PR, '--post')).posted?.outcome]).toEqual(['posted', 'nothing_new']);
 });
 
-test('--post comments inline and in the body, masks secrets, and repeats nothing', async ({ buggy }) => {
-  const { reviews, head } = await startGitHub(buggy.reviewers(['codex'], () => reply([BUG, ELSEWHERE])));
-  await buggy.run(...PR, '--post');
-  expect(reviews).toMatchObject([
-    {
-      event: 'COMMENT',
-      commit_id: head,
-      body: expect.stringContaining('deploy token'),
-      comments: [{ path: 'users.py', line: 3, side: 'RIGHT' }],
-    },
-  ]);
-  const hidden = Buffer.from(/(\S+) -->$/.exec(reviews[0]?.body ?? '')?.[1] ?? '', 'base64').toString();
-  expect(hidden).toContain('deploy token');
-  expect(JSON.stringify(reviews) + hidden).not.toContain(TOKEN.slice(4));
-  expect(reviews[0]?.body).not.toContain('@octocat');
-
-  await buggy.run(...PR, '--post');
-  expect(reviews).toHaveLength(1);
-  const deleted = {
-    ...BUG,
-    line: 4,
-    quote: 'raise UserNotFound(id)',
-    claim: 'The error class is now dead code',
-    evidence: '',
-  };
-  await buggy
-    .reviewers([], () => reply([{ ...BUG, claim: 'A missing user does not raise UserNotFound any more' }, deleted]))
-    .run(...PR, '--post');
-  expect(reviews[1]?.comments).toMatchObject([{ line: 4, side: 'LEFT' }]);
-});
-
-test("a stranger's copy of our record silences nothing", async ({ buggy }) => {
-  const { reviews } = await startGitHub(buggy.reviewers(['codex'], () => reply([BUG])));
-  await buggy.run(...PR, '--post');
-  Object.assign(reviews[0] ?? {}, { user: { login: 'stranger', type: 'User' } });
-  await buggy.run(...PR, '--post');
-  expect(reviews[1]?.comments).toHaveLength(1);
-});
-
-test('on a 422 everything goes in the body, within its limit; on any other failure the report is still printed', async ({
-  buggy,
-}) => {
-  const many = Array.from({ length: 60 }, (_, index) => ({
-    ...BUG,
-    claim: `Problem ${index}`,
-    evidence: 'x'.repeat(3000),
-  }));
-  const github = await startGitHub(buggy.reviewers(['codex'], () => reply(many)));
-  github.refuse = () => 403;
+test("a refusal gives GitHub's own reason, and leaves the report and the exit code as they are", async ({ buggy }) => {
+  const { server, reviews } = await startGitHub(finds(buggy, BUG));
+  const errors = ['User can only have one pending review per pull request'];
+  server.intercept = ({ method }) =>
+    method === 'POST' ? [422, { message: 'Unprocessable Entity', errors }] : undefined;
   expect(await buggy.run(...PR, '--post')).toMatchObject({
-    findings: { length: 60 },
-    warnings: [expect.stringMatching(/not posted.*403/)],
+    findings: { length: 1 },
+    warnings: [expect.stringMatching(/not posted.*only have one pending review.*422/)],
+    posted: { outcome: 'failed', url: null },
   });
-  github.refuse = ({ comments, body }) => (comments?.length || body.length > 65_536 ? 422 : undefined);
-  await buggy.run(...PR, '--post');
-  expect(github.reviews).toMatchObject([{ body: expect.stringMatching(/Problem 0[^]*more findings did not fit/) }]);
+  reviews.push({ body: '', state: 'PENDING', user: { login: 'me', type: 'User' } });
+  expect((await buggy.run(...PR, '--post')).warnings).toEqual([expect.stringContaining('submit or delete it')]);
+});
+
+test('a short Retry-After is waited out, and a long one is reported', async ({ buggy }) => {
+  const { server, reviews } = await startGitHub(finds(buggy, BUG));
+  const waits = ['3600', '0'];
+  server.intercept = ({ method }) =>
+    method === 'POST' && waits.length > 0
+      ? [403, { message: 'You have exceeded a secondary rate limit' }, { 'retry-after': waits.shift() ?? '' }]
+      : undefined;
+  expect((await buggy.run(...PR, '--post')).warnings).toEqual([expect.stringMatching(/rate limit.*again in 3600 s/)]);
+  expect([(await buggy.run(...PR, '--post')).posted?.outcome, reviews.length]).toEqual(['posted', 1]);
+});
+
+test("in an Enterprise clone, the host is the remote's and not gh's default", async ({ buggy }) => {
+  const { reviews } = await startGitHub(finds(buggy, BUG));
+  const hosts = 'github.com:\n    oauth_token: dummy\ngithub.localhost:\n    oauth_token: dummy\n';
+  buggy
+    .write({ '.config/gh/hosts.yml': hosts }, buggy.home)
+    .git('remote', 'set-url', 'origin', 'git@github.localhost:o/r.git');
+  const { change } = await buggy.report(['run', ...PR, '--post'], { env: { GH_HOST: undefined, GH_TOKEN: undefined } });
+  expect(change?.pull_request).toEqual({ forge: 'github', host: 'github.localhost', repo: 'o/r', number: 7 });
+  expect(reviews).toHaveLength(1);
 });

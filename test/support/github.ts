@@ -1,14 +1,21 @@
-import { once } from 'node:events';
 import { symlinkSync } from 'node:fs';
-import { createServer } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
-import { text } from 'node:stream/consumers';
-import { onTestFinished } from 'vitest';
 import which from 'which';
+import { type Answer, diffBetween, page, pushToFeature, type Request, serve } from '../forge/support/server.ts';
 import type { Sandbox } from './sandbox.ts';
 
-export type Posted = { body: string; commit_id?: string; event?: string; comments?: Posted[]; user?: object };
+type Comment = { body: string; path: string; line: number; side: string; start_line?: number };
+export type Posted = {
+  body: string;
+  commit_id?: string;
+  event?: string;
+  state?: string;
+  comments?: Comment[];
+  user?: object;
+  html_url?: string;
+};
+
+const PAGE = 'http://github.localhost/o/r/pull/7';
 
 /**
  * A GitHub on loopback for `gh`, with the box's current branch as pull request 7 of o/r. As with a fork, the
@@ -25,48 +32,75 @@ export async function startGitHub(box: Sandbox) {
   if (process.env.REAL) symlinkSync(which.sync('gh'), join(box.bin, 'gh'));
   else box.executable('gh', `exec node '${join(import.meta.dirname, 'gh-stand-in.mjs')}' "$@"`);
 
-  const github = { head, reviews: [] as Posted[], refuse: (_review: Posted): number | undefined => undefined };
-  const user = { login: 'me', type: 'User' };
-  const answer = (method: string | undefined, url: URL, body: string): [number, unknown] => {
+  const reviews: Posted[] = [];
+  const state = { head, user: { login: 'me', type: 'User' } };
+  const files = () => diffBetween(box, box.git('merge-base', tip, state.head), state.head);
+  const comments = () => reviews.flatMap(({ comments = [], user }) => comments.map((one) => ({ ...one, user })));
+
+  function postReview(review: Posted): Answer {
+    const diff = files();
+    const isPlaced = ({ path, line, side, start_line = line }: Comment) => {
+      const { lines = [] } = diff.find((file) => file.path === path) ?? {};
+      const [first, last] = [start_line, line].map((at) =>
+        lines.find((one) => (side === 'LEFT' ? one.old : one.new) === at),
+      );
+      return first && first.hunk === last?.hunk;
+    };
+    if (!review.comments?.every(isPlaced) || [review, ...review.comments].some(({ body }) => body.length > 65_536)) {
+      return [422, { message: 'Unprocessable Entity', errors: ['Line could not be resolved'] }];
+    }
+    reviews.push({ ...review, user: state.user, html_url: `${PAGE}#pullrequestreview-${reviews.length + 1}` });
+    return [200, reviews.at(-1)];
+  }
+
+  function answer({ method, url, body }: Request): Answer {
     const route = url.pathname.replace('/repos/o/r', '');
     const [, from = '', to = ''] = /^\/compare\/(\w+)\.\.\.(\w+)$/.exec(route) ?? [];
     if (from) return [200, { merge_base_commit: { sha: box.git('merge-base', from, to) } }];
-    if (method === 'POST' && route === '/pulls/7/reviews') {
-      const review = { ...(JSON.parse(body) as Posted), user };
-      const status = github.refuse(review);
-      if (!status) github.reviews.push(review);
-      return [status ?? 200, { message: 'Refused' }];
+    const base = { sha: tip, repo: { full_name: 'o/r', clone_url: `file://${remote}` } };
+    switch (`${method} ${route}`) {
+      case 'GET /user':
+        return state.user.type === 'Bot'
+          ? [403, { message: 'Resource not accessible by integration' }]
+          : [200, state.user];
+      case 'GET /pulls/7':
+        return [200, { title: 'From GitHub', body: null, html_url: PAGE, head: { sha: state.head }, base }];
+      case 'GET /pulls/7/files':
+        return page(
+          files().map(({ path, oldPath, patch }) => ({ filename: path, previous_filename: oldPath, patch })),
+          url,
+        );
+      case 'GET /pulls/7/reviews':
+        return page(reviews, url);
+      case 'GET /pulls/7/comments':
+        return page(comments(), url);
+      case 'POST /pulls/7/reviews':
+        return postReview(JSON.parse(body.toString()) as Posted);
+      default:
+        return [404, { message: 'Not Found' }];
     }
-    const known: Record<string, unknown> = {
-      '/user': user,
-      '/pulls/7': {
-        title: 'From GitHub',
-        body: null,
-        head: { sha: github.head },
-        base: { sha: tip, repo: { full_name: 'o/r', clone_url: `file://${remote}` } },
-      },
-      '/pulls/7/reviews': github.reviews,
-      '/pulls/7/comments': github.reviews.flatMap(
-        (review) => review.comments?.map((comment) => ({ ...comment, user: review.user })) ?? [],
-      ),
-    };
-    return route in known ? [200, known[route]] : [404, { message: 'Not Found' }];
-  };
-  const server = createServer((request, response) => {
-    void text(request).then((body) => {
-      const [status, value] = answer(request.method, new URL(request.url ?? ''), body);
-      response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(value));
-    });
-  });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => server.close().closeAllConnections());
-  const proxy = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  }
+
+  const server = await serve(answer);
   Object.assign(box.env, {
     GH_HOST: 'github.localhost',
     GH_TOKEN: 'dummy',
-    HTTP_PROXY: proxy,
-    HTTPS_PROXY: proxy,
+    HTTP_PROXY: server.url,
+    HTTPS_PROXY: server.url,
     CLICOLOR_FORCE: '1',
   });
-  return github;
+  return Object.assign(state, {
+    server,
+    reviews,
+    number: 7,
+    repo: 'o/r',
+    host: 'github.localhost',
+    page: PAGE,
+    push: async (changed: Record<string, string | null>) =>
+      (state.head = pushToFeature(box, changed, remote, 'refs/pull/7/head')),
+    posted: async () => ({
+      bodies: reviews.map(({ body }) => body),
+      comments: comments().map(({ path, line, side, body }) => ({ path, line: side === 'LEFT' ? -line : line, body })),
+    }),
+  });
 }

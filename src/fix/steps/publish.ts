@@ -1,12 +1,12 @@
 // The last step of `build`: pushes the branch and opens a draft pull request. Taking it twice changes nothing.
 
-import { forgeFor } from '../../forge/index.ts';
 import { withoutHookVariables } from '../../git/git.ts';
 import { deadline, MINUTE } from '../../platform/deadline.ts';
 import { runTool } from '../../platform/run-tool.ts';
 import { maskSecrets } from '../../platform/secrets.ts';
 import { clip, firstLine, oneLine } from '../../platform/text.ts';
 import { fenced } from '../../report/formats/markdown.ts';
+import { disarm } from '../../report/post/disarm.ts';
 import { Pause, type Step } from '../step.ts';
 
 export const publish: Step = async (run, _repository, given) => {
@@ -21,10 +21,14 @@ export const publish: Step = async (run, _repository, given) => {
 
   const task = maskSecrets(run.task);
   const draft = {
+    cwd: run.worktree,
     branch: run.branch,
     base: run.origin ?? undefined,
     title: clip(firstLine(task).replace(/^#+\s*/, ''), 100),
-    body: `Written by a model with adversarial-review.\n\n## Task\n\n${fenced(clip(task, 20_000))}\n\n## Plan\n\n${fenced(maskSecrets(run.plan))}\n`,
+    body: disarm(
+      `Written by a model with adversarial-review.\n\n## Task\n\n${fenced(clip(task, 20_000))}\n\n## Plan\n\n${fenced(maskSecrets(run.plan))}`,
+    ),
   };
-  return { changes: { pullRequest: await forgeFor().openDraft(draft, run.worktree, context) } };
+  const { openDraft } = await import('../../forge/open.ts');
+  return { changes: { pullRequest: await openDraft(draft, context) } };
 };

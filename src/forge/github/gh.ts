@@ -1,41 +1,37 @@
-// Runs GitHub's `gh` CLI, and turns its failures into errors that name the fix.
-import type * as z from 'zod';
-import { tryParseJson } from '../../../backends/json.ts';
-import { withoutHookVariables } from '../../git/git.ts';
-import { withoutVariables } from '../../platform/env.ts';
-import { UsageError } from '../../platform/errors.ts';
-import type { ProcessOptions, ProcessResult } from '../../platform/process.ts';
+// Runs GitHub's `gh` CLI for one host, and reads which hosts it is logged in to.
+
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { Env } from '../../../backends/backend.ts';
+import type { Context } from '../../platform/context.ts';
+import { homeFolder } from '../../platform/env.ts';
 import { runTool } from '../../platform/run-tool.ts';
-import { clip, firstLine } from '../../platform/text.ts';
+import { type Api, createApi } from '../api.ts';
+import { plainOutputEnv, type RunCli, sendWithCli } from '../cli-transport.ts';
 
-/** Without a `host`, gh chooses one as it always does. */
-export type GhOptions = Omit<ProcessOptions, 'cwd'> & { cwd?: string; host?: string | null };
+export const gh =
+  (host: string, context: Context, cwd = '/'): RunCli =>
+  (args, input) => {
+    const env = { ...plainOutputEnv(context.env), GH_PROMPT_DISABLED: '1', GH_HOST: host };
+    return runTool('gh', args, { ...context, cwd, env, input });
+  };
 
-export function gh(args: string[], { host, cwd = '/', ...options }: GhOptions): Promise<ProcessResult> {
-  // With either of these variables, gh colours JSON even in a pipe.
-  const env = withoutVariables(withoutHookVariables(options.env), /^(CLICOLOR_FORCE|GH_FORCE_TTY)$/);
-  return runTool('gh', args, {
-    ...options,
-    cwd,
-    env: { ...env, GH_PROMPT_DISABLED: '1', ...(host && { GH_HOST: host }) },
-  });
+export const loginHintFor = (host: string) =>
+  host === 'github.com'
+    ? 'run `gh auth login`, or set GH_TOKEN to a token with access'
+    : `run \`gh auth login --hostname ${host}\`, or set GH_HOST=${host} and a token with access`;
+
+export function githubApi(host: string, context: Context): Api {
+  const loginHint = loginHintFor(host);
+  return createApi(
+    { send: (request) => sendWithCli(gh(host, context), request, loginHint), loginHint, pageSize: 'per_page=100' },
+    context,
+  );
 }
 
-const NOT_LOGGED_IN = 4;
-
-/** `action` completes the words "cannot …". */
-export function ghError(action: string, { exit, stderr }: ProcessResult): UsageError {
-  const cause = exit === NOT_LOGGED_IN ? 'gh is not logged in' : clip(firstLine(stderr), 300);
-  const failure = (fix = '') => new UsageError(`cannot ${action}: ${cause}${fix && `; ${fix}`}`);
-  if (exit === NOT_LOGGED_IN || stderr.includes('HTTP 401')) return failure('run `gh auth login`');
-  if (/placeholder|HTTP 404/.test(stderr)) return failure('check the number, and pass --repo OWNER/NAME or the URL');
-  return failure();
-}
-
-export async function ghGet<T>(path: string, schema: z.ZodType<T>, action: string, options: GhOptions): Promise<T> {
-  const result = await gh(['api', path], options);
-  if (result.exit !== 0) throw ghError(action, result);
-  const parsed = schema.safeParse(tryParseJson(result.stdout.toString()));
-  if (!parsed.success) throw new UsageError(`cannot ${action}: GitHub's answer is not what its API documents`);
-  return parsed.data;
+/** `gh auth status` would call every one of them, so their names are read from gh's own file. */
+export async function loggedInHosts(env: Env): Promise<string[]> {
+  const folder = env.GH_CONFIG_DIR || join(env.XDG_CONFIG_HOME || join(homeFolder(env), '.config'), 'gh');
+  const text = await readFile(join(folder, 'hosts.yml'), 'utf8').catch(() => '');
+  return Array.from(text.matchAll(/^["']?(\w[\w.:-]*?)["']?:(?=\s|$)/gm), ([, host = '']) => host.toLowerCase());
 }

@@ -1,0 +1,131 @@
+// Calls a forge's REST API over any transport. It checks answers, follows pages, waits when the forge asks us to, and
+// turns a refusal into an error with the forge's own reason.
+
+import { setTimeout as sleep } from 'node:timers/promises';
+import * as z from 'zod';
+import { at, isRecord, tryParseJson } from '../../backends/json.ts';
+import type { Context } from '../platform/context.ts';
+import { UsageError } from '../platform/errors.ts';
+import { unique } from '../platform/lists.ts';
+import { clip, printableLine } from '../platform/text.ts';
+
+/** A request with a `body` is a POST. `action` completes the words "cannot …". */
+export type ApiRequest = { path: string; action: string; body?: object };
+
+/** The names of the headers are in lower case. */
+export type ApiResponse = { status: number; headers: Record<string, string>; text: string };
+
+export type Transport = {
+  send: (request: ApiRequest) => Promise<ApiResponse>;
+  /** What the user can do when the forge does not accept their login. */
+  loginHint: string;
+  /** The query parameter that asks for the longest pages. */
+  pageSize: string;
+};
+
+export class Refusal extends UsageError {
+  readonly status: number;
+
+  constructor(status: number, message: string) {
+    super(message);
+    this.status = status;
+  }
+}
+
+export const isRefusal = (error: unknown, ...statuses: number[]) =>
+  error instanceof Refusal && statuses.includes(error.status);
+
+export const commitId = z.string().regex(/^[0-9a-f]{40,64}$/);
+
+const MAX_RETRIES = 3;
+const MAX_WAIT_SECONDS = 60;
+const MAX_PAGES = 200;
+
+export type Api = ReturnType<typeof createApi>;
+
+export function createApi({ send, loginHint, pageSize }: Transport, { signal, log }: Context) {
+  async function call(request: ApiRequest): Promise<ApiResponse> {
+    for (let retries = 0; ; retries++) {
+      const response = await send(request);
+      if (response.status >= 200 && response.status < 300) return response;
+      const seconds = secondsToWait(request, response);
+      if (seconds === undefined || seconds > MAX_WAIT_SECONDS || retries === MAX_RETRIES) {
+        throw refusal(request, response, seconds === undefined ? loginHint : `try again in ${seconds} s`);
+      }
+      log.line(`forge: HTTP ${response.status}, so waiting ${seconds} s`);
+      await sleep(seconds * 1000, undefined, { signal });
+    }
+  }
+
+  return {
+    text: async (path: string, action: string) => (await call({ path, action })).text,
+
+    get: async <T>(path: string, schema: z.ZodType<T>, action: string) =>
+      parse(await call({ path, action }), schema, action),
+
+    post: async <T>(path: string, body: object, schema: z.ZodType<T>, action: string) =>
+      parse(await call({ path, action, body }), schema, action),
+
+    /** Pages are asked for by number, because a link to the next page could lead to another host. */
+    async list<T>(path: string, schema: z.ZodType<T>, action: string): Promise<T[]> {
+      const items: T[] = [];
+      for (let page = 1; page <= MAX_PAGES; page++) {
+        const response = await call({
+          path: `${path}${path.includes('?') ? '&' : '?'}${pageSize}&page=${page}`,
+          action,
+        });
+        const onPage = parse(response, z.array(schema), action);
+        items.push(...onPage);
+        const { link = '', 'x-total-count': total } = response.headers;
+        if (!link.includes('rel="next"') && !(onPage.length > 0 && items.length < Number(total))) return items;
+      }
+      throw new UsageError(`cannot ${action}: there are more than ${MAX_PAGES} pages`);
+    },
+  };
+}
+
+function parse<T>({ text }: ApiResponse, schema: z.ZodType<T>, action: string): T {
+  const parsed = schema.safeParse(tryParseJson(text));
+  if (parsed.success) return parsed.data;
+  throw new UsageError(
+    `cannot ${action}: the answer is not what the forge's API documents; check the host and --forge`,
+  );
+}
+
+/** Returns undefined if waiting would not help. A POST that met a 503 may have been carried out, so it is not repeated. */
+function secondsToWait({ body }: ApiRequest, { status, headers }: ApiResponse): number | undefined {
+  if (!(status === 403 || status === 429 || (status === 503 && !body))) return undefined;
+  const { 'retry-after': after, 'x-ratelimit-remaining': remaining, 'x-ratelimit-reset': reset } = headers;
+  if (after && /^\d+$/.test(after)) return Number(after);
+  const until = after ? Date.parse(after) : remaining === '0' ? Number(reset) * 1000 : Number.NaN;
+  return Number.isNaN(until) ? undefined : Math.max(0, Math.ceil((until - Date.now()) / 1000));
+}
+
+function refusal({ action }: ApiRequest, { status, text }: ApiResponse, hint: string): Refusal {
+  const json = tryParseJson(text);
+  const reasons =
+    json === undefined ? [text.startsWith('<') ? '' : text] : REASON_KEYS.flatMap((key) => textsIn(at(json, key)));
+  const reason = clip(printableLine(unique(reasons.filter(Boolean)).join(': ')), 400) || 'no reason was given';
+  const fix =
+    status === 404
+      ? `; check the number, and pass --repo OWNER/NAME or the URL; if the repository is private, ${hint}`
+      : [401, 403, 429].includes(status)
+        ? `; ${hint}`
+        : '';
+  return new Refusal(status, `cannot ${action}: ${reason} (HTTP ${status})${fix}`);
+}
+
+const REASON_KEYS = ['message', 'errors', 'error', 'error_description'];
+
+/** A reason is a text, a list of reasons, an object with a `message`, or an object with reasons by field. */
+function textsIn(value: unknown): string[] {
+  if (typeof value === 'string') return [value];
+  if (Array.isArray(value)) return value.flatMap(textsIn);
+  if (!isRecord(value)) return [];
+  if (value.message) return textsIn(value.message);
+  return [
+    Object.entries(value)
+      .map(([field, reasons]) => `${field} ${textsIn(reasons).join(', ')}`)
+      .join(', '),
+  ];
+}

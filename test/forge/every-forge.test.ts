@@ -1,0 +1,144 @@
+// What has to work alike on every forge. Gitea is a real server, so it takes part only in `test:real`.
+import { afterAll, describe, expect } from 'vitest';
+import { rulingOnAll } from '../support/fix.ts';
+import { AFTER, BEFORE, BUG, block, lines, TOKEN, test } from '../support/fixtures.ts';
+import { startGitHub } from '../support/github.ts';
+import type { Sandbox } from '../support/sandbox.ts';
+import { finds, ON_DELETED_LINE, postSaved } from './support/findings.ts';
+import { type GiteaServer, openGiteaPullRequest, startGiteaServer } from './support/gitea.ts';
+import { startGitLab } from './support/gitlab.ts';
+import type { TestForge } from './support/server.ts';
+
+let gitea: GiteaServer | undefined;
+afterAll(() => gitea?.stop());
+
+const FORGES: [string, (box: Sandbox) => Promise<TestForge>][] = [
+  ['github', startGitHub],
+  ['gitlab', startGitLab],
+];
+if (process.env.REAL)
+  FORGES.push(['gitea', async (box) => openGiteaPullRequest(box, (gitea ??= await startGiteaServer()))]);
+
+describe.for(FORGES)('%s', ([name, start]) => {
+  const review = (box: Sandbox, { number }: TestForge, ...flags: string[]) =>
+    box.run('--target', `pr:${number}`, ...flags);
+
+  test('a number in a clone and a URL outside one name the same change, and no reviewer gets the token', async ({
+    buggy,
+  }) => {
+    const forge = await start(finds(buggy));
+    const { host, repo, number } = forge;
+    const { change, files } = await review(buggy, forge);
+    expect([files, change?.pull_request]).toMatchObject([['users.py'], { forge: name, host, repo, number }]);
+    expect(block(buggy.calls[0]?.brief, 'TITLE')?.toLowerCase()).toBe(`from ${name}`);
+    expect(Object.keys(buggy.calls[0]?.env ?? {}).filter((variable) => variable.includes('TOKEN'))).toEqual([]);
+    const byUrl = await buggy.report(['run', '--target', `${forge.page}/files`], { cwd: buggy.home });
+    expect(byUrl.change?.digest).toBe(change?.digest);
+  });
+
+  test('comments stand on added, deleted and unchanged lines of a renamed file, and the rest is in the body', async ({
+    box,
+  }) => {
+    const code = lines(40, (n) => `value_${n} = compute(${n})`);
+    const edited = code.replace('value_20 = compute(20)', 'first = load()\nsecond = store()');
+    const at = (line: number, quote: string, claim: string) => ({
+      severity: 'high',
+      file: 'new.py',
+      line,
+      quote,
+      claim,
+    });
+    const forge = await start(
+      finds(
+        box.branch({ 'old.py': code }, { 'old.py': null, 'new.py': edited }),
+        at(21, 'second = store()', 'Nothing was opened to store into'),
+        at(20, 'value_20 = compute(20)', 'A caller imports the removed name'),
+        at(24, 'value_23 = compute(23)', 'Runs twice now'),
+        at(2, 'value_2 = compute(2)', `Far from the diff lies ${TOKEN}`),
+      ),
+    );
+    const { posted } = await review(box, forge, '--post');
+    const { bodies, comments } = await forge.posted();
+    expect(comments.map(({ path, line }) => `${path} ${line}`).sort()).toEqual([
+      'new.py -20',
+      'new.py 21',
+      'new.py 24',
+    ]);
+    expect(bodies).toEqual([expect.stringContaining('Far from the diff')]);
+    expect(bodies[0]).not.toContain(TOKEN.slice(4));
+    expect(posted).toEqual({ outcome: 'posted', url: expect.stringContaining(`${forge.page}#`) });
+    expect((await review(box, forge, '--post')).posted).toEqual({ outcome: 'nothing_new', url: posted?.url });
+  });
+
+  test('after a push nothing is repeated, a fix is named once, and a fault that returns is posted again', async ({
+    buggy,
+  }) => {
+    const forge = await start(finds(buggy, BUG));
+    await review(buggy, forge, '--post');
+    await forge.push({ 'other.py': 'x\n' });
+    await review(
+      finds(buggy, { ...BUG, claim: 'A missing user does not raise UserNotFound any more' }),
+      forge,
+      '--post',
+    );
+    await forge.push({ 'users.py': BEFORE });
+    await review(finds(buggy), forge, '--post');
+    expect((await review(buggy, forge, '--post')).posted?.outcome).toBe('nothing_new');
+    await forge.push({ 'users.py': AFTER });
+    await review(finds(buggy, BUG), forge, '--post');
+
+    const { bodies, comments } = await forge.posted();
+    expect(bodies.map((body) => /still stands|Fixed since.*\n\n.*/.exec(body)?.[0])).toEqual([
+      undefined,
+      'still stands',
+      expect.stringContaining('no longer raises UserNotFound'),
+      undefined,
+    ]);
+    expect(comments.map(({ line }) => line)).toEqual([3, 3]);
+  });
+
+  test('a saved report gets inline comments only where the diff still shows its code', async ({ buggy }) => {
+    const forge = await start(finds(buggy, BUG, ON_DELETED_LINE));
+    const report = await review(buggy, forge);
+    await forge.push({ 'users.py': AFTER.replace('user or default', 'user') });
+    await postSaved(buggy, report);
+    expect(await forge.posted()).toMatchObject({
+      comments: [{ line: -4 }],
+      bodies: [expect.stringMatching(/no longer raises[^]*The newest commit is now/)],
+    });
+  });
+
+  test("a suggestion becomes the forge's own block, and a reviewer's text sets nothing off", async ({ buggy }) => {
+    const quote = 'user = db.get(id)\n    return user or default';
+    const hostile = '/approve\n```\n/merge\n  /deploy now\n@some-bot run\n```';
+    const forge = await start(
+      finds(
+        buggy,
+        { ...BUG, quote, suggestion: 'return db.require(id)', evidence: hostile, test: '/close\n@other-bot' },
+        { severity: 'low', file: '', claim: '/assign @someone', evidence: hostile },
+      ),
+    );
+    await review(buggy, forge, '--post');
+    const { bodies, comments } = await forge.posted();
+    const fence = { github: 'suggestion', gitlab: 'suggestion:-1+0' }[name];
+    expect(comments[0]?.body).toContain(
+      fence ? `\`\`\`${fence}\n    return db.require(id)\n\`\`\`` : '+     return db.require(id)',
+    );
+    const everything = [...bodies, ...comments.map(({ body }) => body)].join('\n');
+    expect(everything).not.toMatch(/\/(approve|merge|deploy|close|assign)|@\w/);
+    expect(everything.replaceAll('\u200B', '')).toContain('/close\n@other-bot');
+  });
+
+  test('a tracked pull request is sent only its new commits, and all of it after a force push', async ({ buggy }) => {
+    const forge = await start(finds(buggy, BUG));
+    await review(buggy, forge, '--track');
+    await forge.push({ 'later.py': 'x\n' });
+    buggy.reviewers([], (call) => rulingOnAll(call, 'still_open'));
+    expect(await review(buggy, forge, '--track')).toMatchObject({ files: ['later.py'], findings: [{ state: 'open' }] });
+    const { stdout } = await buggy.cli(['findings', 'list', '--target', `pr:${forge.number}`]);
+    expect(JSON.parse(stdout)).toMatchObject({ findings: [{ status: 'open' }] });
+    buggy.git('branch', '-f', 'feature', 'feature~');
+    await forge.push({ 'instead.py': 'x\n' });
+    expect((await review(buggy, forge, '--track')).files).toEqual(['instead.py', 'users.py']);
+  });
+});

@@ -1,0 +1,137 @@
+// A GitLab on loopback for `glab`. It holds threads to the rules for positions that GitLab documents.
+import { execFileSync } from 'node:child_process';
+import { symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import which from 'which';
+import type { Sandbox } from '../../support/sandbox.ts';
+import { type Answer, diffBetween, page, pushToFeature, type Request, serve } from './server.ts';
+
+type Position = Record<'position_type' | 'base_sha' | 'start_sha' | 'head_sha' | 'old_path' | 'new_path', string> & {
+  old_line?: number;
+  new_line?: number;
+};
+type Note = { id: number; body: string; author: { id: number }; system?: boolean; position?: Position };
+
+const REPO = 'group/sub/project';
+const HEAD_REF = 'refs/merge-requests/7/head';
+export const GITLAB_TOKEN = 'dummy-gitlab';
+
+/** The box's current branch is merge request 7 of a private project in a subgroup. The checkout is left on main. */
+export async function startGitLab(box: Sandbox) {
+  const remote = join(box.root, 'gitlab', `${REPO}.git`);
+  const state = { head: box.git('rev-parse', 'HEAD') };
+  box.git('checkout', '-q', 'main');
+  const tip = box.commit({ 'moved-on.txt': 'x\n' });
+  box.git('init', '-q', '--bare', remote);
+  box.git('push', '-q', remote, 'main', `${state.head}:${HEAD_REF}`);
+  if (process.env.REAL) symlinkSync(which.sync('glab'), join(box.bin, 'glab'));
+  else box.executable('glab', `exec node '${join(import.meta.dirname, 'glab-stand-in.mjs')}' "$@"`);
+
+  const notes: Note[] = [];
+  const opened: object[] = [];
+  const commits = () => ({ base_sha: box.git('merge-base', tip, state.head), start_sha: tip, head_sha: state.head });
+  const files = () => diffBetween(box, commits().base_sha, state.head);
+
+  function isValid(position: Position): boolean {
+    const file = files().find(({ path, oldPath }) => path === position.new_path && oldPath === position.old_path);
+    const required = Object.entries({ ...commits(), position_type: 'text' });
+    return (
+      required.every(([key, value]) => position[key as keyof Position] === value) &&
+      Boolean(file?.lines.some((line) => line.old === position.old_line && line.new === position.new_line))
+    );
+  }
+
+  function addNote(note: Pick<Note, 'body' | 'position'>): Answer {
+    if (note.position && !isValid(note.position)) {
+      return [400, { message: '400 Bad request - Note {:line_code=>["must be a valid line code"]}' }];
+    }
+    notes.push({ ...note, id: notes.length + 1, author: { id: 1 } });
+    return [201, notes.at(-1)];
+  }
+
+  function answer(request: Request): Answer {
+    const { method, url, headers, body } = request;
+    if (!url.pathname.startsWith('/api/')) return serveGit(box, request);
+    if (headers.authorization !== `Bearer ${GITLAB_TOKEN}`) return [401, { message: '401 Unauthorized' }];
+    const web_url = `${server.url}/${REPO}/-/merge_requests/7`;
+    const sent = (): Note => JSON.parse(body.toString()) as Note;
+    switch (`${method} ${url.pathname.replace('/api/v4', '').replace(`/projects/${encodeURIComponent(REPO)}`, 'P')}`) {
+      case 'GET /user':
+        return [200, { id: 1, username: 'me' }];
+      case 'GET P':
+        return [
+          200,
+          { path_with_namespace: REPO, http_url_to_repo: `${server.url}/${REPO}.git`, default_branch: 'main' },
+        ];
+      case 'GET P/repository/merge_base':
+        return [200, { id: box.git('merge-base', ...url.searchParams.getAll('refs[]')) }];
+      case 'GET P/merge_requests':
+        return page(opened, url);
+      case 'POST P/merge_requests':
+        opened.push({ ...sent(), web_url, source_project_id: 1, target_project_id: 1 });
+        return [201, opened.at(-1)];
+      case 'GET P/merge_requests/7':
+        return [200, { title: 'From GitLab', description: null, web_url, diff_refs: commits() }];
+      case 'GET P/merge_requests/7/versions':
+        return [200, [{ id: 3, head_commit_sha: state.head }]];
+      case 'GET P/merge_requests/7/versions/3':
+        return [
+          200,
+          { diffs: files().map(({ path, oldPath, patch }) => ({ new_path: path, old_path: oldPath, diff: patch })) },
+        ];
+      case 'GET P/merge_requests/7/notes':
+        return page(notes, url);
+      case 'POST P/merge_requests/7/notes':
+      case 'POST P/merge_requests/7/discussions':
+        return addNote(sent());
+      default:
+        return [404, { message: '404 Not found' }];
+    }
+  }
+
+  const server = await serve(answer);
+  box.git('remote', 'add', 'origin', `${server.url}/${REPO}.git`);
+  // The proxy keeps the real glab from reaching any other host.
+  Object.assign(box.env, { GITLAB_HOST: server.url, GITLAB_TOKEN, HTTPS_PROXY: server.url });
+  return Object.assign(state, {
+    server,
+    remote,
+    notes,
+    opened,
+    number: 7,
+    repo: REPO,
+    host: server.host,
+    page: `${server.url}/${REPO}/-/merge_requests/7`,
+    push: async (changed: Record<string, string | null>) =>
+      (state.head = pushToFeature(box, changed, remote, HEAD_REF)),
+    posted: async () => ({
+      bodies: notes.filter(({ position }) => !position).map(({ body }) => body),
+      comments: notes.flatMap(({ position: at, body }) =>
+        at ? { path: at.new_path, line: at.new_line ?? -(at.old_line ?? 0), body } : [],
+      ),
+    }),
+  });
+}
+
+/** Git's own server, behind a login. Like GitLab, it takes any user name but an empty one. */
+function serveGit(box: Sandbox, { method, url, headers, body }: Request): Answer {
+  const [user, password] = Buffer.from(headers.authorization?.slice(6) ?? '', 'base64')
+    .toString()
+    .split(':');
+  if (!user || password !== GITLAB_TOKEN) return [401, '', { 'www-authenticate': 'Basic realm="GitLab"' }];
+  const env = {
+    ...box.env,
+    GIT_PROJECT_ROOT: join(box.root, 'gitlab'),
+    GIT_HTTP_EXPORT_ALL: '1',
+    GIT_PROTOCOL: headers['git-protocol']?.toString(),
+    HTTP_CONTENT_ENCODING: headers['content-encoding'],
+    CONTENT_TYPE: headers['content-type'],
+    REQUEST_METHOD: method,
+    PATH_INFO: url.pathname,
+    QUERY_STRING: url.search.slice(1),
+  };
+  const output = execFileSync('git', ['http-backend'], { env, input: body });
+  const end = output.indexOf('\r\n\r\n');
+  const type = /^Content-Type: (.*?)\r?$/im.exec(output.subarray(0, end).toString())?.[1] ?? '';
+  return [200, output.subarray(end + 4), { 'content-type': type }];
+}

@@ -1,0 +1,84 @@
+// What the forges of the tests share: a server on loopback, pages, and the diff of a pull request.
+import { once } from 'node:events';
+import { createServer, type IncomingHttpHeaders } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { buffer } from 'node:stream/consumers';
+import { onTestFinished } from 'vitest';
+import type { Sandbox } from '../../support/sandbox.ts';
+
+export type Request = { method: string; url: URL; headers: IncomingHttpHeaders; body: Buffer };
+/** A text or a buffer is sent as it is, and any other value as JSON. */
+export type Answer = [status: number, value: unknown, headers?: Record<string, string>];
+
+/** `intercept` answers a request in place of `answer`, if it returns anything. */
+export async function serve(answer: (request: Request) => Answer) {
+  const requests: Request[] = [];
+  const state = { requests, host: '', url: '', intercept: (_request: Request): Answer | undefined => undefined };
+  const server = createServer((incoming, response) => {
+    void buffer(incoming).then((body) => {
+      const { method = '', url = '', headers } = incoming;
+      const request = { method, url: new URL(url, state.url), headers, body };
+      requests.push(request);
+      const [status, value, extra] = state.intercept(request) ?? answer(request);
+      const isRaw = typeof value === 'string' || Buffer.isBuffer(value);
+      response.writeHead(status, { 'content-type': isRaw ? 'text/plain' : 'application/json', ...extra });
+      response.end(isRaw ? value : JSON.stringify(value));
+    });
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => server.close().closeAllConnections());
+  const host = `127.0.0.1:${(server.address() as AddressInfo).port}`;
+  return Object.assign(state, { host, url: `http://${host}` });
+}
+
+export function page(items: unknown[], url: URL): Answer {
+  const size = Number(url.searchParams.get('per_page') ?? 20);
+  const end = size * Number(url.searchParams.get('page') ?? 1);
+  // The link leads nowhere, because it must not be followed.
+  return [200, items.slice(end - size, end), end < items.length ? { link: '<http://127.0.0.1:1/>; rel="next"' } : {}];
+}
+
+/** The changed files, each with the pairs of old and new numbers of the lines that its diff shows. */
+export function diffBetween(box: Sandbox, base: string, head: string) {
+  const sections = box.git('diff', '-M', base, head).split(/^diff --git /m);
+  return sections.slice(1).map((section) => {
+    const [, oldPath = '', path = ''] = /^a\/(\S+) b\/(\S+)/.exec(section) ?? [];
+    const patch = /^@@[^]*/m.exec(section)?.[0] ?? '';
+    const lines: { old?: number; new?: number; hunk: number }[] = [];
+    let [oldLine, newLine, hunk] = [0, 0, 0];
+    for (const line of patch.split('\n')) {
+      const header = /^@@ -(\d+)\S* \+(\d+)/.exec(line);
+      if (header) [oldLine, newLine, hunk] = [Number(header[1]), Number(header[2]), hunk + 1];
+      else if (/^[-+ ]/.test(line)) {
+        lines.push({
+          old: line[0] === '+' ? undefined : oldLine++,
+          new: line[0] === '-' ? undefined : newLine++,
+          hunk,
+        });
+      }
+    }
+    return { oldPath, path, patch, lines };
+  });
+}
+
+/** A pull request of the box's branch `feature`, as a test sees it on any forge. */
+export type TestForge = {
+  number: number;
+  repo: string;
+  host: string;
+  /** The pull request's page. */
+  page: string;
+  /** Commits these files to the pull request. */
+  push(files: Record<string, string | null>): Promise<string>;
+  /** The bodies of the posted reviews, and the inline comments. A deleted line has a negative number. */
+  posted(): Promise<{ bodies: string[]; comments: { path: string; line: number; body: string }[] }>;
+};
+
+/** Commits on `feature`, pushes that to `ref` of `remote`, and goes back to main. */
+export function pushToFeature(box: Sandbox, files: Record<string, string | null>, remote: string, ref: string): string {
+  box.git('checkout', '-q', 'feature');
+  const head = box.commit(files);
+  box.git('push', '-q', '--force', remote, `HEAD:${ref}`);
+  box.git('checkout', '-q', 'main');
+  return head;
+}

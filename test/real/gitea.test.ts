@@ -1,0 +1,52 @@
+// What is particular to Gitea, on a real one. test/forge/every-forge.test.ts has the rest.
+import { afterAll, beforeAll, expect } from 'vitest';
+import { openDraft } from '../../src/forge/open.ts';
+import { withContext } from '../../src/platform/context.ts';
+import { buildUpToPublishing } from '../forge/support/build.ts';
+import { finds } from '../forge/support/findings.ts';
+import { createGiteaRepo, type GiteaServer, openGiteaPullRequest, startGiteaServer } from '../forge/support/gitea.ts';
+import { BUG, test } from '../support/fixtures.ts';
+
+let server: GiteaServer;
+beforeAll(async () => void (server = await startGiteaServer()));
+afterAll(() => server.stop());
+
+const POST = ['run', '--target', 'pr:1', '--post'];
+
+test("the user's pending review stays private, and a token without a scope is told which", async ({ buggy }) => {
+  const { path, listReviews } = await openGiteaPullRequest(finds(buggy, BUG), server);
+  const env = { GITEA_TOKEN: await server.createToken('write:repository') };
+  expect((await buggy.report(POST, { env })).warnings).toEqual([expect.stringMatching(/required scope.*read:user/)]);
+
+  await server.api(`${path}/reviews`, {
+    body: 'Mine',
+    comments: [{ path: 'users.py', new_position: 1, body: 'Not yet' }],
+  });
+  expect((await buggy.report(POST)).warnings).toEqual([expect.stringContaining('you have a pending review')]);
+  expect(await listReviews()).toMatchObject([{ state: 'PENDING' }]);
+});
+
+test('--forge or the config stands in for the variable, and a renamed repository is followed', async ({ buggy }) => {
+  const { host, repo } = await openGiteaPullRequest(finds(buggy, BUG), server);
+  const env = { GITEA_URL: undefined, GITEA_TOKEN: undefined, FORGEJO_TOKEN: server.token };
+  expect(await buggy.refusal(POST, { env })).toMatch(/pass --forge/);
+  expect((await buggy.report([...POST, '--forge', 'gitea'], { env })).posted?.outcome).toBe('posted');
+
+  await server.api(`repos/${repo}`, { name: 'renamed' }, 'PATCH');
+  expect(await buggy.userConfig(`forges: {"${host}": gitea}`).report(POST, { env })).toMatchObject({
+    change: { pull_request: { repo: 'tester/renamed' } },
+    posted: { outcome: 'nothing_new' },
+  });
+});
+
+test('`build` opens one draft', async ({ box }) => {
+  const repo = await createGiteaRepo(box, server);
+  box.commit();
+  box.git('push', '-q', 'origin', 'main');
+  const publish = await buildUpToPublishing(box);
+  const { pull_request, branch } = await publish();
+  expect(pull_request).toBe(`${server.url}/${repo}/pulls/1`);
+  const again = { cwd: box.repo, branch, base: undefined, title: '', body: '' };
+  expect(await withContext({ env: box.env }, (context) => openDraft(again, context))).toBe(pull_request);
+  expect(await server.api(`repos/${repo}/pulls`)).toMatchObject([{ draft: true, title: 'WIP: Add a greeting' }]);
+});
