@@ -3,6 +3,8 @@
 import type { Fix, Log, Notification, Result } from 'sarif';
 import manifest from '../../../package.json' with { type: 'json' };
 import type { Finding, Report, Suggestion } from '../../../schemas/report.ts';
+import { fingerprintOf } from '../../findings/recognise.ts';
+import { digest } from '../../platform/digest.ts';
 import { staysInTree } from '../../platform/files.ts';
 import { toJson } from '../../platform/terminal.ts';
 import { printable } from '../../platform/text.ts';
@@ -24,7 +26,10 @@ const MAX_RESULTS = 25_000;
 export const toSarif = (report: Report) => toJson(sarifLog(report));
 
 function sarifLog(report: Report): Log {
-  const { findings, verdict, complete, gaps, warnings } = report;
+  const { findings, verdict, complete, gaps, warnings, seats } = report;
+  const keys = alertKeys(findings);
+  // GitHub rejects an unsuccessful run. That is wanted only if nobody answered, when it would close every open alert.
+  const executionSuccessful = gaps.length === 0 || seats.some(({ status }) => status === 'ok');
   const notify = (level: Notification['level']) => (text: string) => ({ level, message: message(text) });
   const overflow =
     findings.length > MAX_RESULTS ? [`only the first ${MAX_RESULTS} of ${findings.length} findings are listed`] : [];
@@ -46,16 +51,32 @@ function sarifLog(report: Report): Log {
             rules: [{ ...RULE, help: message(report.note) }],
           },
         },
-        invocations: [{ executionSuccessful: gaps.length === 0, toolExecutionNotifications: notifications }],
-        results: findings.slice(0, MAX_RESULTS).map((finding) => result(finding, report.files[0] ?? '.')),
+        invocations: [{ executionSuccessful, toolExecutionNotifications: notifications }],
+        results: findings
+          .slice(0, MAX_RESULTS)
+          .map((finding, index) => result(finding, keys[index] ?? finding.id, report.files[0] ?? '.')),
         properties: { verdict, complete },
       },
     ],
   };
 }
 
+/**
+ * The keys by which a forge knows each finding again in the next run. They rest on its line of code, because its id
+ * changes with the reviewer's wording. Findings on lines that read the same are numbered.
+ */
+export function alertKeys(findings: Finding[]): string[] {
+  const counts = new Map<string, number>();
+  return findings.map(fingerprintOf).map(({ file, code, id }) => {
+    const hash = digest([file, code || id]);
+    const count = (counts.get(hash) ?? 0) + 1;
+    counts.set(hash, count);
+    return `${hash}:${count}`;
+  });
+}
+
 /** GitHub needs a place in the repository for every result, so one without any goes at the top of `fallback`. */
-function result(finding: Finding, fallback: string): Result {
+function result(finding: Finding, key: string, fallback: string): Result {
   const { id, severity, claim, file, line, location, side, reviewers, related = [], suggestion, preexisting } = finding;
   const placed = staysInTree(file);
   const labels = labelsOf(finding);
@@ -73,7 +94,8 @@ function result(finding: Finding, fallback: string): Result {
       relatedLocations: related.map((place, index) => ({ id: index + 1, ...locationOf(place.file, place.line) })),
     }),
     ...(suggestion && { fixes: [fixOf(suggestion)] }),
-    partialFingerprints: { 'adversarialReview/v1': id },
+    // GitHub reads only the first of these.
+    partialFingerprints: { primaryLocationLineHash: key, 'adversarialReview/v1': id },
     properties: { severity, location, side, reviewers },
   };
 }
