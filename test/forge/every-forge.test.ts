@@ -20,6 +20,8 @@ if (process.env.REAL)
   FORGES.push(['gitea', async (box) => openGiteaPullRequest(box, (gitea ??= await startGiteaServer()))]);
 
 describe.for(FORGES)('%s', ([name, start]) => {
+  // These make no other calls than the rest, so they need not run again with the real gh and glab.
+  const testOnce = test.skipIf(process.env.REAL && name !== 'gitea');
   const review = (box: Sandbox, { number }: TestForge, ...flags: string[]) =>
     box.run('--target', `pr:${number}`, ...flags);
 
@@ -70,34 +72,35 @@ describe.for(FORGES)('%s', ([name, start]) => {
     expect((await review(box, forge, '--post')).posted).toEqual({ outcome: 'nothing_new', url: posted?.url });
   });
 
-  test('after a push nothing is repeated, a fix is named once, and a fault that returns is posted again', async ({
-    buggy,
-  }) => {
-    const forge = await start(finds(buggy, BUG));
-    await review(buggy, forge, '--post');
-    await forge.push({ 'other.py': 'x\n' });
-    await review(
-      finds(buggy, { ...BUG, claim: 'A missing user does not raise UserNotFound any more' }),
-      forge,
-      '--post',
-    );
-    await forge.push({ 'users.py': BEFORE });
-    await review(finds(buggy), forge, '--post');
-    expect((await review(buggy, forge, '--post')).posted?.outcome).toBe('nothing_new');
-    await forge.push({ 'users.py': AFTER });
-    await review(finds(buggy, BUG), forge, '--post');
+  testOnce(
+    'after a push nothing is repeated, a fix is named once, and a fault that returns is posted again',
+    async ({ buggy }) => {
+      const forge = await start(finds(buggy, BUG));
+      await review(buggy, forge, '--post');
+      await forge.push({ 'other.py': 'x\n' });
+      await review(
+        finds(buggy, { ...BUG, claim: 'A missing user does not raise UserNotFound any more' }),
+        forge,
+        '--post',
+      );
+      await forge.push({ 'users.py': BEFORE });
+      await review(finds(buggy), forge, '--post');
+      expect((await review(buggy, forge, '--post')).posted?.outcome).toBe('nothing_new');
+      await forge.push({ 'users.py': AFTER });
+      await review(finds(buggy, BUG), forge, '--post');
 
-    const { bodies, comments } = await forge.posted();
-    expect(bodies.map((body) => /still stands|Fixed since.*\n\n.*/.exec(body)?.[0])).toEqual([
-      undefined,
-      'still stands',
-      expect.stringContaining('no longer raises UserNotFound'),
-      undefined,
-    ]);
-    expect(comments.map(({ line }) => line)).toEqual([3, 3]);
-  });
+      const { bodies, comments } = await forge.posted();
+      expect(bodies.map((body) => /still stands|Fixed since.*\n\n.*/.exec(body)?.[0])).toEqual([
+        undefined,
+        'still stands',
+        expect.stringContaining('no longer raises UserNotFound'),
+        undefined,
+      ]);
+      expect(comments.map(({ line }) => line)).toEqual([3, 3]);
+    },
+  );
 
-  test('a saved report gets inline comments only where the diff still shows its code', async ({ buggy }) => {
+  testOnce('a saved report gets inline comments only where the diff still shows its code', async ({ buggy }) => {
     const forge = await start(finds(buggy, BUG, ON_DELETED_LINE));
     const report = await review(buggy, forge);
     await forge.push({ 'users.py': AFTER.replace('user or default', 'user') });
@@ -108,7 +111,7 @@ describe.for(FORGES)('%s', ([name, start]) => {
     });
   });
 
-  test("a suggestion becomes the forge's own block, and a reviewer's text sets nothing off", async ({ buggy }) => {
+  testOnce("a suggestion becomes the forge's own block, and a reviewer's text sets nothing off", async ({ buggy }) => {
     const quote = 'user = db.get(id)\n    return user or default';
     const hostile = '/approve\n```\n/merge\n  /deploy now\n@some-bot run\n```';
     const forge = await start(

@@ -26,7 +26,7 @@ const RESERVED = 1500;
 export function writeBody(content: BodyContent, limit: number): { text: string; leftOut: number; fixed: number } {
   const { report, comparison, findings, summary } = content;
   const shorten = (text: string) =>
-    disarm(text.length <= limit / 5 ? text : `${text.slice(0, text.lastIndexOf('\n', limit / 5))}\n\n…`);
+    disarm(text.length <= limit / 5 ? text : `${text.slice(0, text.lastIndexOf('\n', limit / 5) + 1)}\n…`);
   const opening = shorten(summaryMarkdown(report));
   // Fixed findings have a list of their own, with stricter rules.
   const closing = shorten(
