@@ -67,7 +67,7 @@ test('text fits the width', async ({ buggy }) => {
   expect(text.split('\n').filter(({ length }) => length > 32)).toEqual([]);
 });
 
-test.for(['json', 'text', 'markdown', 'sarif'])(
+test.for(['json', 'text', 'markdown', 'sarif', 'codequality'])(
   '%s holds no escape or bidi override, and nor does stderr',
   async (format, { buggy }) => {
     const { stdout, stderr } = await hostile(buggy).cli(['run', '--format', format]);
