@@ -60,6 +60,19 @@ export const verifierVerdictSchema = z.strictObject({
   quote: z.string().describe('that code'),
 });
 
+export const proverReplySchema = z.strictObject({
+  tests: z.array(
+    z.strictObject({
+      id: z.string(),
+      path: z.string().describe('path of the new test file'),
+      content: z.string().describe('the whole file'),
+      command: z.array(z.string().describe('the program, then each argument')),
+      patch: z.string().nullable().describe('a unified diff that fixes the fault, or null').optional(),
+    }),
+  ),
+  untestable: z.array(z.strictObject({ id: z.string(), reason: z.string() })),
+});
+
 export const groupsSchema = z.strictObject({ groups: z.array(z.array(z.string().describe('the ids of one fault'))) });
 
 /**

@@ -36,6 +36,10 @@ export type Warning =
   // From checking, saving and posting.
   | { code: 'not_verified'; reviewer: string; count: number; reason: string }
   | { code: 'not_grouped'; reviewer: string; reason: string }
+  | { code: 'no_tests_written'; reviewer: string; count: number; reason: string }
+  | { code: 'too_many_to_prove'; count: number; limit: number }
+  | { code: 'proving_stopped'; reason: string }
+  | { code: 'dependencies_stale'; paths: string[] }
   | { code: 'ruling_ignored'; id: string; reviewers: string[] }
   | { code: 'ledger_not_saved'; reason: string }
   | { code: 'review_not_saved'; reason: string }

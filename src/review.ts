@@ -35,17 +35,23 @@ export async function runReview(
   runner: SeatRunner,
   context: Context,
 ): Promise<ReviewOutcome> {
-  const { log } = context;
+  const { log, signal } = context;
+  // The sandbox is opened first, so that nobody is paid for a review whose findings cannot be proved.
+  const sandbox = request.settings.prove
+    ? await log.step('open the sandbox', () => sandboxFor(request, context))
+    : undefined;
   const { workspace, plan, warnings } = await prepareAndPlan(request, earlier, runner, context);
   const { seats, timeShare, quorum } = plan;
   runner.requireCalls(seats.filter((seat) => !runner.hasSavedReply(seat)).length);
   request.onEvent?.(recipientsEvent(plan, runner, request.change.scratch));
+  const startedAt = Math.min(performance.now(), request.preparedBy);
   const results = await log.step('run the seats', () =>
     runner.run(seats, { read: readSeatReply, preview: previewFindings, timeShare, quorum }),
   );
   const locator = createLocator(workspace);
   const found = await log.step('collect the findings', () => collectFindings(results, locator));
-  const checked = await runChecks(found, { plan, workspace, locator, results, runner }, log);
+  const proving = sandbox && { sandbox, change: request.change, startedAt, signal };
+  const checked = await runChecks(found, { plan, workspace, locator, results, runner, proving }, log);
 
   const [versions, alteredFiles] = await Promise.all([runner.versions(), findAlteredFiles(workspace)]);
   const report = await log.step('build the report', () =>
@@ -85,6 +91,11 @@ export async function prepareAndPlan(
   }
   const plan = await log.step('plan', () => planWith(runner));
   return { workspace, plan, warnings: [...change.warnings, ...workspace.warnings] };
+}
+
+async function sandboxFor({ change, settings }: ReviewRequest, context: Context) {
+  const { openSandbox } = await import('./sandbox/sandbox.ts');
+  return openSandbox(change.scratch, { checkout: change.repository?.root, mounts: settings.sandbox?.mounts }, context);
 }
 
 function recipientsEvent(

@@ -1,11 +1,13 @@
 // The `Check` type. A check is a step that looks at the merged findings again, usually by asking a model about them.
 
 import type { Warning } from '../../schemas/warning.ts';
+import type { Change } from '../change/change.ts';
 import type { FindingSet } from '../findings/collect.ts';
 import type { Locator } from '../findings/locate.ts';
 import type { ReviewResult } from '../findings/read-seat-reply.ts';
 import type { Plan } from '../plan/plan.ts';
 import type { SeatResult, SeatRunner } from '../reviewers/runner.ts';
+import type { Sandbox } from '../sandbox/sandbox.ts';
 import type { Workspace } from '../workspace/prepare.ts';
 
 export type Check = (found: FindingSet, input: CheckInput) => Promise<CheckedFindings>;
@@ -16,6 +18,16 @@ export type CheckInput = {
   locator: Locator;
   results: ReviewResult[];
   runner: SeatRunner;
+  /** Set if the plan has the check `prove`. */
+  proving?: Proving;
+};
+
+export type Proving = {
+  sandbox: Sandbox;
+  change: Change;
+  /** When the reviewers' time started, as a `performance.now()` time. Tests have to end within that time too. */
+  startedAt: number;
+  signal: AbortSignal | undefined;
 };
 
 export type CheckedFindings = FindingSet & {

@@ -4,15 +4,15 @@
 import { at } from '../../backends/json.ts';
 import type { Finding } from '../../schemas/report.ts';
 import { byRank, joinFindings } from '../findings/merge.ts';
-import type { ReviewResult } from '../findings/read-seat-reply.ts';
 import { findingLine } from '../plan/briefs/finding-line.ts';
 import { groupingBrief } from '../plan/briefs/group.ts';
 import { sizeInBrief } from '../plan/diff-text.ts';
 import { MINUTE } from '../platform/deadline.ts';
-import { groupBy, unique, uniqueBy } from '../platform/lists.ts';
+import { unique, uniqueBy } from '../platform/lists.ts';
 import { entriesOf, objectsWith, textOf } from '../reviewers/reply-fields.ts';
 import type { Reading } from '../reviewers/runner.ts';
 import type { Check } from './check.ts';
+import { fastestReviewer } from './seating.ts';
 
 const MAX_MS = MINUTE;
 
@@ -24,8 +24,8 @@ export const group: Check = async (found, { plan, results, runner }) => {
   let room = plan.briefBytes / 2;
   const shown = found.findings.filter((finding) => (room -= sizeInBrief(findingLine(finding)) + 1) >= 0);
   const seat = { reviewer, access: 'read' as const, label: 'grouping', ...groupingBrief(shown) };
-  // If verification follows, it keeps at least half of the time that was reserved for it.
-  const timeShare = (plan.timeShare + 1) / 2;
+  // If another check follows, it keeps at least half of the time that was reserved for it.
+  const timeShare = (plan.timeShare + plan.verifyShare) / 2;
   const checkResults = await runner.run([seat], { read: readGroups, timeShare, maxMs: MAX_MS });
   const [result] = checkResults;
   const groups = result?.status === 'ok' ? result.replies.at(-1) : undefined;
@@ -52,16 +52,6 @@ function mayRepeat(findings: Finding[]): boolean {
   );
   const hasOwn = (names: string[], others: string[]) => names.some((name) => !others.includes(name));
   return sets.some((a) => sets.some((b) => hasOwn(a, b) && hasOwn(b, a)));
-}
-
-/** Of the reviewers that answered for all their seats. */
-function fastestReviewer(results: ReviewResult[]) {
-  const answered = [...groupBy(results, ({ seat }) => seat.reviewer)].filter(([, own]) =>
-    own.every(({ status }) => status === 'ok'),
-  );
-  // Differences of a few seconds are chance, and would keep a repeated run from reusing its saved reply.
-  const pace = (own: ReviewResult[]) => Math.floor(Math.max(...own.map(({ seconds }) => seconds)) / 30);
-  return answered.sort(([, a], [, b]) => pace(a) - pace(b))[0]?.[0];
 }
 
 /** A reply without groups is no error, because grouping is not worth a second call. */

@@ -7,7 +7,10 @@ import type { Check, CheckedFindings, CheckInput } from './check.ts';
 import { group } from './group.ts';
 import { verify } from './verify.ts';
 
-const CHECKS: Record<CheckName, Check> = { group, verify };
+// Most reviews prove nothing, so this check and the sandbox are loaded only when they are used.
+const prove: Check = async (found, input) => (await import('./prove/prove.ts')).prove(found, input);
+
+const CHECKS: Record<CheckName, Check> = { group, verify, prove };
 
 export async function runChecks(found: FindingSet, input: CheckInput, log: Logger): Promise<CheckedFindings> {
   let checked: CheckedFindings = { ...found, checkResults: [], warnings: [] };

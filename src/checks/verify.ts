@@ -7,14 +7,13 @@ import { atLeast } from '../../schemas/severity.ts';
 import type { Warning } from '../../schemas/warning.ts';
 import type { Locator } from '../findings/locate.ts';
 import type { ReviewResult } from '../findings/read-seat-reply.ts';
-import { findingLines } from '../plan/briefs/finding-line.ts';
 import { verifierBrief } from '../plan/briefs/verify.ts';
-import { sizeInBrief } from '../plan/diff-text.ts';
 import { groupBy } from '../platform/lists.ts';
 import { entriesOf, objectsWith, textOf } from '../reviewers/reply-fields.ts';
 import type { Reading } from '../reviewers/runner.ts';
 import { available, type Reviewer } from '../reviewers/select.ts';
 import type { Check } from './check.ts';
+import { inBatches } from './seating.ts';
 
 const BATCH_SIZE = 10;
 
@@ -24,7 +23,7 @@ export const verify: Check = async ({ findings, setAside }, { plan, workspace, l
   const toVerify = findings.filter(({ severity }) => atLeast(severity, 'medium'));
   const seats = [...groupBy(toVerify, verifierChooser(plan.reviewers, results))].flatMap(([reviewer, assigned]) =>
     reviewer
-      ? inBatches(assigned, plan.briefBytes / 2).map((batch, index) => ({
+      ? inBatches(assigned, BATCH_SIZE, plan.briefBytes / 2).map((batch, index) => ({
           reviewer,
           batch,
           access: 'read' as const,
@@ -33,7 +32,10 @@ export const verify: Check = async ({ findings, setAside }, { plan, workspace, l
         }))
       : [],
   );
-  const checkResults = await runner.run(seats, { read: (text) => readVerdicts(text, locator) });
+  const checkResults = await runner.run(seats, {
+    read: (text) => readVerdicts(text, locator),
+    timeShare: plan.verifyShare,
+  });
 
   const verifications = new Map<string, Finding['verification']>();
   const warnings: Warning[] = [];
@@ -126,14 +128,4 @@ function verifierChooser(reviewers: Reviewer[], results: ReviewResult[]): (findi
     if (best) best.assigned++;
     return best?.reviewer;
   };
-}
-
-function inBatches(findings: Finding[], room: number): Finding[][] {
-  const batches: Finding[][] = [];
-  for (const finding of findings) {
-    const last = batches.at(-1);
-    if (last && last.length < BATCH_SIZE && sizeInBrief(findingLines([...last, finding])) <= room) last.push(finding);
-    else batches.push([finding]);
-  }
-  return batches;
 }

@@ -12,8 +12,13 @@ import { refuseRecursion } from '../reviewers/environment.ts';
 import { reviewerNamed } from '../reviewers/select.ts';
 import { DOCTOR_CHECKS, type Examination, forEachCheck } from './checks.ts';
 import { examine } from './examine.ts';
+import { diagnoseSandbox, type SandboxDiagnosis, sandboxText } from './sandbox.ts';
 
-export type Diagnosis = { version: 1; reviewers: ({ name: string; tested_version: string | null } & Examination)[] };
+export type Diagnosis = {
+  version: 1;
+  reviewers: ({ name: string; tested_version: string | null } & Examination)[];
+  sandbox: SandboxDiagnosis;
+};
 
 /** Tests the named reviewers, or else all that are installed. */
 export async function diagnose(names: string[] | undefined, context: Context): Promise<Diagnosis> {
@@ -32,10 +37,17 @@ export async function diagnose(names: string[] | undefined, context: Context): P
       : { version: null, checks: forEachCheck(() => ({ result: 'not proven', detail })) };
     return { name, tested_version: backend.testedVersion, ...examination };
   });
-  return { version: 1, reviewers: await Promise.all(rows) };
+  const [examined, sandbox] = await Promise.all([
+    Promise.all(rows),
+    diagnoseSandbox(settings.sandbox?.mounts, context),
+  ]);
+  return { version: 1, reviewers: examined, sandbox };
 }
 
-export function diagnosisText({ reviewers }: Diagnosis): string {
+export const diagnosisText = ({ reviewers, sandbox }: Diagnosis) =>
+  `${reviewersText(reviewers)}\n${sandboxText(sandbox)}`;
+
+function reviewersText(reviewers: Diagnosis['reviewers']): string {
   if (reviewers.length === 0) {
     return 'No reviewer CLI is installed, so nothing is proven. `adversarial-review detect` says how to get one.\n';
   }

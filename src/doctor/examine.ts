@@ -45,6 +45,7 @@ export async function examine(backend: string, fixture: DoctorFixture, context: 
       self: 'none',
       // We would send the trunk's instruction files ourselves, and the check is whether the CLI loads them.
       guidelines: [],
+      prove: false,
       timeoutMinutes: 2,
     };
     const request = await loadRequest({ ...options, ...description }, own);

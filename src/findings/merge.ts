@@ -4,12 +4,14 @@ import { bySeverity } from '../../schemas/severity.ts';
 import { digest } from '../platform/digest.ts';
 import { byText, uniqueBy } from '../platform/lists.ts';
 import { cluster } from './cluster.ts';
-import { type LocatedFinding, toFinding } from './to-finding.ts';
+import { byProof, type LocatedFinding, toFinding } from './to-finding.ts';
 
 /** Neither the findings nor their order depend on the order of the input. */
 export function mergeLocated(located: LocatedFinding[]): Finding[] {
-  const distinct = uniqueBy(located.toSorted(mostSevereFirst), ({ report }) =>
-    JSON.stringify([seatKey(report), report.file, report.line, report.claim, report.evidence]),
+  // Of two copies of one account, the one with the stronger proof stays.
+  const distinct = uniqueBy(
+    located.toSorted((a, b) => mostSevereFirst(a, b) || byProof(a, b)),
+    ({ report }) => JSON.stringify([seatKey(report), report.file, report.line, report.claim, report.evidence]),
   );
   const groups = cluster(
     distinct.map((source) => {
@@ -44,10 +46,10 @@ export function joinFindings(findings: Finding[], by: string): Finding {
 
 /** Takes a merged finding apart, so that it can be merged again with those of another report. */
 export function unmerge(finding: Finding): LocatedFinding[] {
-  const { id, file, line, location, side, in_diff, excerpt, verification, state, rounds, grouped_by } = finding;
+  const { id, file, line, location, side, in_diff, excerpt, verification, proof, state, rounds, grouped_by } = finding;
   const grouped = grouped_by === undefined ? undefined : { id, by: grouped_by };
   const place = { file, line, location, side, in_diff, excerpt };
-  return finding.reports.map((report) => ({ report, place, grouped, verification, state, rounds }));
+  return finding.reports.map((report) => ({ report, place, grouped, verification, proof, state, rounds }));
 }
 
 /** The order of a report's findings. */
@@ -55,6 +57,7 @@ export const byRank = (a: Finding, b: Finding) =>
   Number(a.preexisting ?? false) - Number(b.preexisting ?? false) ||
   Number(a.location === 'not_found') - Number(b.location === 'not_found') ||
   bySeverity(a.severity, b.severity) ||
+  Number(b.proof?.result === 'reproduced') - Number(a.proof?.result === 'reproduced') ||
   b.vendors.length - a.vendors.length ||
   byText(a.file, b.file) ||
   (a.line ?? 0) - (b.line ?? 0) ||

@@ -3,7 +3,7 @@
 import type { Finding, Place, ReviewerFinding } from '../../schemas/report.ts';
 import { atLeast, SEVERITIES } from '../../schemas/severity.ts';
 import { digest } from '../platform/digest.ts';
-import { unique, uniqueBy } from '../platform/lists.ts';
+import { byText, unique, uniqueBy } from '../platform/lists.ts';
 import { SAME_FUNCTION_LINES, SAME_STATEMENT_LINES } from './cluster.ts';
 import { normalizeCode } from './code-view.ts';
 
@@ -13,7 +13,7 @@ export type LocatedFinding = {
   place: Place;
   /** The finding that a model grouped it into. Merging again keeps such a group together. */
   grouped?: { id: string; by: string };
-} & Pick<Finding, 'verification' | 'state' | 'rounds'>;
+} & Pick<Finding, 'verification' | 'proof' | 'state' | 'rounds'>;
 
 /** The line of code that a finding is about or, if it has none, its quote. */
 export const offendingCode = ({ excerpt, line, reports }: Pick<Finding, 'excerpt' | 'line' | 'reports'>) =>
@@ -29,6 +29,13 @@ const leastVague = (group: LocatedFinding[]) =>
 
 const liesApart = ({ file, line }: ReviewerFinding, place: Place) =>
   file !== '' && line !== null && (file !== place.file || Math.abs(line - (place.line ?? line)) > SAME_FUNCTION_LINES);
+
+const STRONGEST_PROOF_FIRST = ['reproduced', 'not_reproduced', 'inconclusive', undefined];
+
+/** A test that fails shows more than another that passes. Equal results are ordered by content, so no input order counts. */
+export const byProof = ({ proof: a }: LocatedFinding, { proof: b }: LocatedFinding) =>
+  STRONGEST_PROOF_FIRST.indexOf(a?.result) - STRONGEST_PROOF_FIRST.indexOf(b?.result) ||
+  byText(JSON.stringify(a ?? null), JSON.stringify(b ?? null));
 
 /** `group` comes most severe first. */
 export function toFinding(group: LocatedFinding[]): Finding {
@@ -48,6 +55,7 @@ export function toFinding(group: LocatedFinding[]): Finding {
   const promoted =
     personaVendors.length > 1 && !atLeast(severity, 'high') ? SEVERITIES[SEVERITIES.indexOf(severity) - 1] : undefined;
   const { verification } = group.find((member) => member.verification) ?? {};
+  const { proof } = group.toSorted(byProof)[0] ?? {};
   const { state, rounds } = group.find((member) => member.state) ?? {};
   const { grouped } = group.find((member) => member.grouped) ?? {};
   const { suggestion } = reports.find((report) => report.suggestion) ?? {};
@@ -68,6 +76,7 @@ export function toFinding(group: LocatedFinding[]): Finding {
     ...(grouped && { grouped_by: grouped.by }),
     ...(promoted && { promoted_from: severity }),
     ...(verification && { verification }),
+    ...(proof && { proof }),
     ...(state && { state, rounds }),
   };
 }

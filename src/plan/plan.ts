@@ -45,7 +45,7 @@ export type EarlierRounds = {
 /** A reviewer that has changed its model has not seen what it read before. */
 export const reviewerKey = ({ name, model }: Reviewer) => (model ? `${name}=${model}` : name);
 
-export type CheckName = 'group' | 'verify';
+export type CheckName = 'group' | 'verify' | 'prove';
 
 export type Plan = {
   panel: Panel;
@@ -61,6 +61,8 @@ export type Plan = {
   checks: CheckName[];
   /** The share of each reviewer's time that the seats get. The checks get the rest. */
   timeShare: number;
+  /** The share after which verification has to be over, counted from the same start. Proving gets the rest. */
+  verifyShare: number;
   quorum: number | undefined;
   briefBytes: number;
   warnings: Warning[];
@@ -106,7 +108,7 @@ export function planReview(
   const first = onlyNew && behind.length === 0 ? onlyNew : planDiff(behind, workspace.files);
   const others = onlyNew && onlyNew !== first ? [onlyNew] : [];
 
-  const checks = (['group', 'verify'] as const).filter((name) => settings[name]);
+  const checks = (['group', 'verify', 'prove'] as const).filter((name) => settings[name]);
   return {
     panel,
     reviewers,
@@ -115,8 +117,7 @@ export function planReview(
     guidelines: first.shared.guidelines,
     focus: workspace.focus.map(({ name }) => name),
     checks,
-    // Grouping is worth none of the reviewers' time, and uses only what they leave.
-    timeShare: settings.verify ? 2 / 3 : 1,
+    ...timeShares(settings),
     quorum: settings.quorum,
     briefBytes,
     warnings: [
@@ -125,6 +126,12 @@ export function planReview(
       ...[first, ...others].flatMap(({ shared }) => shared.warnings),
     ],
   };
+}
+
+/** Grouping is worth none of the reviewers' time, and uses only what they leave. */
+function timeShares({ verify, prove }: Settings): Pick<Plan, 'timeShare' | 'verifyShare'> {
+  if (verify && prove) return { timeShare: 1 / 2, verifyShare: 3 / 4 };
+  return { timeShare: verify || prove ? 2 / 3 : 1, verifyShare: 1 };
 }
 
 function singleVendorWarning({ panel, reviewers }: Panelists): Warning[] {

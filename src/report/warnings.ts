@@ -68,6 +68,14 @@ export function describeWarning(warning: Warning): string {
       return `${warning.reviewer} did not verify ${plural(warning.count, 'finding')}: ${warning.reason || 'it gave no verdict'}`;
     case 'not_grouped':
       return `${warning.reviewer} did not group the findings, so some may repeat another: ${warning.reason || 'its reply had no "groups"'}`;
+    case 'no_tests_written':
+      return `${warning.reviewer} was asked for tests of ${plural(warning.count, 'finding')}, and failed: ${warning.reason}`;
+    case 'too_many_to_prove':
+      return `only the ${warning.limit} most severe findings are tested, which leaves out ${warning.count}`;
+    case 'proving_stopped':
+      return `not every finding could be tested: ${warning.reason}`;
+    case 'dependencies_stale':
+      return `the change edits ${listSome(warning.paths)}, but tests run with the dependencies that are installed, which may be stale`;
     case 'ruling_ignored':
       return `${listSome(warning.reviewers)} called ${warning.id} fixed without a reason and changed code to show for it, so it stays open`;
     case 'ledger_not_saved':

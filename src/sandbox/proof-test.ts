@@ -29,6 +29,8 @@ export async function runProofTest(
 
   if (ending !== 'exited') return result('unclear', ENDINGS[ending]);
   if (!started) return result('unclear', 'does not get as far as its check');
+  // Shells exit with these codes when a program cannot be found or run.
+  if (exit === 126 || exit === 127) return result('unclear', 'needs a program that cannot be run');
   if (exit === 0) return passed ? result('passed', 'passes') : result('unclear', 'exits 0 without finishing its check');
   return passed ? result('unclear', 'passes its check but then fails') : result('failed', 'fails');
 }

@@ -32,7 +32,7 @@ export type SandboxOptions = {
 };
 
 export type SandboxRun = Command & {
-  /** The id of a commit or a tree. */
+  /** The full id of a commit or a tree. */
   commit: string;
   /** Written over the copy. */
   files?: FileEdit[];
@@ -116,6 +116,12 @@ function withoutProgramsFrom(checkout: string | undefined, env: Env): Env {
 
 function resolveUserMount(given: string, env: Env): string {
   const path = resolve(given.startsWith('~/') ? join(homeFolder(env), given.slice(2)) : given);
-  if (existsSync(path)) return path;
-  throw new UsageError(`sandbox.mounts names ${given}, which does not exist; correct it in your config`);
+  if (!existsSync(path))
+    throw new UsageError(`sandbox.mounts names ${given}, which does not exist; correct your config`);
+  if (isInside(followLinks(path).target, followLinks(homeFolder(env)).target)) {
+    throw new UsageError(
+      `sandbox.mounts names ${given}, which holds your whole home; name only the folders that tests need`,
+    );
+  }
+  return path;
 }

@@ -12,10 +12,12 @@ import { UsageError } from '../platform/errors.ts';
 import { foldersAbove, staysInTree, writeFiles } from '../platform/files.ts';
 import { firstLine } from '../platform/text.ts';
 
-/** Null deletes the file. Without a mode, a file is a plain one. */
+/** Null deletes the file. Without a mode, a file stays executable if it was, and is otherwise a plain one. */
 export type FileEdit = { path: string; content: string | null; mode?: string };
 
-/** Wherever a tree is asked for, a commit will do. */
+const MODES = [MODE.file, MODE.executable, MODE.link];
+
+/** A tree is named by its full id, and that of a commit will do too. */
 export type Trees = ReturnType<typeof createTrees>;
 
 /** `folder` is a private temp folder. */
@@ -34,37 +36,48 @@ export function createTrees({ git }: ScratchRepository, folder: string, { signal
       return git(['write-tree', '--missing-ok'], options);
     });
 
-  const list = (tree: string) =>
-    git.list([...splitArgs('ls-tree -r -z --name-only --end-of-options'), tree], { signal });
+  async function readModes(tree: string): Promise<Map<string, string>> {
+    const entries = await git.list([...splitArgs('ls-tree -r -z --end-of-options'), tree], { signal });
+    return new Map(entries.map((entry) => [entry.slice(entry.indexOf('\t') + 1), entry.slice(0, 6)]));
+  }
+
+  async function storeBlobs(contents: string[], options: GitOptions): Promise<string[]> {
+    await writeFiles(options.cwd, Object.fromEntries(contents.entries()));
+    const input = contents.map((_, index) => `${index}\n`).join('');
+    const ids = await git(splitArgs('hash-object -w --no-filters --stdin-paths'), { ...options, input });
+    return ids.split('\n');
+  }
 
   return {
     /** The paths of its files, links and submodules. */
-    list,
+    list: async (tree: string) => [...(await readModes(tree)).keys()],
 
-    /** Returns a tree with these edits. Throws a `UsageError` for a path that the tree cannot hold. */
+    /** Returns a tree with these edits. Throws a `UsageError` for a file that the tree cannot hold. */
     async edit(tree: string, edits: FileEdit[]): Promise<string> {
       if (edits.length === 0) return tree;
-      const written = edits.filter(({ content }) => content !== null);
-      const deleted = new Set(edits.filter(({ content }) => content === null).map(({ path }) => path));
-      const isBlocked = blockedPaths((await list(tree)).filter((path) => !deleted.has(path)));
-      const refused = written.find(({ path }) => !staysInTree(path) || isBlocked(path));
-      if (refused) throw new UsageError(`${refused.path} is not a place for a file in the repository`);
+      const modes = await readModes(tree);
+      const deleted = edits.filter(({ content, path }) => content === null && modes.delete(path));
+      const written = edits.flatMap(({ path, content, mode }) => {
+        const usual = modes.get(path) === MODE.executable ? MODE.executable : MODE.file;
+        return content === null ? [] : { path, content, mode: mode ?? usual };
+      });
+      const isBlocked = blockedPaths([...modes.keys(), ...written.map(({ path }) => path)]);
+      const refused = written.find(({ path, mode }) => !staysInTree(path) || isBlocked(path) || !MODES.includes(mode));
+      if (refused) throw new UsageError(`the repository cannot have a file at ${refused.path}`);
+
       return changeIndex(tree, async (options) => {
-        await git(splitArgs('update-index --force-remove -z --stdin'), {
-          ...options,
-          input: nulSeparated([...deleted]),
-        });
-        await writeFiles(options.cwd, Object.fromEntries(written.map(({ content }, index) => [index, content ?? ''])));
-        const input = written.map((_, index) => `${index}\n`).join('');
-        const ids = (await git(splitArgs('hash-object -w --no-filters --stdin-paths'), { ...options, input })).split(
-          '\n',
+        const ids = await storeBlobs(
+          written.map(({ content }) => content),
+          options,
         );
-        const entries = written.map(({ path, mode = MODE.file }, index) => `${mode} ${ids[index]}\t${path}`);
+        // An entry with the mode 0 removes its path.
+        const entries = [
+          ...deleted.map(({ path }) => `0 ${'0'.repeat(tree.length)}\t${path}`),
+          ...written.map(({ path, mode }, index) => `${mode} ${ids[index]}\t${path}`),
+        ];
+        const input = nulSeparated(entries);
         // Git passes over a path that it does not accept, and exits 0.
-        const { stderr } = await git.raw(splitArgs('update-index -z --index-info'), {
-          ...options,
-          input: nulSeparated(entries),
-        });
+        const { stderr } = await git.raw(splitArgs('update-index -z --index-info'), { ...options, input });
         if (stderr) throw new UsageError(`git refuses a path: ${firstLine(stderr)}`);
       });
     },

@@ -14,6 +14,7 @@ export async function doctorCommand(
   if (live) return liveCommand(parseNames(reviewers), { format }, context);
   const diagnosis = await diagnose(parseNames(reviewers), context);
   await context.terminal.printListing({ format }, diagnosis, diagnosisText(diagnosis));
+  // The sandbox has no say in the exit code, because only `--prove` needs it, and that tests it again.
   const results = diagnosis.reviewers.flatMap(({ checks }) => Object.values(checks).map(({ result }) => result));
   if (results.includes('fail')) return EXIT.failed;
   return results.length === 0 || results.includes('not proven') ? EXIT.unproven : 0;

@@ -1,0 +1,133 @@
+// `--prove`: has a reviewer write a test for each finding, and runs it in the sandbox. A finding gains a `proof`, and is
+// never removed: a test shows that behaviour differs, not that the difference is a fault.
+
+import pLimit from 'p-limit';
+import type { Proof } from '../../../schemas/proof.ts';
+import type { Finding } from '../../../schemas/report.ts';
+import { atLeast, bySeverity } from '../../../schemas/severity.ts';
+import type { Warning } from '../../../schemas/warning.ts';
+import { byRank } from '../../findings/merge.ts';
+import { proverBrief } from '../../plan/briefs/prove.ts';
+import { messageOf, UsageError } from '../../platform/errors.ts';
+import type { SeatResult } from '../../reviewers/runner.ts';
+import type { Reviewer } from '../../reviewers/select.ts';
+import { describeSandbox } from '../../sandbox/describe.ts';
+import type { Check, CheckInput, Proving } from '../check.ts';
+import { fastestReviewer, inBatches } from '../seating.ts';
+import { readTests } from './read-tests.ts';
+import { type TestSetup, tryTest } from './try-test.ts';
+import { headTree, kindByName } from './versions.ts';
+
+const MAX_FINDINGS = 10;
+const BATCH_SIZE = 5;
+const TESTS_AT_ONCE = 2;
+/** The share of the reviewer's time limit that one run of a test may take. */
+const RUN_SHARE = 1 / 8;
+/** The share of the time that is left in which a seat has to answer. The rest is for running its tests. */
+const WRITING_SHARE = 2 / 3;
+
+export const prove: Check = async ({ findings, setAside }, input) => {
+  const { proving, results, workspace } = input;
+  const eligible = findings
+    .filter(({ severity }) => atLeast(severity, 'medium'))
+    .sort((a, b) => bySeverity(a.severity, b.severity));
+  const chosen = eligible.slice(0, MAX_FINDINGS);
+  const reviewer =
+    fastestReviewer(results) ?? (results.find(({ status }) => status === 'ok') ?? results[0])?.seat.reviewer;
+  if (!proving || !reviewer || chosen.length === 0) return { findings, setAside, checkResults: [], warnings: [] };
+
+  const outcome: Outcome = { proofs: new Map(), checkResults: [], warnings: [] };
+  // The reviews are paid for, so an interrupt or a failure here must not cost the report.
+  const stopped = await writeAndRun(chosen, reviewer, proving, input, outcome).catch((error: unknown) =>
+    proving.signal?.aborted ? 'the review was interrupted' : messageOf(error),
+  );
+  const { proofs, checkResults, warnings } = outcome;
+  if (stopped !== undefined) {
+    const unproved = chosen.filter(({ id }) => !proofs.has(id));
+    for (const { id } of unproved) proofs.set(id, withoutTest(reviewer, stopped));
+    warnings.push({ code: 'proving_stopped', reason: stopped });
+  }
+  if (eligible.length > chosen.length)
+    warnings.push({ code: 'too_many_to_prove', count: eligible.length - chosen.length, limit: MAX_FINDINGS });
+  const lockfiles = workspace.files.filter((file) => kindByName(file) === 'lockfile').map(({ path }) => path);
+  if (lockfiles.length > 0) warnings.push({ code: 'dependencies_stale', paths: lockfiles });
+
+  const proved = findings.map((one) => (proofs.has(one.id) ? { ...one, proof: proofs.get(one.id) } : one));
+  return { findings: proved.sort(byRank), setAside, checkResults, warnings };
+};
+
+/** It is filled in as the work goes on, so that what was finished survives an interrupt. */
+type Outcome = { proofs: Map<string, Proof>; checkResults: SeatResult[]; warnings: Warning[] };
+
+async function writeAndRun(
+  findings: Finding[],
+  reviewer: Reviewer,
+  proving: Proving,
+  { plan, workspace, runner }: CheckInput,
+  { proofs, checkResults, warnings }: Outcome,
+): Promise<undefined> {
+  const timeLeft = () => proving.startedAt + reviewer.timeoutMs - performance.now();
+  const timeForRun = () => {
+    if (timeLeft() <= 0) throw new UsageError('the time limit was reached; raise --timeout-minutes');
+    return Math.min(timeLeft(), reviewer.timeoutMs * RUN_SHARE);
+  };
+  const { sandbox, change } = proving;
+  const head = await headTree(change, sandbox.trees);
+  const headPaths = new Set(await sandbox.trees.list(head));
+  const { files, snapshot } = workspace;
+  const setup: TestSetup = { sandbox, head, headPaths, base: change.base, files, snapshot, timeForRun };
+  const context = { files, sandbox: await describeSandbox(sandbox, head, timeForRun()), briefBytes: plan.briefBytes };
+  const limit = pLimit(TESTS_AT_ONCE);
+
+  /** A finding that is asked about again keeps its first proof unless it gets a new test. */
+  async function attempt(batch: Finding[], label: string): Promise<void> {
+    const seat = { reviewer, access: 'read' as const, label, ...proverBrief(batch, context) };
+    const ids = batch.map(({ id }) => id);
+    const [result] = await runner.run([seat], {
+      read: (text) => readTests(text, ids),
+      maxMs: timeLeft() * WRITING_SHARE,
+    });
+    if (!result) return;
+    checkResults.push(result);
+    if (result.status !== 'ok')
+      warnings.push({ code: 'no_tests_written', reviewer: reviewer.name, count: batch.length, reason: result.reason });
+    const answers = result.replies.toReversed().flat();
+    await allFinished(
+      batch.map(async (finding) => {
+        const { id, proof } = finding;
+        const answer = answers.find((one) => one.id === id);
+        if (answer && 'written' in answer) {
+          proofs.set(id, { ...(await limit(() => tryTest(finding, answer.written, setup))), by: reviewer.name });
+        } else if (answer) {
+          const declined = withoutTest(reviewer, `it cannot be tested here: ${answer.untestable || 'no reason given'}`);
+          proofs.set(id, { ...declined, ...proof, reason: declined.reason });
+        } else if (!proof) {
+          proofs.set(id, withoutTest(reviewer, `no test was written: ${result.reason || 'the reply has none for it'}`));
+        }
+      }),
+    );
+  }
+
+  await allFinished(
+    inBatches(findings, BATCH_SIZE, plan.briefBytes / 4).map(async (batch, index) => {
+      await attempt(batch, `writing tests, batch ${index + 1}`);
+      const undecided = batch
+        .map((finding) => ({ ...finding, proof: proofs.get(finding.id) }))
+        .filter(({ proof }) => proof?.result === 'inconclusive' && proof.test);
+      if (undecided.length > 0 && timeLeft() > 0) await attempt(undecided, `correcting tests, batch ${index + 1}`);
+    }),
+  );
+}
+
+const withoutTest = ({ name }: Reviewer, reason: string): Proof => ({
+  result: 'inconclusive',
+  reason,
+  by: name,
+  runs: [],
+});
+
+/** Like `Promise.all`, but nothing is still running when it throws. */
+async function allFinished(tasks: Promise<void>[]): Promise<void> {
+  await Promise.allSettled(tasks);
+  await Promise.all(tasks);
+}
