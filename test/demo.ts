@@ -1,6 +1,8 @@
 // The real pipeline on a planted bug, with scripted reviewers in place of the vendors' CLIs.
+import { existsSync } from 'node:fs';
 import { execa } from 'execa';
-import { AFTER, BEFORE, BUG } from './support/planted-bug.ts';
+import { addBubblewrap, hasBubblewrap } from './support/bubblewrap.ts';
+import { AFTER, BEFORE, BUG, BUG_TEST } from './support/planted-bug.ts';
 import { CLI, reply, Sandbox } from './support/sandbox.ts';
 
 const SCRIPT = {
@@ -12,10 +14,20 @@ const SCRIPT = {
 };
 
 const box = new Sandbox().branch({ 'users.py': BEFORE }, { 'users.py': AFTER });
-box.reviewers(Object.keys(SCRIPT), ({ cli }) => SCRIPT[cli as keyof typeof SCRIPT]);
-console.log('Demo: the reviewers are SCRIPTED and no model is called. The rest is the real pipeline.\n');
+box.reviewers(Object.keys(SCRIPT), ({ cli, brief }) => {
+  const id = /^<<<FINDINGS \w+\n\{"id":"(\w+)"/m.exec(brief)?.[1];
+  return id ? { text: JSON.stringify({ tests: [{ id, ...BUG_TEST }] }) } : SCRIPT[cli as keyof typeof SCRIPT];
+});
+const canProve = hasBubblewrap && existsSync('/usr/bin/python3');
+if (canProve) addBubblewrap(box);
+console.log('Demo: the reviewers are SCRIPTED and no model is called. The rest is the real pipeline.');
+console.log(
+  canProve
+    ? 'The scripted test really runs, in the sandbox.\n'
+    : '--prove is left out: it needs bubblewrap and python3.\n',
+);
 const env = { ...box.env, TERM: process.env.TERM, NO_COLOR: process.env.NO_COLOR };
-await execa(process.execPath, [CLI, 'run', '--format', 'text', '--quiet'], {
+await execa(process.execPath, [CLI, 'run', '--format', 'text', '--quiet', ...(canProve ? ['--prove'] : [])], {
   cwd: box.repo,
   env,
   extendEnv: false,

@@ -18,3 +18,21 @@ export const BUG = {
   evidence: 'Callers that catch UserNotFound now get None and fail later.',
   quote: 'return user or default',
 };
+
+/** What a prover would reply for `BUG`, without the finding's id. */
+export const BUG_TEST = {
+  path: 'test_missing_user.py',
+  content: `import users
+
+users.db, users.UserNotFound = {1: "one"}, KeyError
+assert users.find_user(1) == "one"
+open("/tmp/proof-started", "w").close()
+try:
+    users.find_user(2)
+except KeyError:
+    open("/tmp/proof-passed", "w").close()
+else:
+    raise SystemExit("find_user(2) returned instead of raising")
+`,
+  command: ['python3', 'test_missing_user.py'],
+};

@@ -1,0 +1,55 @@
+import { beforeEach, expect } from 'vitest';
+import { addBubblewrap, needsBubblewrap } from '../support/bubblewrap.ts';
+import { test } from '../support/fixtures.ts';
+import { startGitHub } from '../support/github.ts';
+import { BAD, FIX, GOOD, proveCases, SHOWS_BUG, scriptProver, TRUE_CASE } from './prove-support.ts';
+
+beforeEach(needsBubblewrap);
+
+test('uncommitted work, a patch, a commit and a range can be proved', async ({ box }) => {
+  const first = addBubblewrap(box).commit({ 'lib.sh': GOOD, gone: 'x\n' });
+  const resultOn = async (target: string) => (await proveCases(box, [TRUE_CASE], '--target', target)).results[0];
+  box.write({ 'lib.sh': BAD, gone: null }).write({ 'change.patch': `${box.git('diff')}\n` }, box.home);
+  expect(await resultOn('worktree')).toBe('reproduced');
+  box.git('add', '-A');
+  box.write({ 'lib.sh': GOOD, gone: 'x\n' });
+  expect(await resultOn('staged')).toBe('reproduced');
+  box.git('reset', '-q');
+  expect(await resultOn(`diff:${box.home}/change.patch`)).toBe('reproduced');
+  const bad = box.commit({ 'lib.sh': BAD });
+  box.commit({ 'lib.sh': GOOD });
+  expect([await resultOn(`commit:${bad}`), await resultOn(`range:${first}..${bad}`)]).toEqual([
+    'reproduced',
+    'reproduced',
+  ]);
+});
+
+test('a first commit has no base, so its control is the patch', async ({ box }) => {
+  addBubblewrap(box).commit({ 'lib.sh': BAD });
+  const { proofs } = await proveCases(
+    box,
+    [{ ...TRUE_CASE, test: { ...SHOWS_BUG, patch: FIX } }],
+    '--target',
+    'commit:HEAD',
+  );
+  expect(proofs).toMatchObject([{ result: 'reproduced', patch: FIX }]);
+});
+
+test('a pull request can be proved, even without a clone', async ({ box }) => {
+  await startGitHub(addBubblewrap(box).branch({ 'lib.sh': GOOD }, { 'lib.sh': BAD }));
+  scriptProver(box, [TRUE_CASE]);
+  for (const cwd of [box.repo, box.home]) {
+    const { findings } = await box.report(['run', '--prove', '--target', 'pr:7', '--repo', 'o/r'], { cwd });
+    expect(findings[0]?.proof?.result).toBe('reproduced');
+  }
+});
+
+test('a patch that cannot be applied is inconclusive, and nobody is asked for a test', async ({ box }) => {
+  scriptProver(addBubblewrap(box), [TRUE_CASE]).commit({ 'lib.sh': 'something else\n' });
+  const input = '--- a/lib.sh\n+++ b/lib.sh\n@@ -1 +1 @@\n-one\n+two\n';
+  const reasonIn = async (cwd: string) =>
+    (await box.report(['run', '--prove', '--target', 'diff:-'], { cwd, input })).findings[0]?.proof?.reason;
+  expect(await reasonIn(box.repo)).toBe('the patch could not be applied to lib.sh');
+  expect(await reasonIn(box.home)).toMatch(/no commit to be applied to/);
+  expect(box.calls).toHaveLength(2);
+});

@@ -1,0 +1,143 @@
+import { beforeEach, expect } from 'vitest';
+import { addBubblewrap, needsBubblewrap } from '../support/bubblewrap.ts';
+import { block, test } from '../support/fixtures.ts';
+import { never, reply } from '../support/sandbox.ts';
+import { BAD, type Case, FIX, GOOD, onLib, proveCases, SHOWS_BUG, shellTest, TRUE_CASE } from './prove-support.ts';
+
+beforeEach(needsBubblewrap);
+
+const because = (reason: RegExp) => ({ result: 'inconclusive', reason: expect.stringMatching(reason) });
+
+test('a true finding is reproduced and sorts first, and no result removes a finding', async ({ box }) => {
+  addBubblewrap(box).branch({ 'lib.sh': GOOD }, { 'lib.sh': BAD, 'yarn.lock': 'x\n' });
+  const cases = [
+    { finding: onLib('a zero is refused'), test: shellTest('[ "$(double 0)" = 0 ]') },
+    { finding: onLib('it breaks on Windows', { test: 'a draft' }), test: 'it needs Windows' },
+    TRUE_CASE,
+    { finding: onLib('the name is vague', { severity: 'low' }) },
+  ];
+  const before = box.contents();
+  const { report, proofs } = await proveCases(box, cases, '--exclude', '*.lock');
+  expect(proofs).toMatchObject([
+    { result: 'not_reproduced' },
+    { ...because(/cannot be tested here: it needs Windows/), runs: [] },
+    {
+      result: 'reproduced',
+      by: 'codex',
+      test: { path: SHOWS_BUG.path, content: SHOWS_BUG.content },
+      command: SHOWS_BUG.command,
+      runs: [
+        { on: 'head', exit: 1, output: 'got 4\n' },
+        { on: 'head', exit: 1 },
+        { on: 'base', exit: 0 },
+        { on: 'broken', exit: 2 },
+      ],
+    },
+    undefined,
+  ]);
+  expect([report.findings[0]?.claim, report.findings.length]).toEqual(['the sign is lost', 4]);
+  expect(report.warnings).toEqual([expect.stringMatching(/edits yarn.lock.*stale/)]);
+  expect(box.calls).toHaveLength(2);
+  expect(block(box.calls[1]?.brief, 'SANDBOX')).toMatch(/^program: \S+\/node, v\d+/m);
+  expect(block(box.calls[1]?.brief, 'DRAFTS')).toContain('a draft');
+  expect(box.contents()).toEqual(before);
+});
+
+test('a test that cannot start, or fails outside its check, reproduces nothing', async ({ box }) => {
+  addBubblewrap(box).branch(
+    { 'lib.sh': GOOD, 'old.sh': ':\n', 'other.sh': ':\n' },
+    { 'lib.sh': BAD, 'old.sh': null, 'other.sh': 'if (\n' },
+  );
+  const onOther = (claim: string) => ({ claim, file: 'other.sh', line: 1 });
+  const expected: [Case['finding'], Case['test'], RegExp][] = [
+    [onLib('imports a deleted file'), shellTest(':', '. ./old.sh'), /does not get as far/],
+    [onLib('imports it late'), shellTest('. ./old.sh', ':'), /without loading lib.sh/],
+    [onOther('meets a syntax error'), shellTest(':', '. ./other.sh'), /does not get as far/],
+    [onOther('meets it late'), shellTest('. ./other.sh', ':'), /without loading other.sh/],
+    [onLib('has no runner'), { ...SHOWS_BUG, command: ['no-such-runner'] }, /could not start/],
+    [onLib('reads the source'), shellTest('if grep -q "#-" lib.sh; then exit 1; fi', ':'), /without loading/],
+    [onLib('is skipped'), shellTest('exit 0'), /exits 0 without finishing/],
+    [onLib('fails afterwards'), shellTest(': > /tmp/proof-passed; [ "$(double -2)" = -4 ]'), /but then fails/],
+    [onLib('replaces the code'), { ...SHOWS_BUG, path: 'lib.sh' }, /has to be a new file/],
+    [onLib('leaves the copy'), { ...SHOWS_BUG, path: '../x.sh' }, /cannot have a file at/],
+  ];
+  const { proofs } = await proveCases(
+    box,
+    expected.map(([finding, test]) => ({ finding, test })),
+  );
+  expect(proofs).toMatchObject(expected.map(([, , reason]) => because(reason)));
+});
+
+test('for new code the control is a patch or the suggestion, if that really is a fix', async ({ box }) => {
+  addBubblewrap(box).branch({ 'setup.sh': ':\n' }, { 'lib.sh': BAD, 'tests/helper.sh': ':\n' });
+  const edit = (path: string, from: string, to: string) =>
+    `--- a/${path}\n+++ b/${path}\n@@ -1 +1 @@\n-${from}\n+${to}\n`;
+  const patched = (claim: string, patch: string) => ({ finding: onLib(claim), test: { ...SHOWS_BUG, patch } });
+  const suggested = { quote: '${1#-}', suggestion: '$1' };
+  const { proofs } = await proveCases(box, [
+    patched('a fix', FIX),
+    { finding: onLib('a suggestion', suggested), test: SHOWS_BUG },
+    TRUE_CASE,
+    patched('writes the test', `--- /dev/null\n+++ b/${SHOWS_BUG.path}\n@@ -0,0 +1 @@\n+exit 0\n`),
+    patched('edits a helper of the tests', edit('tests/helper.sh', ':', 'exit 0')),
+    patched('edits other code', edit('setup.sh', ':', 'exit 0')),
+    patched('exits early', edit('lib.sh', 'double() {', 'exit 0; double() {')),
+    patched('fixes nothing', edit('lib.sh', 'double() {', 'double()  {')),
+    patched('leaves the copy', edit('../x', 'a', 'b')),
+  ]);
+  expect(proofs).toMatchObject([
+    { result: 'reproduced', patch: FIX, runs: ['head', 'head', 'base', 'patched', 'broken'].map((on) => ({ on })) },
+    { result: 'reproduced', patch: expect.stringContaining('+  echo $(($1 * 2))') },
+    because(/passes nowhere else: on the base it does not get as far as its check$/),
+    because(/patch was refused.*touches tests\/check.sh/),
+    because(/patch was refused.*touches tests\/helper.sh/),
+    because(/patch was refused.*touches setup.sh/),
+    because(/with the patch it does not get as far/),
+    because(/with the patch it fails/),
+    because(/patch was refused.*does not apply/),
+  ]);
+});
+
+test('an inconclusive test goes back once, with its output', async ({ box }) => {
+  addBubblewrap(box).branch({ 'lib.sh': GOOD }, { 'lib.sh': BAD });
+  const wrong = shellTest(':', 'echo "a hint for the seat"; exit 1');
+  const { results } = await proveCases(box, [
+    { ...TRUE_CASE, test: wrong, second: SHOWS_BUG },
+    { finding: onLib('it stays wrong'), test: wrong, second: wrong },
+  ]);
+  expect([results, box.calls.length]).toEqual([['reproduced', 'inconclusive'], 3]);
+  expect(block(box.calls[2]?.brief, 'ATTEMPTS')).toContain('"output":"a hint for the seat');
+});
+
+test('only the ten most severe findings are tested, and a malformed test is asked for again', async ({ box }) => {
+  addBubblewrap(box).branch({ 'lib.sh': GOOD }, { 'lib.sh': BAD });
+  const cases: Case[] = Array.from({ length: 11 }, (_, index) => ({
+    finding: onLib(`fault ${index}`, { severity: index === 0 ? 'medium' : 'high' }),
+    test: index === 1 ? { ...SHOWS_BUG, command: [] } : 'no',
+  }));
+  const { report, proofs } = await proveCases(box, cases);
+  expect(proofs.slice(0, 3)).toMatchObject([undefined, because(/no test was written/), because(/cannot be tested/)]);
+  expect(report.warnings).toEqual([expect.stringMatching(/only the 10 most severe.*leaves out 1/)]);
+  expect(box.calls.at(-1)?.brief).toContain('a "command" that is a list of strings');
+});
+
+test('a test that hangs, and a prover that --max-calls leaves no call for, cost only the proof', async ({ box }) => {
+  addBubblewrap(box).branch({ 'lib.sh': GOOD }, { 'lib.sh': BAD });
+  const hanging = [{ ...TRUE_CASE, test: shellTest('sleep 100') }];
+  const timed = await proveCases(box, hanging, '--timeout-minutes', '0.25', '--max-calls', '2');
+  expect(timed.proofs).toMatchObject([{ ...because(/ran out of time/), runs: [{ exit: null }] }]);
+  const capped = await proveCases(box, [TRUE_CASE], '--max-calls', '1');
+  expect(capped.proofs).toMatchObject([because(/no test was written.*max-calls/)]);
+  expect(capped.report.warnings).toEqual([expect.stringMatching(/codex was asked for tests of 1 finding/)]);
+});
+
+test('an interrupt while tests are being written still gives the findings', async ({ box }) => {
+  addBubblewrap(box).branch({ 'lib.sh': GOOD }, { 'lib.sh': BAD });
+  box.reviewers(['codex'], ({ brief }) => {
+    if (!block(brief, 'SANDBOX')) return reply([{ ...TRUE_CASE.finding, severity: 'high' }]);
+    run.kill('SIGINT');
+    return never();
+  });
+  const run = box.spawn(['run', '--prove']);
+  expect(JSON.parse((await run).stdout)).toMatchObject({ findings: [{ proof: because(/interrupted/) }] });
+});

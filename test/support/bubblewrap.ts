@@ -1,0 +1,29 @@
+// Says whether this machine can run the sandbox, and puts bubblewrap on a test's PATH.
+import { spawnSync } from 'node:child_process';
+import { symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import type { TestContext } from 'vitest';
+import which from 'which';
+import type { Sandbox } from './sandbox.ts';
+
+export const BWRAP = which.sync('bwrap', { nothrow: true }) ?? 'bwrap';
+
+// bubblewrap is asked directly, so that a bug in our own code fails the tests instead of skipping them.
+const TRIAL = '--unshare-all --unshare-user --disable-userns --ro-bind / / --proc /proc true'.split(' ');
+
+export const hasBubblewrap = spawnSync(BWRAP, TRIAL).status === 0;
+
+/** Under CI nothing is skipped, so a test fails there if what it needs is missing. */
+export function skipUnless({ skip }: Pick<TestContext, 'skip'>, isThere: boolean, what: string): void {
+  if (isThere || process.env.CI) return;
+  console.warn(`skipped: this test needs ${what}`);
+  skip(`needs ${what}`);
+}
+
+/** For `beforeEach`. */
+export const needsBubblewrap = ({ skip }: TestContext) => skipUnless({ skip }, hasBubblewrap, 'a working bubblewrap');
+
+export function addBubblewrap(box: Sandbox): Sandbox {
+  symlinkSync(BWRAP, join(box.bin, 'bwrap'));
+  return box;
+}
