@@ -31,22 +31,30 @@ type Declaration = {
   executable?: string;
   /** What it needs from that folder, besides `USUAL_PARTS`. */
   parts?: string[];
-  /** The packages that it has downloaded, and the variables that make it use them without a network. */
-  downloads?: (env: Env) => Pick<Toolchain, 'paths' | 'env'>;
+  /** What it needs elsewhere, such as the packages that it has downloaded, and the variables that make it use that. */
+  alsoNeeds?: (env: Env) => Pick<Toolchain, 'paths' | 'env'>;
 };
 
 const DECLARATIONS: Declaration[] = [
   { program: 'node', locate: ['-p', 'process.execPath'] },
   { program: 'python3', locate: ['-I', '-S', '-c', 'import sys; print(sys.executable)'] },
   { program: 'ruby', locate: ['-e', 'puts RbConfig.ruby'] },
-  { program: 'java', parts: ['conf', 'release'] },
+  {
+    program: 'java',
+    parts: ['conf', 'release'],
+    alsoNeeds() {
+      // Debian's Java links to its settings in /etc.
+      const settings = readdirSync('/etc').filter((name) => /^java-\d+-openjdk$/.test(name));
+      return { paths: settings.map((name) => join('/etc', name)), env: {} };
+    },
+  },
   { program: 'bun' },
   { program: 'deno' },
   {
     program: 'rustc',
     locate: ['--print', 'sysroot'],
     executable: 'bin/rustc',
-    downloads(env) {
+    alsoNeeds(env) {
       // The rest of this folder holds the user's login to the registry.
       const home = env.CARGO_HOME ?? join(homeFolder(env), '.cargo');
       return { paths: [join(home, 'registry')], env: { CARGO_HOME: home, CARGO_NET_OFFLINE: 'true' } };
@@ -57,7 +65,7 @@ const DECLARATIONS: Declaration[] = [
     locate: ['env', 'GOROOT'],
     executable: 'bin/go',
     parts: ['src', 'pkg', 'go.env', 'VERSION'],
-    downloads(env) {
+    alsoNeeds(env) {
       const cache = env.GOMODCACHE ?? join(env.GOPATH?.split(':')[0] ?? join(homeFolder(env), 'go'), 'pkg/mod');
       return { paths: [cache], env: { GOMODCACHE: cache, GOPROXY: 'off', GOTOOLCHAIN: 'local' } };
     },
@@ -71,14 +79,14 @@ const LOCATE_MS = 10_000;
 
 /** The programs are asked in `/`, where no file of the change can tell a version manager what to run. */
 export async function findToolchains({ env, log, signal }: Context): Promise<Toolchain[]> {
-  const found = DECLARATIONS.map(async ({ program, locate, executable = '', parts, downloads }) => {
+  const found = DECLARATIONS.map(async ({ program, locate, executable = '', parts, alsoNeeds }) => {
     const onPath = findProgram(program, env);
     if (!onPath) return [];
     const options = { cwd: '/', env, log, signal: deadline(LOCATE_MS, signal) };
     const location = locate ? (await runProcess(onPath, locate, options)).stdout.toString().trim() : onPath;
     if (!isAbsolute(location)) return [];
     const installed = toolchainOf(join(location, executable), env, parts);
-    const { paths = [], env: variables = {} } = downloads?.(env) ?? {};
+    const { paths = [], env: variables = {} } = alsoNeeds?.(env) ?? {};
     return { ...installed, paths: [...installed.paths, ...paths.filter((path) => existsSync(path))], env: variables };
   });
   return (await Promise.all(found)).flat();
