@@ -3,7 +3,7 @@ import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { beforeEach, expect } from 'vitest';
-import { addBubblewrap, needsBubblewrap, skipUnless } from '../support/bubblewrap.ts';
+import { addBubblewrap, BWRAP, needsBubblewrap, skipUnless } from '../support/bubblewrap.ts';
 import { block, test } from '../support/fixtures.ts';
 import type { Sandbox } from '../support/sandbox.ts';
 import { proveCases, type ScriptedTest } from './prove-support.ts';
@@ -37,6 +37,8 @@ test('Node, with vitest and a config file', async ({ box }) => {
   // Hard links are quick, but work only within one file system.
   const copy = 'cp -al "$0/." node_modules || { rm -rf node_modules; cp -a "$0/." node_modules; }';
   spawnSync('sh', ['-c', `${copy}; rm -rf node_modules/.vite*`, resolve('node_modules')], { cwd: box.repo });
+  // An older bubblewrap can make a cache writable only if its folder exists.
+  if (!spawnSync(BWRAP, ['--help']).stdout.includes('--ro-overlay')) box.write({ 'node_modules/.vite-temp/file': '' });
   const proofs = await proveBoth(box, 'src/twice.ts', (input, output) => ({
     path: 'twice.test.ts',
     command: ['vitest', 'run', 'twice.test.ts'],
