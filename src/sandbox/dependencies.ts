@@ -5,9 +5,8 @@ import { existsSync, lstatSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { createGit, withoutHookVariables } from '../git/git.ts';
 import type { Context } from '../platform/context.ts';
-import { foldersAbove, followLinks } from '../platform/files.ts';
-import { unique } from '../platform/lists.ts';
-import { blockedPaths } from './trees.ts';
+import { followLinks } from '../platform/files.ts';
+import { blockedPaths, foldersOf } from './trees.ts';
 
 /** The folders in `node_modules` that tools have to write to. vitest cannot read its config without the first. */
 export const CACHES = ['.vite-temp', '.vite', '.cache'];
@@ -26,7 +25,7 @@ export type Dependency = { folder: string; programs: string; hasCaches: boolean 
 /** Looks in every folder of the tree that has these `files`, so a workspace's packages get theirs too. */
 export async function findDependencies(checkout: string, files: string[], context: Context): Promise<Dependency[]> {
   const canMount = mountablePaths(checkout, files);
-  const found = unique(['.', ...files.flatMap(foldersAbove)])
+  const found = [...foldersOf(files)]
     .flatMap((parent) => DEPENDENCY_FOLDERS.map((kind) => ({ ...kind, folder: join(checkout, parent, kind.name) })))
     .filter(
       ({ folder, sign }) => existsSync(join(folder, sign)) && canMount(folder) && lstatSync(folder).isDirectory(),

@@ -2,7 +2,7 @@
 // or patch only ever changes an index, and is never used as a path on the host.
 
 import { chmod, mkdtemp, rm, stat } from 'node:fs/promises';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { splitArgs } from '../../backends/args.ts';
 import { MODE } from '../git/blobs.ts';
 import { nulSeparated } from '../git/git.ts';
@@ -10,6 +10,7 @@ import { explainMissingObjects, type ScratchRepository } from '../git/scratch.ts
 import type { Context } from '../platform/context.ts';
 import { UsageError } from '../platform/errors.ts';
 import { foldersAbove, staysInTree, writeFiles } from '../platform/files.ts';
+import { unique } from '../platform/lists.ts';
 import { firstLine } from '../platform/text.ts';
 
 /** Null deletes the file. Without a mode, a file stays executable if it was, and is otherwise a plain one. */
@@ -113,8 +114,12 @@ export function createTrees({ git }: ScratchRepository, folder: string, { signal
 
 type GitOptions = { cwd: string; env: Record<string, string>; signal: AbortSignal | undefined };
 
+/** Every folder that holds one of these files, at any depth, and `.` for the top. */
+export const foldersOf = (files: string[]) =>
+  new Set(['.', ...unique(files.map(dirname)).flatMap((folder) => [folder, ...foldersAbove(folder)])]);
+
 /** Returns a test of whether a path is a folder among these files, or lies below one of them, such as a link. */
 export function blockedPaths(files: string[]): (path: string) => boolean {
-  const [isFile, isFolder] = [new Set(files), new Set(files.flatMap(foldersAbove))];
+  const [isFile, isFolder] = [new Set(files), foldersOf(files)];
   return (path) => isFolder.has(path) || foldersAbove(path).some((folder) => isFile.has(folder));
 }

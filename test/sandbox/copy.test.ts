@@ -123,3 +123,10 @@ test('a stored test is run as it was stored, whatever the commit has at its path
     expect((await runProofTest(sandbox, lacksProgram, { commit: fixed, timeoutMs: 60_000 })).outcome).toBe('unclear');
   });
 });
+
+test("a dependency's folder may have any name", async ({ box }) => {
+  const folder = 'a b\\040\t"é"\n#,$x';
+  box.commit({ '.gitignore': 'node_modules\n', [`${folder}/index.js`]: '' });
+  box.write({ [`${folder}/node_modules/dep`]: 'found' });
+  expect((await inSandbox(addBubblewrap(box), (sh) => sh('cat */node_modules/dep'))).output).toBe('found');
+});
