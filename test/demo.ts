@@ -27,7 +27,8 @@ console.log(
     : '--prove is left out: it needs bubblewrap and python3.\n',
 );
 const env = { ...box.env, TERM: process.env.TERM, NO_COLOR: process.env.NO_COLOR };
-await execa(process.execPath, [CLI, 'run', '--format', 'text', '--quiet', ...(canProve ? ['--prove'] : [])], {
+const flags = ['--format', 'text', '--quiet', ...(canProve ? ['--prove'] : []), ...process.argv.slice(2)];
+await execa(process.execPath, [CLI, 'run', ...flags], {
   cwd: box.repo,
   env,
   extendEnv: false,

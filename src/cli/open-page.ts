@@ -2,13 +2,12 @@
 
 import { mkdir } from 'node:fs/promises';
 import { delimiter, dirname, isAbsolute, resolve } from 'node:path';
-import { execa } from 'execa';
 import writeFileAtomic from 'write-file-atomic';
 import { splitArgs } from '../../backends/args.ts';
 import type { Env } from '../../backends/backend.ts';
-import type { Context } from '../platform/context.ts';
 import { errorCode, messageOf, UsageError } from '../platform/errors.ts';
 import { findProgram } from '../platform/find-program.ts';
+import { startDetached } from '../platform/process.ts';
 import type { CommandContext } from './command.ts';
 
 export async function openPage(html: string, file: string, context: CommandContext): Promise<void> {
@@ -45,22 +44,5 @@ function browserCommands(path: string, env: Env): { program: string; args: strin
     if (!program || !isAbsolute(program)) return [];
     const withPage = args.some((arg) => arg.includes('%s')) ? args : [...args, '%s'];
     return { program, args: withPage.map((arg) => arg.split('%s').join(path)) };
-  });
-}
-
-// A program that has not failed after this long is taken to have started.
-const START_MS = 1000;
-
-/** Starts a program that may outlive us, so it gets no pipes and is not watched. Returns false if it fails at once. */
-function startDetached(file: string, args: string[], { env, log }: Pick<Context, 'env' | 'log'>): Promise<boolean> {
-  log.line(`start ${file}, which may outlive us`);
-  const child = execa(file, args, { cwd: '/', env, extendEnv: false, detached: true, stdio: 'ignore', reject: false });
-  child.unref();
-  return new Promise((resolve) => {
-    const timer = setTimeout(resolve, START_MS, true);
-    void child.then(({ failed }) => {
-      clearTimeout(timer);
-      resolve(!failed);
-    });
   });
 }

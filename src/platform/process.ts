@@ -133,3 +133,24 @@ function signalGroup(group: number, signal: NodeJS.Signals | 0): boolean {
     return false;
   }
 }
+
+// A program that has not failed after this long is taken to have started.
+const START_MS = 1000;
+
+/** Starts a program that may outlive us, so it gets no pipes and is not watched. Returns false if it fails at once. */
+export function startDetached(
+  file: string,
+  args: string[],
+  { env, log }: Pick<ProcessOptions, 'env' | 'log'>,
+): Promise<boolean> {
+  log.line(`start ${file}, which may outlive us`);
+  const child = execa(file, args, { cwd: '/', env, extendEnv: false, detached: true, stdio: 'ignore', reject: false });
+  child.unref();
+  return new Promise((resolve) => {
+    const timer = setTimeout(resolve, START_MS, true);
+    void child.then(({ failed }) => {
+      clearTimeout(timer);
+      resolve(!failed);
+    });
+  });
+}
