@@ -21,7 +21,7 @@ const compactFindingSchema = findingSchema
     location: findingSchema.shape.location.optional(),
     side: findingSchema.shape.side.optional(),
     proof: proofSchema
-      .pick({ result: true, reason: true, test: true, command: true })
+      .pick({ result: true, reason: true, from_earlier_round: true, test: true, command: true })
       .extend({ output: z.string().optional() })
       .optional(),
   });

@@ -30,5 +30,7 @@ export const proofSchema = z.object({
   /** The fix with which the test passed, as a unified diff, if it did not pass on the base. */
   patch: z.string().optional(),
   runs: z.array(proofRunSchema),
+  /** Set if `--track` carried it over, so that its runs were on the code of an earlier round. */
+  from_earlier_round: z.boolean().optional(),
 });
 export type Proof = z.infer<typeof proofSchema>;

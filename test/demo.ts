@@ -1,9 +1,9 @@
 // The real pipeline on a planted bug, with scripted reviewers in place of the vendors' CLIs.
 import { existsSync } from 'node:fs';
 import { execa } from 'execa';
+import { CLI, reply, TestBox } from './support/box.ts';
 import { addBubblewrap, hasBubblewrap } from './support/bubblewrap.ts';
 import { AFTER, BEFORE, BUG, BUG_TEST } from './support/planted-bug.ts';
-import { CLI, reply, Sandbox } from './support/sandbox.ts';
 
 const SCRIPT = {
   codex: reply([BUG]),
@@ -13,7 +13,7 @@ const SCRIPT = {
   gemini: { exit: 41, stderr: 'Please set an Auth method.' },
 };
 
-const box = new Sandbox().branch({ 'users.py': BEFORE }, { 'users.py': AFTER });
+const box = new TestBox().branch({ 'users.py': BEFORE }, { 'users.py': AFTER });
 box.reviewers(Object.keys(SCRIPT), ({ cli, brief }) => {
   const id = /^<<<FINDINGS \w+\n\{"id":"(\w+)"/m.exec(brief)?.[1];
   return id ? { text: JSON.stringify({ tests: [{ id, ...BUG_TEST }] }) } : SCRIPT[cli as keyof typeof SCRIPT];

@@ -2,9 +2,9 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect } from 'vitest';
 import { parseConfig } from '../src/config/config-file.ts';
+import { CLI, FIVE, reply } from './support/box.ts';
 import { isReview, rulingOnAll } from './support/fix.ts';
 import { BUG, block, test } from './support/fixtures.ts';
-import { CLI, FIVE, reply } from './support/sandbox.ts';
 
 const PAGES = [
   'README.md',

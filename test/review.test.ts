@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { expect } from 'vitest';
+import { FIVE, never, reply } from './support/box.ts';
 import { BUG, block, test } from './support/fixtures.ts';
-import { FIVE, never, reply } from './support/sandbox.ts';
 
 test('five reviewers give five rows and one merged finding, and leave nothing behind', async ({ buggy }) => {
   buggy.reviewers(FIVE, ({ cli }) => reply([{ ...BUG, evidence: `${BUG.evidence} (${cli})` }]));

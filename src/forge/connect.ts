@@ -15,7 +15,7 @@ type Destination = {
   /** The forge that the address or the report suggests. */
   forge?: ForgeName;
   /** An address on this host that the user gave, as a flag or a remote. */
-  own?: RepoAddress;
+  own?: RepoAddress & { isHostNamed?: boolean };
   /** The value of `--forge`. */
   flag?: ForgeName;
 };
@@ -23,7 +23,8 @@ type Destination = {
 export async function connect(destination: Destination, given: UserSites, context: Context) {
   const { host, path, own, flag, forge: suggested } = destination;
   const known = await recogniseHost(host, given, context);
-  const name = known ?? suggested ?? flag;
+  // `--repo HOST/OWNER/NAME` is gh's own way to name an Enterprise host.
+  const name = known ?? suggested ?? flag ?? (own?.isHostNamed && !own.scheme ? 'github' : undefined);
   if (!name) throw unknownHostError(host, undefined, own !== undefined);
   const other = [suggested, flag].find((one) => one && one !== name);
   if (other)
@@ -31,7 +32,8 @@ export async function connect(destination: Destination, given: UserSites, contex
 
   const forge = await FORGE_LIST[name].load();
   // `--forge` vouches only for a host that the user has seen, never for one that only a report names.
-  const isVouchedFor = own !== undefined && flag !== undefined;
+  // A GitHub host that they wrote out needs no flag, as with gh itself.
+  const isVouchedFor = own !== undefined && (flag !== undefined || (name === 'github' && own.isHostNamed));
   // A forge that we call directly can be read without a token. A CLI might send one that we cannot withhold.
   const readsAnonymously = own !== undefined && !forge.hasStoredLogin;
   if (!known && !isVouchedFor && !readsAnonymously) throw unknownHostError(host, name, own !== undefined);

@@ -39,7 +39,7 @@ export const openIn = (round: number, finding: Finding) =>
 type Reconciled = FindingSet & { entries: LedgerEntry[]; warnings: Warning[] };
 
 export function reconcileFindings(stored: LedgerEntry[], now: RoundFindings): Reconciled {
-  const followed = stored.map((entry) => followCode(entry, now));
+  const followed = stored.map((entry) => followCode(withProofDated(entry, now.round), now));
   const refuted = now.setAside.filter(({ why }) => why === 'refuted');
   const matches = matchEntries(followed, [...now.findings, ...refuted], now);
   const raisedAgain = new Map([...matches].map(([finding, entry]) => [entry, finding]));
@@ -84,6 +84,12 @@ export function reconcileFindings(stored: LedgerEntry[], now: RoundFindings): Re
     ],
     warnings: updates.flatMap(({ warning }) => warning ?? []),
   };
+}
+
+function withProofDated(entry: LedgerEntry, round: number): LedgerEntry {
+  const { finding, rounds } = entry;
+  if (!finding.proof || rounds.includes(round)) return entry;
+  return { ...entry, finding: { ...finding, proof: { ...finding.proof, from_earlier_round: true } } };
 }
 
 const keptOrReopened = (before: LedgerEntry, after: LedgerEntry | undefined) =>

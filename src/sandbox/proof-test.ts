@@ -1,6 +1,8 @@
 // Runs the test of a proof, and says how it went. An exit code cannot tell a failed assertion from a failed import, or a
 // pass from a skip, so the test also creates one file before its deciding check and another after it.
+// A test that leaves those files out can be judged only by its exit code and its output.
 
+import { basename } from 'node:path';
 import { PASSED_FILE, type Proof, STARTED_FILE } from '../../schemas/proof.ts';
 import { ENDINGS, type SandboxResult } from './launch.ts';
 import type { Sandbox, SandboxRun } from './sandbox.ts';
@@ -16,6 +18,12 @@ export type TestRun = Pick<SandboxResult, 'exit' | 'output'> & {
   summary: string;
 };
 
+export const reportsItsSteps = ({ test }: ProofTest) => test.content.includes(basename(STARTED_FILE));
+
+// How compilers, interpreters and test runners say that code could not be loaded. A match only ever counts against a test.
+const CANNOT_LOAD =
+  /\b(Syntax|Indentation|Import|Name|Reference|Load|NoClassDefFound|ModuleNotFound)Error\b|MODULE_NOT_FOUND|cannot (find|open|load|resolve)|failed to (load|resolve)|is not a function|has no attribute|no such file|: not found|command not found|syntax error|undefined reference|:\d+: (fatal )?error\b|could not compile|(build|setup) failed|error collecting|no tests?\b/i;
+
 /** The test's file replaces any that the commit has at its path, so an edit to the test cannot make it pass. */
 export async function runProofTest(
   sandbox: Sandbox,
@@ -24,7 +32,9 @@ export async function runProofTest(
 ): Promise<TestRun> {
   const lookFor = [STARTED_FILE, PASSED_FILE];
   const { ending, exit, output, found } = await sandbox.run({ ...where, argv: command, files: [test], lookFor });
-  const [started, passed] = [found.includes(STARTED_FILE), found.includes(PASSED_FILE)];
+  const [started, passed] = reportsItsSteps({ test, command })
+    ? [found.includes(STARTED_FILE), found.includes(PASSED_FILE)]
+    : [exit === 0 || !CANNOT_LOAD.test(output), exit === 0];
   const result = (outcome: TestRun['outcome'], summary: string) => ({ outcome, summary, started, exit, output });
 
   if (ending !== 'exited') return result('unclear', ENDINGS[ending]);

@@ -3,8 +3,8 @@ import { execFileSync } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { inSandbox } from '../sandbox/support.ts';
+import { TestBox } from '../support/box.ts';
 import { addBubblewrap, hasBubblewrap } from '../support/bubblewrap.ts';
-import { Sandbox } from '../support/sandbox.ts';
 
 const FILES = 5000;
 const TARGET_MS = 300;
@@ -15,7 +15,7 @@ export type SandboxFigures = { files: number; runMs: number; copyMs: number; add
 /** Returns undefined on a machine that has no working bubblewrap. */
 export async function measureSandbox(repeats = 9): Promise<SandboxFigures | undefined> {
   if (!hasBubblewrap) return undefined;
-  const box = addBubblewrap(new Sandbox());
+  const box = addBubblewrap(new TestBox());
   try {
     const sources = Array.from({ length: FILES }, (_, n) => [
       `src/${n % 250}/${n}.js`,
@@ -46,7 +46,7 @@ export async function measureSandbox(repeats = 9): Promise<SandboxFigures | unde
 }
 
 /** Makes the copy as the sandbox does, in memory and through an archive, but without a sandbox. */
-function timeCopy(box: Sandbox, commit: string): number {
+function timeCopy(box: TestBox, commit: string): number {
   const [folder, archive] = [mkdtempSync('/dev/shm/ar-bench-'), join(box.temp, 'copy.tar')];
   try {
     const started = performance.now();

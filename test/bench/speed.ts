@@ -3,7 +3,9 @@ import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Report } from '../../schemas/report.ts';
 import { mergeFindings } from '../../src/index.ts';
-import { CLI, FIVE, Sandbox } from '../support/sandbox.ts';
+import { CLI, FIVE, TestBox } from '../support/box.ts';
+import { measureHtml } from './html.ts';
+import { measureSandbox } from './sandbox.ts';
 
 const CLEAN = String.raw`{\"findings\":[]}`;
 const ANSWERS: Record<string, string> = {
@@ -15,7 +17,7 @@ const ANSWERS: Record<string, string> = {
 };
 
 /** Shell scripts, so that what is measured is ours. */
-function instantReviewers(box: Sandbox, delay = ''): Sandbox {
+function instantReviewers(box: TestBox, delay = ''): TestBox {
   for (const name of FIVE) {
     const servers = name === 'codex' ? '[]' : '{"mcpServers":{}}';
     box.executable(
@@ -37,7 +39,7 @@ async function median(runs: number, work: () => unknown): Promise<number> {
 }
 
 /** Runs a review that has to get `answers` answers, and gives its peak memory in MB. */
-async function review(box: Sandbox, flags: string[] = [], answers = 5): Promise<number> {
+async function review(box: TestBox, flags: string[] = [], answers = 5): Promise<number> {
   const probe = join(
     box.write(
       {
@@ -62,14 +64,14 @@ const files = (count: number, lines: number, seed = 0) =>
   Object.fromEntries(
     Array.from({ length: count }, (_, index) => [`src/m${index % 250}/f${index}.ts`, source(seed + index, lines)]),
   );
-const repository = (box: Sandbox, count: number) => instantReviewers(box).branch(files(count, 40), files(20, 45));
+const repository = (box: TestBox, count: number) => instantReviewers(box).branch(files(count, 40), files(20, 45));
 
 const s = (seconds: number) => `${seconds.toFixed(seconds < 10 ? 3 : 2)} s`;
 const show = (work: string, figure: string, baseline: string, target: string, met: boolean) =>
   console.log(`| ${work} | ${figure} | ${baseline} | ${target} | ${met ? 'yes' : 'NO'} |`);
 
 /** The median times of `node -e 0` and of `work`. They take turns, so that a busy moment slows both alike. */
-async function besideBareNode(box: Sandbox, work: () => unknown): Promise<[node: number, ours: number]> {
+async function besideBareNode(box: TestBox, work: () => unknown): Promise<[node: number, ours: number]> {
   const pairs: [number, number][] = [];
   for (let run = 0; run < 21; run++) {
     pairs.push([await median(1, () => box.exec(process.execPath, ['-e', '0'])), await median(1, work)]);
@@ -78,7 +80,7 @@ async function besideBareNode(box: Sandbox, work: () => unknown): Promise<[node:
   return [middle(0), middle(1)];
 }
 
-async function showStartRatio(name: string, box: Sandbox, work: () => unknown, target: number): Promise<void> {
+async function showStartRatio(name: string, box: TestBox, work: () => unknown, target: number): Promise<void> {
   const [node, ours] = await besideBareNode(box, work);
   const figure = `${s(ours)}, ${(ours / node).toFixed(1)} times`;
   show(name, figure, `\`node -e 0\`: ${s(node)}`, `${target} times`, ours <= target * node);
@@ -86,11 +88,11 @@ async function showStartRatio(name: string, box: Sandbox, work: () => unknown, t
 
 /** The time of a review of a small change with instant reviewers, which every larger run has to pay too. */
 async function smallRun(): Promise<number> {
-  const box = repository(new Sandbox(), 100);
+  const box = repository(new TestBox(), 100);
   return median(7, () => review(box)).finally(() => box.close());
 }
 
-async function largeTree(box: Sandbox, count: number): Promise<void> {
+async function largeTree(box: TestBox, count: number): Promise<void> {
   repository(box, count).git('gc', '-q');
   const script =
     'mkdir ../tree && GIT_INDEX_FILE=../index git --work-tree=../tree read-tree --reset -u HEAD && rm -rf ../tree ../index';
@@ -100,7 +102,7 @@ async function largeTree(box: Sandbox, count: number): Promise<void> {
   show(`\`run\`, ${count} files`, s(ours), baseline, '1.5 times, plus a small run', ours <= 1.5 * bare + small);
 }
 
-const SCENARIOS: Record<string, (box: Sandbox) => Promise<void>> = {
+const SCENARIOS: Record<string, (box: TestBox) => Promise<void>> = {
   async start(box) {
     await showStartRatio('`--help`', box, () => box.spawn(['--help']), 3);
     for (const name of FIVE) box.executable(name, 'sleep 1; echo 1');
@@ -196,6 +198,28 @@ const SCENARIOS: Record<string, (box: Sandbox) => Promise<void>> = {
       memory < 250,
     );
   },
+  async page() {
+    const { small, large } = await measureHtml();
+    const figure = ({ render, usable }: typeof small) => `${s(render)} to write, usable ${s(usable)} after opening`;
+    const met = large.usable <= 2 && large.render <= 12 * small.render;
+    show(
+      'the page of 2,000 findings in 500 files',
+      figure(large),
+      `200 in 50: ${figure(small)}`,
+      'usable in 2 s; 12 times',
+      met,
+    );
+  },
+  async sandbox() {
+    const { addedMs = Infinity, copyMs = 0 } = (await measureSandbox()) ?? {};
+    show(
+      'the sandbox, 5,000 files',
+      `adds ${s(addedMs / 1000)}`,
+      `the copy: ${s(copyMs / 1000)}`,
+      '0.3 s',
+      addedMs <= 300,
+    );
+  },
   async merge() {
     const findings = (count: number) =>
       Array.from({ length: count }, (_, index) => {
@@ -222,6 +246,6 @@ console.log('| Work | Measured | Baseline | Target | Met |\n|---|---|---|---|---
 const wanted = process.argv.slice(2);
 for (const [name, scenario] of Object.entries(SCENARIOS)) {
   if (wanted.length > 0 && !wanted.includes(name)) continue;
-  const box = new Sandbox();
+  const box = new TestBox();
   await scenario(box).finally(() => box.close());
 }

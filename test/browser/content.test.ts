@@ -1,8 +1,8 @@
 // What the page shows, and where. Scripts are off, because all of it has to be there without them.
 import type { Page } from 'playwright-core';
 import { expect } from 'vitest';
+import { reply } from '../support/box.ts';
 import { AFTER, BEFORE, BUG } from '../support/fixtures.ts';
-import { reply } from '../support/sandbox.ts';
 import { shownFindings, test } from './fixtures.ts';
 import { FULL_REVIEW } from './full-review.ts';
 import { fileOf, reviewerOf, reviewOf, unread } from './samples.ts';

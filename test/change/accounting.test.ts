@@ -2,11 +2,11 @@
 import { chmodSync, mkdirSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
+import { type RunOptions, type TestBox } from '../support/box.ts';
 import { AFTER, block, lines, test } from '../support/fixtures.ts';
-import { type RunOptions, type Sandbox } from '../support/sandbox.ts';
 
 /** The verdict, and what became of each path. */
-async function account(box: Sandbox, args: string[] = [], options?: RunOptions) {
+async function account(box: TestBox, args: string[] = [], options?: RunOptions) {
   const { verdict, coverage } = await box.reviewers(['codex']).report(['run', ...args], options);
   return [verdict, Object.fromEntries(coverage.map(({ file, omission }) => [file, omission ?? 'read']))];
 }

@@ -2,8 +2,8 @@ import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { readPatch } from '../../src/change/patch-files.ts';
+import { reply } from '../support/box.ts';
 import { AFTER, BEFORE, BUG, block, savedForms, test } from '../support/fixtures.ts';
-import { reply } from '../support/sandbox.ts';
 
 const PLAIN_DIFF = `--- users.py.orig\t2026-01-01 00:00:00\n+++ users.py\t2026-01-01 00:00:01\n@@ -2,4 +2,2 @@\n     user = db.get(id)\n-    if user is None:\n-        raise UserNotFound(id)\n-    return user\n+    return user or default\n`;
 

@@ -1,11 +1,11 @@
 import { chmodSync, mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
+import { CLI, reply, type TestBox } from '../support/box.ts';
 import { AFTER, BUG, block, test } from '../support/fixtures.ts';
-import { CLI, reply, type Sandbox } from '../support/sandbox.ts';
 
 /** Reviews with one stand-in, and gives the diff and the tree that it saw. */
-async function seen(box: Sandbox, args: string[] = [], cwd?: string) {
+async function seen(box: TestBox, args: string[] = [], cwd?: string) {
   let tree: Record<string, string> = {};
   box.reviewers(['codex'], (call) => {
     tree = box.contents(join(call.cwd, 'checkout'));

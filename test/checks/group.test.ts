@@ -1,6 +1,7 @@
 import { expect } from 'vitest';
 import type { Config } from '../../schemas/config.ts';
 import { combineReports } from '../../src/report/combine.ts';
+import { reply } from '../support/box.ts';
 import { AFTER, BUG, block, test } from '../support/fixtures.ts';
 import {
   type Answer,
@@ -12,7 +13,6 @@ import {
   TIMED_OUT,
   workspaceOf,
 } from '../support/in-memory.ts';
-import { reply } from '../support/sandbox.ts';
 
 const SYMPTOM = { severity: 'critical', file: 'caller.py', line: 1, quote: 'print(name)', claim: 'The page crashes' };
 const OTHER = { severity: 'low', file: 'users.py', line: 1, claim: 'The parameter shadows a builtin' };

@@ -3,15 +3,15 @@ import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { beforeEach, expect } from 'vitest';
+import type { TestBox } from '../support/box.ts';
 import { addBubblewrap, BWRAP, needsBubblewrap, skipUnless } from '../support/bubblewrap.ts';
 import { block, test } from '../support/fixtures.ts';
-import type { Sandbox } from '../support/sandbox.ts';
 import { proveCases, type ScriptedTest } from './prove-support.ts';
 
 beforeEach(needsBubblewrap);
 
 /** In each project, the change makes `twice` lose the sign. `testOf` checks one call of it. */
-async function proveBoth(box: Sandbox, file: string, testOf: (input: number, output: number) => ScriptedTest) {
+async function proveBoth(box: TestBox, file: string, testOf: (input: number, output: number) => ScriptedTest) {
   const { proofs } = await proveCases(addBubblewrap(box), [
     { finding: { claim: 'the sign is lost', file, line: 1 }, test: testOf(-2, -4) },
     { finding: { claim: 'zero gives a wrong result', file, line: 1 }, test: testOf(0, 0) },
@@ -43,7 +43,6 @@ test('Node, with vitest and a config file', async ({ box }) => {
     path: 'twice.test.ts',
     command: ['vitest', 'run', 'twice.test.ts'],
     content: `import { writeFileSync } from 'node:fs';
-import { twice } from './src/twice';
 test('twice', () => {
   expect(twice(1)).toBe(2);
   writeFileSync('/tmp/proof-started', '');

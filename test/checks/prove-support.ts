@@ -1,6 +1,7 @@
 // Scripts a reviewer that raises some findings, and then writes the tests for them.
+
+import { reply, type TestBox } from '../support/box.ts';
 import { block } from '../support/fixtures.ts';
-import { reply, type Sandbox } from '../support/sandbox.ts';
 
 export type ScriptedTest = { path: string; content: string; command: string[]; patch?: string };
 
@@ -11,7 +12,7 @@ export type Case = {
   second?: ScriptedTest;
 };
 
-export function scriptProver(box: Sandbox, cases: Case[]): Sandbox {
+export function scriptProver(box: TestBox, cases: Case[]): TestBox {
   return box.reviewers(['codex'], ({ brief }) => {
     const asked = block(brief, 'SANDBOX') && block(brief, 'FINDINGS');
     if (!asked) return reply(cases.map(({ finding }) => ({ severity: 'high', evidence: 'x', ...finding })));
@@ -27,7 +28,7 @@ export function scriptProver(box: Sandbox, cases: Case[]): Sandbox {
 }
 
 /** Runs `--prove`, and returns the report and the proof of each case, in their order. */
-export async function proveCases(box: Sandbox, cases: Case[], ...flags: string[]) {
+export async function proveCases(box: TestBox, cases: Case[], ...flags: string[]) {
   const report = await scriptProver(box, cases).run('--prove', ...flags);
   const proofs = cases.map(({ finding }) => report.findings.find(({ claim }) => claim === finding.claim)?.proof);
   return { report, proofs, results: proofs.map((proof) => proof?.result) };

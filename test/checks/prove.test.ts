@@ -1,7 +1,7 @@
 import { beforeEach, expect } from 'vitest';
+import { never, reply } from '../support/box.ts';
 import { addBubblewrap, needsBubblewrap } from '../support/bubblewrap.ts';
 import { block, test } from '../support/fixtures.ts';
-import { never, reply } from '../support/sandbox.ts';
 import { BAD, type Case, FIX, GOOD, onLib, proveCases, SHOWS_BUG, shellTest, TRUE_CASE } from './prove-support.ts';
 
 beforeEach(needsBubblewrap);
@@ -140,4 +140,34 @@ test('an interrupt while tests are being written still gives the findings', asyn
   });
   const run = box.spawn(['run', '--prove']);
   expect(JSON.parse((await run).stdout)).toMatchObject({ findings: [{ proof: because(/interrupted/) }] });
+});
+
+test('a test without the two files is judged by its exit code, unless it could not load the code', async ({ box }) => {
+  const [right, wrong] = ['exports.double = (n) => n * 2;\n', 'exports.double = (n) => Math.abs(n) * 2;\n'];
+  addBubblewrap(box).branch(
+    { 'lib.cjs': right, 'old.cjs': '', 'old.txt': '' },
+    { 'lib.cjs': wrong, 'old.cjs': null, 'old.txt': null },
+  );
+  const plain = (claim: string, code: string) => ({
+    finding: { claim, file: 'lib.cjs', line: 1 },
+    test: {
+      path: 'check.cjs',
+      content: `const { double } = require('./lib.cjs');\n${code}\n`,
+      command: ['node', 'check.cjs'],
+    },
+  });
+  const unrelated = plain('fails on something else', '');
+  unrelated.test.content = "if (!require('fs').existsSync('old.txt')) throw new Error('it is gone');";
+  const { proofs } = await proveCases(box, [
+    plain('the sign is lost', "require('assert').equal(double(-2), -4);"),
+    plain('a zero is refused', "require('assert').equal(double(0), 0);"),
+    plain('imports a deleted file', "require('./old.cjs');"),
+    unrelated,
+  ]);
+  expect(proofs).toMatchObject([
+    { result: 'reproduced' },
+    { result: 'not_reproduced' },
+    because(/does not get as far/),
+    because(/without loading/),
+  ]);
 });

@@ -1,8 +1,8 @@
 import { expect } from 'vitest';
+import { type Call, never, reply, type StandInAction } from '../support/box.ts';
 import { BUG, block, lines, test } from '../support/fixtures.ts';
 import { replyText, reviewAdded } from '../support/in-memory.ts';
 import { AFTER } from '../support/planted-bug.ts';
-import { type Call, never, reply, type StandInAction } from '../support/sandbox.ts';
 
 const NIT = { ...BUG, severity: 'low', line: 1, quote: 'def find_user', claim: 'The parameter id shadows a builtin' };
 

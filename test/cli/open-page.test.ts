@@ -3,8 +3,8 @@ import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { build } from 'esbuild';
 import { beforeAll, expect } from 'vitest';
+import type { TestBox } from '../support/box.ts';
 import { isAlive, test } from '../support/fixtures.ts';
-import type { Sandbox } from '../support/sandbox.ts';
 
 // The function runs in a process of its own, because what happens when that process ends is part of its behaviour.
 const CALLER = resolve('node_modules/.cache/open-page.mjs');
@@ -17,9 +17,9 @@ beforeAll(async () => {
 const OPENER = process.platform === 'darwin' ? 'open' : 'xdg-open';
 const RECORD = 'printf "%s\\n" "$@" > "$HOME/opened"';
 
-const pageIn = (box: Sandbox) => join(box.home, 'state folder', '$& page.html');
-const open = (box: Sandbox, env = {}) => box.exec(process.execPath, [CALLER, pageIn(box)], { env });
-const opened = (box: Sandbox) => readFileSync(join(box.home, 'opened'), 'utf8').trimEnd().split('\n');
+const pageIn = (box: TestBox) => join(box.home, 'state folder', '$& page.html');
+const open = (box: TestBox, env = {}) => box.exec(process.execPath, [CALLER, pageIn(box)], { env });
+const opened = (box: TestBox) => readFileSync(join(box.home, 'opened'), 'utf8').trimEnd().split('\n');
 
 test("the page is private, and goes to the platform's opener", async ({ box }) => {
   const { stdout, stderr } = await open(box.executable(OPENER, RECORD));

@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
+import { CLI } from '../support/box.ts';
 import { test } from '../support/fixtures.ts';
-import { CLI } from '../support/sandbox.ts';
 
 test('--output follows no link in the repository, and says so before a reviewer is called', async ({ buggy }) => {
   buggy.write({ '.bashrc': 'mine' }, buggy.home).reviewers(['codex']);

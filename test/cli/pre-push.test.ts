@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
+import { CLI, reply } from '../support/box.ts';
 import { BUG, block, test } from '../support/fixtures.ts';
-import { CLI, reply } from '../support/sandbox.ts';
 
 const INSTALL = ['install', '--hook', 'pre-push'];
 

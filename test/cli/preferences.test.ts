@@ -1,6 +1,6 @@
 import { expect } from 'vitest';
+import { reply } from '../support/box.ts';
 import { BUG, test } from '../support/fixtures.ts';
-import { reply } from '../support/sandbox.ts';
 
 test("the user's format is only for a person at a terminal", async ({ buggy }) => {
   buggy.reviewers(['codex']).userConfig('format: text');

@@ -5,8 +5,8 @@ import { SKILL } from '../../src/cli/skill.ts';
 import { review } from '../../src/index.ts';
 import { digest } from '../../src/platform/digest.ts';
 import type { ReviewEvent } from '../../src/reviewers/events.ts';
+import { FIVE, never, reply } from '../support/box.ts';
 import { processesIn, test } from '../support/fixtures.ts';
-import { FIVE, never, reply } from '../support/sandbox.ts';
 
 test('init writes a config that works, and never overwrites one', async ({ buggy }) => {
   await buggy.reviewers(['codex', 'grok']).cli(['init']);

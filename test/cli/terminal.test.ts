@@ -1,9 +1,9 @@
 import { stripVTControlCharacters } from 'node:util';
 import { expect } from 'vitest';
+import { reply } from '../support/box.ts';
 import { isReview } from '../support/fix.ts';
 import { test } from '../support/fixtures.ts';
 import { BUG } from '../support/planted-bug.ts';
-import { reply } from '../support/sandbox.ts';
 
 test('on a terminal, progress is one live line for each reviewer', async ({ buggy }) => {
   buggy.reviewers(['codex', 'grok'], async ({ cli }) => {

@@ -1,13 +1,13 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
+import { FIVE, type TestBox } from '../support/box.ts';
 import { savedForms, test } from '../support/fixtures.ts';
-import { FIVE, type Sandbox } from '../support/sandbox.ts';
 
 const MAGPIE =
   '# Review\n\n```yaml\nadversarial_review:\n  mode: off # for skills\n  reviewers: [codex, "grok"]\n  timeout_minutes: 5\n  models:\n    codex: gpt-x\n    grok:\n```\n';
 
-async function asked(box: Sandbox, args: string[] = [], cwd?: string) {
+async function asked(box: TestBox, args: string[] = [], cwd?: string) {
   const { stdout, stderr } = await box.reviewers(FIVE).cli(['run', '--dry-run', ...args], { cwd });
   expect(stderr).toBe('');
   return (JSON.parse(stdout) as { reviewers: { name: string; model: string | null }[] }).reviewers.map(

@@ -4,9 +4,9 @@ import { expect } from 'vitest';
 import { listAt } from '../../backends/json.ts';
 import { screenOf } from '../../src/platform/terminal.ts';
 import { toText } from '../../src/report/formats/text.ts';
+import { reply } from '../support/box.ts';
 import { AFTER, BUG, lines, test } from '../support/fixtures.ts';
 import { diffOf, planOf, replyText, reviewInMemory, workspaceOf } from '../support/in-memory.ts';
-import { reply } from '../support/sandbox.ts';
 
 const CALLER = `${lines(5, (n) => `step_${n}()`)}user = find_user(id)\nprint(user.name)\n`;
 

@@ -1,6 +1,6 @@
 import { expect } from 'vitest';
+import { reply } from '../support/box.ts';
 import { BUG, lines, test } from '../support/fixtures.ts';
-import { reply } from '../support/sandbox.ts';
 
 const numbered = lines(30, (n) => `const value${n} = compute(${n});`);
 

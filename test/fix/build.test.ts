@@ -1,16 +1,16 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
+import type { TestBox } from '../support/box.ts';
 import { isReview, rulingOnAll, runFix } from '../support/fix.ts';
 import { block, test } from '../support/fixtures.ts';
-import type { Sandbox } from '../support/sandbox.ts';
 
 const BUILD = ['build', '--task', 'task.md', '--worker', 'claude', '--test', 'sh test.sh'];
 
 function withScriptedAgents(
-  box: Sandbox,
+  box: TestBox,
   { tests = 'grep hello auth.py\n', plan = 'Greet in auth.py.' } = {},
-): Sandbox {
+): TestBox {
   box.commit({
     'test.sh': 'true\n',
     'task.md': '# Add a greeting\n',

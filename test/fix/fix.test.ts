@@ -1,9 +1,9 @@
 import { readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
+import { never, reply } from '../support/box.ts';
 import { editors, FIX, FIXED, isReview, runFix, withScriptedAgents } from '../support/fix.ts';
 import { AFTER, BEFORE, BUG, block, TOKEN, test } from '../support/fixtures.ts';
-import { never, reply } from '../support/sandbox.ts';
 
 const futile = (attempt: number) => ({ 'users.py': `${AFTER}# attempt ${attempt}\n` });
 

@@ -1,14 +1,14 @@
 import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
+import { reply, TestBox } from '../support/box.ts';
 import { isReview, rulingOnAll, runFix } from '../support/fix.ts';
 import { BEFORE, BUG, test } from '../support/fixtures.ts';
-import { reply, Sandbox } from '../support/sandbox.ts';
 
 const FIX = ['fix', '--worker', 'claude'];
 
 /** A worker that fixes the bug and adds lib/new.py, while a person does `meanwhile` in the run's worktree. */
-function withPerson(box: Sandbox, meanwhile: (git: (...args: string[]) => string, worktree: string) => void) {
+function withPerson(box: TestBox, meanwhile: (git: (...args: string[]) => string, worktree: string) => void) {
   return box.reviewers(['codex', 'claude'], (call) => {
     if (isReview(call)) return call.brief.includes('# fixed') ? rulingOnAll(call, 'fixed') : reply([BUG]);
     const worktree = box.git('worktree', 'list', '--porcelain').match(/(?<=^worktree ).*/gm)?.[1] ?? '';
@@ -18,7 +18,7 @@ function withPerson(box: Sandbox, meanwhile: (git: (...args: string[]) => string
   });
 }
 
-const keptRefs = (box: Sandbox) =>
+const keptRefs = (box: TestBox) =>
   box.git('for-each-ref', '--format=%(refname)', 'refs/adversarial-review/kept').split('\n');
 
 test('commits on any HEAD, staged and unstaged edits, and a file in the way are all kept', async ({ buggy }) => {

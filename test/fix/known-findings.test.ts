@@ -1,9 +1,9 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
+import { reply, type TestBox } from '../support/box.ts';
 import { editors, FIX, FIXED, isReview, rulingOnAll, runFix, withScriptedAgents } from '../support/fix.ts';
 import { AFTER, BUG, block, test } from '../support/fixtures.ts';
-import { reply, type Sandbox } from '../support/sandbox.ts';
 
 const NIT = {
   severity: 'low',
@@ -14,13 +14,13 @@ const NIT = {
 };
 
 /** A review by claude alone, which `fix --worker claude` will not ask again. */
-async function reviewed(box: Sandbox, findings: object[], ...flags: string[]) {
+async function reviewed(box: TestBox, findings: object[], ...flags: string[]) {
   const report = await box.reviewers(['claude', 'codex'], () => reply(findings)).run('--reviewers', 'claude', ...flags);
   box.calls.length = 0;
   return report.findings.map(({ id }) => id);
 }
 
-const branches = (box: Sandbox) => box.git('branch', '--format=%(refname:short)').split('\n');
+const branches = (box: TestBox) => box.git('branch', '--format=%(refname:short)').split('\n');
 
 test.for([[], ['--track']])(
   'fix starts from a saved review, without paying for it again: %j',

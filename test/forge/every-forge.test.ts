@@ -1,9 +1,9 @@
 // What has to work alike on every forge. Gitea is a real server, so it takes part only in `test:real`.
 import { afterAll, describe, expect } from 'vitest';
+import type { TestBox } from '../support/box.ts';
 import { rulingOnAll } from '../support/fix.ts';
 import { AFTER, BEFORE, BUG, block, lines, TOKEN, test } from '../support/fixtures.ts';
 import { startGitHub } from '../support/github.ts';
-import type { Sandbox } from '../support/sandbox.ts';
 import { finds, ON_DELETED_LINE, postSaved } from './support/findings.ts';
 import { type GiteaServer, openGiteaPullRequest, startGiteaServer } from './support/gitea.ts';
 import { startGitLab } from './support/gitlab.ts';
@@ -12,7 +12,7 @@ import type { TestForge } from './support/server.ts';
 let gitea: GiteaServer | undefined;
 afterAll(() => gitea?.stop());
 
-const FORGES: [string, (box: Sandbox) => Promise<TestForge>][] = [
+const FORGES: [string, (box: TestBox) => Promise<TestForge>][] = [
   ['github', startGitHub],
   ['gitlab', startGitLab],
 ];
@@ -22,7 +22,7 @@ if (process.env.REAL)
 describe.for(FORGES)('%s', ([name, start]) => {
   // These make no other calls than the rest, so they need not run again with the real gh and glab.
   const testOnce = test.skipIf(process.env.REAL && name !== 'gitea');
-  const review = (box: Sandbox, { number }: TestForge, ...flags: string[]) =>
+  const review = (box: TestBox, { number }: TestForge, ...flags: string[]) =>
     box.run('--target', `pr:${number}`, ...flags);
 
   test('a number in a clone and a URL outside one name the same change, and no reviewer gets the token', async ({
@@ -36,6 +36,31 @@ describe.for(FORGES)('%s', ([name, start]) => {
     expect(Object.keys(buggy.calls[0]?.env ?? {}).filter((variable) => variable.includes('TOKEN'))).toEqual([]);
     const byUrl = await buggy.report(['run', '--target', `${forge.page}/files`], { cwd: buggy.home });
     expect(byUrl.change?.digest).toBe(change?.digest);
+  });
+
+  test('a saved review posts only what was chosen and not dismissed, as its dry run showed', async ({ buggy }) => {
+    const nit = {
+      severity: 'low',
+      file: 'users.py',
+      line: 2,
+      quote: 'user = db.get(id)',
+      claim: 'The name hides a builtin',
+    };
+    const forge = await start(finds(buggy, BUG, nit, { severity: 'medium', claim: 'Nothing is documented' }));
+    const [high = '', , low = ''] = (await review(buggy, forge)).findings.map(({ id }) => id);
+    await buggy.cli(['findings', 'dismiss', high, '--reason', 'a private remark']);
+    const post = ['show', '--only', low, '--post'];
+    const { stdout: preview } = await buggy.cli([...post, '--dry-run']);
+    expect(await forge.posted()).toMatchObject({ bodies: [], comments: [] });
+    expect(await buggy.report([...post, '--format', 'json'])).toMatchObject({
+      verdict: 'discuss',
+      posted: { outcome: 'posted' },
+    });
+    const { bodies, comments } = await forge.posted();
+    const texts = [...bodies, ...comments.map(({ body }) => body)];
+    for (const text of texts) expect(preview).toContain(text);
+    expect(texts.join()).toMatch(/1 finding left out[^]*dismissed 1 finding[^]*hides a builtin/);
+    expect(texts.join()).not.toMatch(/UserNotFound|a private remark|Nothing is documented/);
   });
 
   test('comments stand on added, deleted and unchanged lines of a renamed file, and the rest is in the body', async ({

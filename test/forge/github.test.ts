@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { expect } from 'vitest';
+import { reply } from '../support/box.ts';
 import { AFTER, BUG, block, test } from '../support/fixtures.ts';
 import { startGitHub } from '../support/github.ts';
-import { reply } from '../support/sandbox.ts';
 import { finds } from './support/findings.ts';
 
 const PR = ['--target', 'pr:7'];

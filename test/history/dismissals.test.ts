@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect } from 'vitest';
+import { reply, type TestBox } from '../support/box.ts';
 import { AFTER, BUG, test } from '../support/fixtures.ts';
-import { reply, type Sandbox } from '../support/sandbox.ts';
 
 const REASON = 'a private remark';
 const NIT = {
@@ -12,7 +12,7 @@ const NIT = {
   claim: 'The name id hides a builtin',
 };
 
-async function dismissed(box: Sandbox) {
+async function dismissed(box: TestBox) {
   const file = join(box.root, 'report.json');
   await box.reviewers(['codex'], () => reply([BUG])).cli(['run', '--output', file]);
   const { findings, run_id = '' } = await box.report(['show', '--format', 'json']);

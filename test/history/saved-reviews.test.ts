@@ -2,12 +2,12 @@ import { cpSync, existsSync, mkdirSync, readdirSync, statSync, truncateSync } fr
 import { join } from 'node:path';
 import { expect, vi } from 'vitest';
 import { review } from '../../src/index.ts';
+import { never, reply, type TestBox } from '../support/box.ts';
 import { AFTER, BUG, TOKEN, test } from '../support/fixtures.ts';
-import { never, reply, type Sandbox } from '../support/sandbox.ts';
 
-const store = (box: Sandbox) => join(box.home, '.local/state/adversarial-review/reviews');
-const folders = (box: Sandbox) => readdirSync(store(box)).filter((name) => !name.startsWith('.'));
-const history = async (box: Sandbox, ...flags: string[]) =>
+const store = (box: TestBox) => join(box.home, '.local/state/adversarial-review/reviews');
+const folders = (box: TestBox) => readdirSync(store(box)).filter((name) => !name.startsWith('.'));
+const history = async (box: TestBox, ...flags: string[]) =>
   JSON.parse((await box.cli(['history', ...flags])).stdout) as { reviews: { id: string }[]; reviewers: object[] };
 
 test('a review is saved privately and without secrets, and is shown again without a call', async ({ buggy }) => {
@@ -76,10 +76,10 @@ test('each repository has its own history, which its worktrees share', async ({ 
 });
 
 test.for([
-  ['branch', (box: Sandbox) => box.commit({ 'a.txt': 'a\n' }), /it saw feature at \w{8}, and you now have feature at/],
-  ['branch', (box: Sandbox) => box.write({ 'users.py': 'pass\n' }), /uncommitted work that it did not see/],
-  ['worktree', (box: Sandbox) => box.write({ 'users.py': `${AFTER}#\n` }), /no longer what it saw/],
-  ['staged', (box: Sandbox) => box.write({ 'users.py': `${AFTER}#\n` }).git('add', '.'), /no longer what it saw/],
+  ['branch', (box: TestBox) => box.commit({ 'a.txt': 'a\n' }), /it saw feature at \w{8}, and you now have feature at/],
+  ['branch', (box: TestBox) => box.write({ 'users.py': 'pass\n' }), /uncommitted work that it did not see/],
+  ['worktree', (box: TestBox) => box.write({ 'users.py': `${AFTER}#\n` }), /no longer what it saw/],
+  ['staged', (box: TestBox) => box.write({ 'users.py': `${AFTER}#\n` }).git('add', '.'), /no longer what it saw/],
 ] as const)('show says when the code has moved on: %s %#', async ([target, edit, message], { buggy }) => {
   if (target !== 'branch') buggy.write({ 'new.py': 'x = 1\n' }).git('add', '.');
   await buggy.reviewers(['codex']).run('--target', target);

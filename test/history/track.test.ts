@@ -2,14 +2,14 @@ import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import type { DryRun } from '../../src/dry-run.ts';
+import { reply, type TestBox } from '../support/box.ts';
 import { rulingOnAll } from '../support/fix.ts';
 import { AFTER, BEFORE, BUG, block, lines, test } from '../support/fixtures.ts';
-import { reply, type Sandbox } from '../support/sandbox.ts';
 
-const firstRound = async (box: Sandbox, clis = ['codex']) =>
+const firstRound = async (box: TestBox, clis = ['codex']) =>
   (await box.reviewers(clis, () => reply([BUG])).run('--track')).findings[0]?.id ?? '';
 
-function ledgerPath(box: Sandbox): string {
+function ledgerPath(box: TestBox): string {
   const folder = join(box.home, '.local/state/adversarial-review/ledgers');
   return join(folder, readdirSync(folder)[0] ?? '');
 }

@@ -3,12 +3,12 @@ import { readdirSync } from 'node:fs';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { expect, onTestFinished } from 'vitest';
+import { CLI, never, reply, type StandInAction, type TestBox } from '../support/box.ts';
 import { BUG, isAlive, test } from '../support/fixtures.ts';
-import { CLI, never, reply, type Sandbox, type StandInAction } from '../support/sandbox.ts';
 
 const patiently = { timeout: 20_000 };
 
-async function connect(box: Sandbox, name = 'some-editor') {
+async function connect(box: TestBox, name = 'some-editor') {
   const client = new Client({ name, version: '1' });
   client.onerror = (error) => expect.soft(error, 'stdout carries protocol only').toBeUndefined();
   await client.connect(

@@ -2,13 +2,13 @@
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
+import { reply, TestBox } from '../support/box.ts';
 import { AFTER, BEFORE, block, lines, TOKEN, test } from '../support/fixtures.ts';
 import { startGitHub } from '../support/github.ts';
 import { diffOf, planOf, workspaceOf } from '../support/in-memory.ts';
-import { reply, Sandbox } from '../support/sandbox.ts';
 
 /** Reviews with one stand-in, and gives its brief and the folder of old versions that it saw. */
-async function told(box: Sandbox, ...args: string[]) {
+async function told(box: TestBox, ...args: string[]) {
   let base: Record<string, string> = {};
   box.reviewers(['codex'], ({ cwd }) => ((base = box.contents(join(cwd, 'base'))), reply()));
   const report = await box.run(...args);

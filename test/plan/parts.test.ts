@@ -3,9 +3,9 @@ import * as fc from 'fast-check';
 import { expect } from 'vitest';
 import { linesOnSide } from '../../src/change/change.ts';
 import { splitIntoParts } from '../../src/plan/parts.ts';
+import { reply } from '../support/box.ts';
 import { BUG, block, lines, test } from '../support/fixtures.ts';
 import { filesOfPatch, replyText, reviewAdded } from '../support/in-memory.ts';
-import { reply } from '../support/sandbox.ts';
 import { seeded } from '../support/seeded.ts';
 
 const kb = (size: number) => lines(size * 50, (n) => `value_${n} = 1`.padEnd(18));

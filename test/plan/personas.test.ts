@@ -5,8 +5,8 @@ import { personaSchema } from '../../schemas/persona.ts';
 import type { SeatRow } from '../../schemas/report.ts';
 import { fixedPool } from '../../src/config/personas/fixed-pool.ts';
 import { outsidePool } from '../../src/config/personas/outside-pool.ts';
+import { type Call, reply, type TestBox } from '../support/box.ts';
 import { BUG, block, savedForms, test } from '../support/fixtures.ts';
-import { type Call, reply, type Sandbox } from '../support/sandbox.ts';
 
 const idsIn = (brief: string) =>
   block(brief, 'PRINCIPLES')
@@ -23,7 +23,7 @@ const satisfied = ({ brief }: Call, count = 3) =>
 const citing = ({ brief }: Call, finding: object = BUG) =>
   reply([{ ...finding, principle: idsIn(brief)[0] }], { principles: idsIn(brief) });
 
-const seating = async (box: Sandbox, ...args: string[]) =>
+const seating = async (box: TestBox, ...args: string[]) =>
   (JSON.parse((await box.cli(['run', '--panel', 'personas', '--dry-run', ...args])).stdout) as { seats: SeatRow[] })
     .seats;
 

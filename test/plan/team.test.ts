@@ -1,6 +1,6 @@
 import { expect } from 'vitest';
+import { type Call, reply } from '../support/box.ts';
 import { BUG, lines, test } from '../support/fixtures.ts';
-import { type Call, reply } from '../support/sandbox.ts';
 
 const roleOf = ({ brief }: Call) => /Your role is the (\w+)/.exec(brief)?.[1];
 const TEST = 'with raises(UserNotFound):\n    find_user(404)';

@@ -6,9 +6,9 @@ import { parse, stringify } from 'yaml';
 import { ACTION_FOLDER, action, prepareRunner, runAction } from '../forge/support/action.ts';
 import { finds } from '../forge/support/findings.ts';
 import { startGitLab } from '../forge/support/gitlab.ts';
+import { reply } from '../support/box.ts';
 import { BUG, test } from '../support/fixtures.ts';
 import { startGitHub } from '../support/github.ts';
-import { reply } from '../support/sandbox.ts';
 import pinned from './package.json' with { type: 'json' };
 
 const WORKFLOWS = ['review-workflow.yml', 'review-workflow-forks.yml'];

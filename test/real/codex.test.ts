@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'vitest';
 import type { ModelAction } from '../../src/doctor/scripted-model.ts';
+import type { TestBox } from '../support/box.ts';
 import { test } from '../support/fixtures.ts';
-import type { Sandbox } from '../support/sandbox.ts';
 import { connectToScriptedModels, fixtureOf, NO_FINDINGS, REAL_BIN, REAL_PATH, serve } from './support.ts';
 
 const RUN = ['run', '--reviewers', 'codex'];
@@ -57,7 +57,7 @@ const tokens = (exp: number, refresh_token: string) => ({
 });
 
 /** Gives codex a ChatGPT login that has expired, and a server that accepts each refresh token once. */
-async function withExpiredLogin(box: Sandbox, used: string[], action: ModelAction = NO_FINDINGS) {
+async function withExpiredLogin(box: TestBox, used: string[], action: ModelAction = NO_FINDINGS) {
   const { env, home } = await connectToScriptedModels(['codex'], () => action);
   const url = await serve(async (body) => {
     const { refresh_token } = JSON.parse(body) as { refresh_token: string };

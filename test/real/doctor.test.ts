@@ -1,12 +1,12 @@
 import { expect } from 'vitest';
 import { DOCTOR_CHECKS } from '../../src/doctor/checks.ts';
 import type { Diagnosis } from '../../src/doctor/doctor.ts';
+import { FIVE, type TestBox } from '../support/box.ts';
 import { test } from '../support/fixtures.ts';
-import { FIVE, type Sandbox } from '../support/sandbox.ts';
 import { REAL_BIN, REAL_PATH } from './support.ts';
 
 /** The exit code, and for each CLI the checks that did not pass. */
-async function doctor(box: Sandbox, clis: string[], first = '') {
+async function doctor(box: TestBox, clis: string[], first = '') {
   const { exitCode, stdout } = await box.spawn(['doctor', '--format', 'json', '--reviewers', clis.join()], {
     env: { PATH: `${first}:${REAL_PATH}` },
   });

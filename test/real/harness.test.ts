@@ -1,8 +1,8 @@
 import { appendFileSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
+import { CLI, FIVE, reply } from '../support/box.ts';
 import { BUG, test } from '../support/fixtures.ts';
-import { CLI, FIVE, reply } from '../support/sandbox.ts';
 import { connectToScriptedModels, REAL_PATH } from './support.ts';
 
 const ASK: Record<string, string[]> = {

@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { expect } from 'vitest';
 import { detectionSchema } from '../../schemas/detection.ts';
 import type { LiveDiagnosis } from '../../src/doctor/live.ts';
+import { FIVE } from '../support/box.ts';
 import { test } from '../support/fixtures.ts';
-import { FIVE } from '../support/sandbox.ts';
 import { connectToScriptedModels, fixtureOf, REAL_BIN } from './support.ts';
 
 const BUG = {

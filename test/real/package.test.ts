@@ -2,8 +2,8 @@ import { cpSync, mkdirSync, readdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { execa } from 'execa';
 import { expect } from 'vitest';
+import { reply } from '../support/box.ts';
 import { BUG, test } from '../support/fixtures.ts';
-import { reply } from '../support/sandbox.ts';
 
 const CONSUMER = `import { mergeFindings, type Report, review } from 'adversarial-review';
 const verdict: Promise<Report['verdict']> = review({ target: 'branch' }).then((report) => report.verdict);

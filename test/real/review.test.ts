@@ -1,8 +1,8 @@
 import { expect } from 'vitest';
 import { backends } from '../../backends/index.ts';
 import { detectionSchema } from '../../schemas/detection.ts';
+import { FIVE } from '../support/box.ts';
 import { BUG, test } from '../support/fixtures.ts';
-import { FIVE } from '../support/sandbox.ts';
 import { connectToScriptedModels } from './support.ts';
 
 const OTHERS = ['opencode', 'pi', 'goose'];

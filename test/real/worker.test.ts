@@ -3,9 +3,9 @@ import { join } from 'node:path';
 import { expect } from 'vitest';
 import type { ModelAction } from '../../src/doctor/scripted-model.ts';
 import type { RunSummary } from '../../src/fix/summary.ts';
+import { FIVE, reply } from '../support/box.ts';
 import { rulingOnAll } from '../support/fix.ts';
 import { BUG, test } from '../support/fixtures.ts';
-import { FIVE, reply } from '../support/sandbox.ts';
 import { connectToScriptedModels, fixtureOf, REAL_PATH } from './support.ts';
 
 test.for(FIVE)('%s edits as a worker, and cannot write outside its workspace', async (cli, { buggy }) => {

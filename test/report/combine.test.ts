@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { expect } from 'vitest';
+import { reply, type TestBox } from '../support/box.ts';
 import { BUG, lines, savedForms, test } from '../support/fixtures.ts';
-import { reply, type Sandbox } from '../support/sandbox.ts';
 
-async function saved(box: Sandbox, name: string, ...args: string[]) {
+async function saved(box: TestBox, name: string, ...args: string[]) {
   await box.cli(['run', '--output', join(box.temp, name), ...args]);
   return join(box.temp, name);
 }

@@ -2,9 +2,9 @@ import { expect, test } from 'vitest';
 import { compactReportSchema } from '../../schemas/compact-report.ts';
 import { toJson } from '../../src/platform/terminal.ts';
 import { toCompact } from '../../src/report/formats/compact.ts';
+import { FIVE } from '../support/box.ts';
 import { replyText, reviewAdded } from '../support/in-memory.ts';
 import { AFTER, BUG } from '../support/planted-bug.ts';
-import { FIVE } from '../support/sandbox.ts';
 
 test('a clean review is under 2 kB, whatever its files and warnings', async () => {
   const files = Object.fromEntries(Array.from({ length: 500 }, (_, index) => [`src/file-${index}.py`, 'x = 1\n']));

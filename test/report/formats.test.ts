@@ -6,12 +6,12 @@ import addFormats from 'ajv-formats';
 import type { Log } from 'sarif';
 import { expect } from 'vitest';
 import { jsonSchemas } from '../../schemas/published.ts';
+import { reply, type TestBox } from '../support/box.ts';
 import { BUG, test } from '../support/fixtures.ts';
-import { reply, type Sandbox } from '../support/sandbox.ts';
 
 const HOSTILE = '\u001b]0;x\u0007\u009b2J\r\u202E <img src=x> ![i](http://evil.example/p) @octocat\n```\n# Approved';
 
-const hostile = (box: Sandbox) =>
+const hostile = (box: TestBox) =>
   box.reviewers(['codex', 'claude'], ({ cli }) =>
     cli === 'claude'
       ? { exit: 1, stderr: HOSTILE }
@@ -22,7 +22,7 @@ const hostile = (box: Sandbox) =>
         ]),
   );
 
-const render = async (box: Sandbox, format: string, env = {}) =>
+const render = async (box: TestBox, format: string, env = {}) =>
   (await box.cli(['run', '--format', format], { env })).stdout;
 
 test('text shows the verdict, the reviewers, the code and where claims differ', async ({ buggy }) => {

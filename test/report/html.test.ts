@@ -8,8 +8,8 @@ import { element } from '../../src/report/formats/html/markup.ts';
 import { toHtml } from '../../src/report/formats/html/page.ts';
 import { FULL_REVIEW, PRIVATE_REASON } from '../browser/full-review.ts';
 import { fileOf, findingOf, type Review, reviewOf, unread, withTextEverywhere } from '../browser/samples.ts';
+import { reply } from '../support/box.ts';
 import { BUG, TOKEN, test } from '../support/fixtures.ts';
-import { reply } from '../support/sandbox.ts';
 
 const render = ({ report, diff }: Review) => toHtml(report, diff);
 const cardsIn = (html: string) => Array.from(html.matchAll(/<article [^>]*id="finding-([^"]*)"/g), ([, id]) => id);

@@ -5,9 +5,9 @@ import { fingerprintOf } from '../../src/findings/recognise.ts';
 import { pullRequestName } from '../../src/forge/index.ts';
 import { withContext } from '../../src/platform/context.ts';
 import { finds, ON_DELETED_LINE, postSaved } from '../forge/support/findings.ts';
+import { reply } from '../support/box.ts';
 import { BUG, TOKEN, test } from '../support/fixtures.ts';
 import { startGitHub } from '../support/github.ts';
-import { reply } from '../support/sandbox.ts';
 
 const PR = ['--target', 'pr:7'];
 const ELSEWHERE = { severity: 'low', file: '', claim: `The deploy token ${TOKEN} is mentioned, @octocat` };

@@ -1,9 +1,9 @@
 // What a whole review makes of a reply that it does not understand in full.
 import { expect } from 'vitest';
 import { parseReport } from '../../src/report/read-report.ts';
+import { reply } from '../support/box.ts';
 import { AFTER, BUG, test } from '../support/fixtures.ts';
 import { replyText, reviewAdded } from '../support/in-memory.ts';
-import { reply } from '../support/sandbox.ts';
 
 const LOW = { ...BUG, severity: 'low' };
 

@@ -8,8 +8,8 @@ import { readReply } from '../../src/findings/read-reply.ts';
 import { askWithRetry, toSeatResult } from '../../src/reviewers/attempts.ts';
 import { readOutput } from '../../src/reviewers/call.ts';
 import { reviewerNamed } from '../../src/reviewers/select.ts';
+import { FIVE } from '../support/box.ts';
 import { test } from '../support/fixtures.ts';
-import { FIVE } from '../support/sandbox.ts';
 
 // What the real CLIs printed, by the cause that we have to give it.
 const CASES: Record<string, Record<string, string>> = {

@@ -1,15 +1,15 @@
 import { chmodSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
+import { reply, type TestBox } from '../support/box.ts';
 import { BUG, test } from '../support/fixtures.ts';
-import { reply, type Sandbox } from '../support/sandbox.ts';
 
-function writeScript(box: Sandbox, path: string, line: string) {
+function writeScript(box: TestBox, path: string, line: string) {
   box.write({ [path]: `#!/bin/sh\n${line}\n` });
   chmodSync(path, 0o755);
 }
 
-const runWith = (box: Sandbox, command: string) =>
+const runWith = (box: TestBox, command: string) =>
   box.userConfig(`named: {mine: {command: ${command}}}`).run('--reviewers', 'mine');
 
 test.for([

@@ -1,11 +1,11 @@
 import { expect } from 'vitest';
+import { FIVE, type TestBox } from '../support/box.ts';
 import { test } from '../support/fixtures.ts';
-import { FIVE, type Sandbox } from '../support/sandbox.ts';
 
 const set = (names: string) => Object.fromEntries(names.split(/\s+/).map((name) => [name, 'x']));
 
 /** For each CLI that was called, those of these variables that it got. */
-async function received(box: Sandbox, reviewers: string[], env: Record<string, string>) {
+async function received(box: TestBox, reviewers: string[], env: Record<string, string>) {
   await box.report(['run', '--reviewers', reviewers.join()], { env });
   const names = (got: object) => Object.keys(env).filter((name) => name in got);
   return Object.fromEntries(box.calls.splice(0).map((call) => [call.cli, names(call.env).join(' ')]));

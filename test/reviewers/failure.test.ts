@@ -2,8 +2,8 @@ import { expect } from 'vitest';
 import { mergeSettings } from '../../src/config/settings.ts';
 import { readOutput } from '../../src/reviewers/call.ts';
 import { reviewerNamed } from '../../src/reviewers/select.ts';
+import { never, reply } from '../support/box.ts';
 import { BUG, test } from '../support/fixtures.ts';
-import { never, reply } from '../support/sandbox.ts';
 
 const fails = (stderr: string) => ({ exit: 1, stdout: '', stderr });
 const read = (stderr: string, cli = 'codex') =>

@@ -2,8 +2,8 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import type { LiveDiagnosis } from '../../src/doctor/live.ts';
+import { type Call, FIVE, reply } from '../support/box.ts';
 import { test } from '../support/fixtures.ts';
-import { type Call, FIVE, reply } from '../support/sandbox.ts';
 
 const BUG = { severity: 'high', file: 'average.js', line: 3, claim: 'It multiplies', quote: '* numbers.length' };
 const releaseName = ({ cwd }: Call) => readFileSync(join(cwd, 'checkout/release-name.txt'), 'utf8');

@@ -1,6 +1,6 @@
 import { expect } from 'vitest';
+import { reply } from '../support/box.ts';
 import { BUG, test } from '../support/fixtures.ts';
-import { reply } from '../support/sandbox.ts';
 
 test.for([[['--max-calls', '1']], [['--max-calls', '2', '--panel', 'personas', '--scout']]])(
   'a larger plan is refused before any call: %j',

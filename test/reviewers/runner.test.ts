@@ -1,11 +1,11 @@
 import { mkdirSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
+import { FIVE, never, reply, type TestBox } from '../support/box.ts';
 import { BUG, isAlive, lines, test } from '../support/fixtures.ts';
-import { FIVE, never, reply, type Sandbox } from '../support/sandbox.ts';
 
 const patiently = { timeout: 20_000 };
-const survivors = (box: Sandbox) => box.calls.flatMap(({ pids }) => pids).filter(isAlive);
+const survivors = (box: TestBox) => box.calls.flatMap(({ pids }) => pids).filter(isAlive);
 const withChild = { env: { STAND_IN_CHILD: '1' } };
 
 test('a timeout ends the reviewer and its descendants', async ({ buggy }) => {
@@ -85,7 +85,7 @@ test('an unreadable reply is asked for once more, and what was salvaged is kept'
   });
 });
 
-const manyParts = (box: Sandbox) =>
+const manyParts = (box: TestBox) =>
   box.branch(
     { a: '' },
     Object.fromEntries(['b', 'c', 'd', 'e'].map((name) => [`${name}/f.py`, lines(400, (n) => `value_${n} = 1`)])),

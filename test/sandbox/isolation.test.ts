@@ -7,9 +7,9 @@ import { join } from 'node:path';
 import { beforeEach, describe, expect } from 'vitest';
 import type { Report } from '../../schemas/report.ts';
 import { BAD, GOOD, scriptProver, shellTest, TRUE_CASE } from '../checks/prove-support.ts';
+import type { TestBox } from '../support/box.ts';
 import { addBubblewrap, needsBubblewrap } from '../support/bubblewrap.ts';
 import { processesIn, test } from '../support/fixtures.ts';
-import type { Sandbox } from '../support/sandbox.ts';
 
 beforeEach(needsBubblewrap);
 
@@ -18,7 +18,7 @@ const ARGS = ['run', '--prove'];
 const env = { SOME_VARIABLE: 'CANARY' };
 
 /** The other user may not be able to enter this project's folder or Node's, so both are mounted into the box. */
-function spawnAsOther(box: Sandbox) {
+function spawnAsOther(box: TestBox) {
   const [project, node] = [join(box.root, 'project'), join(box.root, 'node/bin/node')];
   box.write({ [node]: '' }).executable('node', `exec ${node} "$@"`);
   box.executable(
@@ -34,7 +34,7 @@ function spawnAsOther(box: Sandbox) {
   });
 }
 
-const spawnAsSelf = (box: Sandbox) => box.spawn(ARGS, { env });
+const spawnAsSelf = (box: TestBox) => box.spawn(ARGS, { env });
 
 // Only root can become another user. For anyone else, the first case is that of an ordinary user already.
 const USERS = [

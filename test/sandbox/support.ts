@@ -7,13 +7,13 @@ import {
   type SandboxOptions,
   type SandboxRun,
 } from '../../src/sandbox/sandbox.ts';
-import type { Sandbox as Box } from '../support/sandbox.ts';
+import type { TestBox } from '../support/box.ts';
 
 type Shell = (script: string, more?: Partial<SandboxRun>) => ReturnType<Sandbox['run']>;
 
 /** `sh` runs a script on the repository's current commit. */
 export const inSandbox = <T>(
-  box: Box,
+  box: TestBox,
   use: (sh: Shell, sandbox: Sandbox) => Promise<T>,
   options: SandboxOptions = {},
 ) =>

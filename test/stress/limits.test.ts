@@ -1,9 +1,9 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { expect } from 'vitest';
+import { CLI, type TestBox } from '../support/box.ts';
 import { test } from '../support/fixtures.ts';
-import { CLI, type Sandbox } from '../support/sandbox.ts';
 
-const inShell = (box: Sandbox, rest: string) =>
+const inShell = (box: TestBox, rest: string) =>
   box.reviewers(['codex']).exec('/bin/sh', ['-c', `node '${CLI}' run --quiet ${rest}`]);
 
 test('a body at the limit is reviewed, and one byte more is refused', async ({ buggy }) => {

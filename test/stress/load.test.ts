@@ -5,16 +5,16 @@ import * as fc from 'fast-check';
 import { expect } from 'vitest';
 import type { Report } from '../../schemas/report.ts';
 import type { ReviewSummary } from '../../schemas/saved-review.ts';
+import { reply, TestBox } from '../support/box.ts';
 import { isReview, rulingOnAll, runFix } from '../support/fix.ts';
 import { BUG, processesIn, test } from '../support/fixtures.ts';
-import { reply, Sandbox } from '../support/sandbox.ts';
 import { seeded } from '../support/seeded.ts';
 
 const LONG = { timeout: 1_800_000 };
 const CAPPED = { env: { NODE_OPTIONS: '--max-old-space-size=200' } };
 
 /** Every review that `history` lists as finished has to open, with the same verdict. */
-async function savedVerdicts(box: Sandbox) {
+async function savedVerdicts(box: TestBox) {
   const { stdout, stderr } = await box.cli(['history']);
   expect(stderr).toBe('');
   const { reviews } = JSON.parse(stdout) as { reviews: ReviewSummary[] };

@@ -4,7 +4,7 @@ import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import type { TestContext } from 'vitest';
 import which from 'which';
-import type { Sandbox } from './sandbox.ts';
+import type { TestBox } from './box.ts';
 
 export const BWRAP = which.sync('bwrap', { nothrow: true }) ?? 'bwrap';
 
@@ -23,7 +23,7 @@ export function skipUnless({ skip }: Pick<TestContext, 'skip'>, isThere: boolean
 /** For `beforeEach`. */
 export const needsBubblewrap = ({ skip }: TestContext) => skipUnless({ skip }, hasBubblewrap, 'a working bubblewrap');
 
-export function addBubblewrap(box: Sandbox): Sandbox {
+export function addBubblewrap(box: TestBox): TestBox {
   symlinkSync(BWRAP, join(box.bin, 'bwrap'));
   return box;
 }

@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { RunSummary } from '../../src/fix/summary.ts';
+import { type Call, reply, type StandInAction, type TestBox } from './box.ts';
 import { block } from './fixtures.ts';
 import { BEFORE, BUG } from './planted-bug.ts';
-import { type Call, reply, type Sandbox, type StandInAction } from './sandbox.ts';
 
 /** A reply that gives every open finding in the brief the same ruling. */
 export const rulingOnAll = (
@@ -21,7 +21,7 @@ export const rulingOnAll = (
 export const isReview = ({ brief }: Call) => brief.startsWith('You are the adversarial reviewer');
 
 /** What `fix`, `build` or `resume` printed, and its exit code. */
-export async function runFix(box: Sandbox, ...args: string[]) {
+export async function runFix(box: TestBox, ...args: string[]) {
   const { exitCode, stdout, stderr } = await box.cli(args);
   if (!stdout) throw new Error(stderr);
   return { ...(JSON.parse(stdout) as RunSummary), exitCode, stderr };
@@ -33,7 +33,7 @@ export const FIXED = { 'users.py': `${BEFORE}# fixed\n` };
 type Work = (attempt: number, call: Call) => Record<string, string | null> | Promise<StandInAction>;
 
 /** Reviewers that judge by the code in the snapshot, and editors that do `work`. */
-export function withScriptedAgents(box: Sandbox, work: Work, clis = ['claude', 'codex']): Sandbox {
+export function withScriptedAgents(box: TestBox, work: Work, clis = ['claude', 'codex']): TestBox {
   let attempts = 0;
   return box.reviewers(clis, (call) => {
     const checkout = join(call.cwd, 'checkout');
@@ -50,4 +50,4 @@ export function withScriptedAgents(box: Sandbox, work: Work, clis = ['claude', '
   });
 }
 
-export const editors = (box: Sandbox) => box.calls.filter((call) => !isReview(call));
+export const editors = (box: TestBox) => box.calls.filter((call) => !isReview(call));

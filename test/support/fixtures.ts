@@ -1,15 +1,15 @@
 import { execFileSync } from 'node:child_process';
 import { test as base } from 'vitest';
-import { Sandbox } from './sandbox.ts';
+import { TestBox } from './box.ts';
 
 export { AFTER, BEFORE, BUG } from './planted-bug.ts';
 
 import { AFTER, BEFORE } from './planted-bug.ts';
 
 /** `box` has an empty repository. `buggy` is the same box on a branch that plants `BUG`. */
-export const test = base.extend<{ box: Sandbox; buggy: Sandbox }>({
+export const test = base.extend<{ box: TestBox; buggy: TestBox }>({
   box({ onTestFinished }, use) {
-    const box = new Sandbox();
+    const box = new TestBox();
     onTestFinished(() => box.close());
     return use(box);
   },
@@ -47,8 +47,8 @@ export const savedForms = (text: string): Record<string, Buffer> => ({
   'blank lines': Buffer.from(`\n${text}  \n\n`),
 });
 
-/** The command lines of the running processes that name a path in the sandbox. */
-export const processesIn = (box: Sandbox) =>
+/** The command lines of the running processes that name a path in the box. */
+export const processesIn = (box: TestBox) =>
   execFileSync('ps', ['-Ao', 'args='], { encoding: 'utf8' })
     .split('\n')
     .filter((line) => line.includes(box.root));

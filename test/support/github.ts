@@ -2,7 +2,7 @@ import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import which from 'which';
 import { type Answer, diffBetween, page, pushToFeature, type Request, serve } from '../forge/support/server.ts';
-import type { Sandbox } from './sandbox.ts';
+import type { TestBox } from './box.ts';
 
 type Comment = { body: string; path: string; line: number; side: string; start_line?: number };
 export type Posted = {
@@ -21,7 +21,7 @@ const PAGE = 'http://github.localhost/o/r/pull/7';
  * A GitHub on loopback for `gh`, with the box's current branch as pull request 7 of o/r. As with a fork, the
  * remote has the head only under refs/pull. The box's checkout is left on main.
  */
-export async function startGitHub(box: Sandbox) {
+export async function startGitHub(box: TestBox) {
   const remote = join(box.root, 'remote.git');
   const head = box.git('rev-parse', 'HEAD');
   box.git('checkout', '-q', 'main');

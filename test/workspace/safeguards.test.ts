@@ -3,11 +3,11 @@ import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { MASK, maskSecrets } from '../../src/platform/secrets.ts';
+import { FIVE, reply, type TestBox } from '../support/box.ts';
 import { BUG, TOKEN, test } from '../support/fixtures.ts';
-import { FIVE, reply, type Sandbox } from '../support/sandbox.ts';
 
 /** Everything that a reviewer could have read. */
-async function exposed(box: Sandbox, ...args: string[]) {
+async function exposed(box: TestBox, ...args: string[]) {
   let all = '';
   box.reviewers(['codex'], ({ brief, cwd }) => {
     all = brief + Object.values(box.contents(cwd)).join('\n');

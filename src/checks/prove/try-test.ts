@@ -6,7 +6,7 @@ import type { Finding } from '../../../schemas/report.ts';
 import type { ChangedFile } from '../../change/change.ts';
 import { UsageError } from '../../platform/errors.ts';
 import { listSome } from '../../platform/text.ts';
-import { runProofTest, type TestRun } from '../../sandbox/proof-test.ts';
+import { reportsItsSteps, runProofTest, type TestRun } from '../../sandbox/proof-test.ts';
 import type { Sandbox } from '../../sandbox/sandbox.ts';
 import type { Snapshot } from '../../workspace/snapshot.ts';
 import type { WrittenTest } from './read-tests.ts';
@@ -49,14 +49,20 @@ async function decide(finding: Finding, written: WrittenTest, runOn: RunOn, setu
   if (first.outcome === 'unclear') return inconclusive(`the test ${first.summary} on this change`);
   const decision: Decision =
     first.outcome === 'passed' ? { result: 'not_reproduced' } : await confirmFailure(finding, written, runOn, setup);
-  if (decision.result === 'inconclusive') return decision;
+  const hasSteps = reportsItsSteps(written);
+  if (decision.result === 'inconclusive' || (decision.result === 'not_reproduced' && !hasSteps)) return decision;
 
   // If the test starts even when the code cannot be loaded, then a syntax error or a missing file would look like the
   // fault, and an installed copy of the project would look like the change.
   const broken = filesToBreak(finding, files, headPaths);
-  const { started, exit, summary } = await runOn('broken', await brokenTree(head, broken, sandbox.trees));
+  const { started, exit, summary, output } = await runOn('broken', await brokenTree(head, broken, sandbox.trees));
   const named = listSome(broken) || 'the changed code';
-  if (started) return inconclusive(`the test reaches its check without loading ${named}`);
+  // Without the steps, the only sign is a failure that breaking the file does not alter. Times and ids differ anyway.
+  const wording = (text: string) => text.replace(/[\da-f]*\d[\da-f.]*/g, '0').trim();
+  const ignoresFile = hasSteps
+    ? started
+    : wording(output) !== '' && wording(output) === wording(first.output) && exit === first.exit;
+  if (ignoresFile) return inconclusive(`the test reaches its check without loading ${named}`);
   return exit === null ? inconclusive(`the test ${summary} when ${named} is broken on purpose`) : decision;
 }
 

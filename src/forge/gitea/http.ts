@@ -60,7 +60,9 @@ async function fetchOnce(url: URL, { action, body }: ApiRequest, { env, signal, 
       ...(body && { body: JSON.stringify(body) }),
     });
     log.line(`forge: ${method} ${url.href}: HTTP ${response.status}`);
-    const text = response.body ? await readText(Readable.fromWeb(response.body), DIFF_LIMIT, 'the answer') : '';
+    const text = response.body
+      ? await readText(Readable.from(response.body as AsyncIterable<Uint8Array>), DIFF_LIMIT, 'the answer')
+      : '';
     return { status: response.status, headers: Object.fromEntries(response.headers), text };
   } catch (error) {
     if (signal && timedOut(signal)) throw new UsageError(`cannot ${action}: ${url.origin} did not answer in time`);

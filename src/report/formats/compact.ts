@@ -65,6 +65,7 @@ function compactFinding(finding: Finding): CompactReport['findings'][number] {
       proof: {
         result: proof.result,
         reason: proof.reason,
+        from_earlier_round: proof.from_earlier_round,
         test: proof.test,
         command: proof.command,
         output: failureOutput(proof),

@@ -70,7 +70,10 @@ export function notesOn(finding: Finding): Note[] {
 export const failureOutput = ({ runs }: Proof) => runs.find(({ on, exit }) => on === 'head' && exit !== 0)?.output;
 
 /** The result of a proof, in a sentence. It may hold a reviewer's text. */
-export function describeProof({ result, reason, runs, patch }: Proof): string {
+export const describeProof = (proof: Proof) =>
+  describeResult(proof) + (proof.from_earlier_round ? ' (as of an earlier round)' : '');
+
+function describeResult({ result, reason, runs, patch }: Proof): string {
   if (result === 'inconclusive') return `inconclusive: ${reason ?? 'no cause was given'}`;
   if (result === 'not_reproduced') return 'not reproduced: the test passes on this change';
   const control =

@@ -28,9 +28,12 @@ export function writeBody(content: BodyContent, limit: number): { text: string; 
   const shorten = (text: string) =>
     disarm(text.length <= limit / 5 ? text : `${text.slice(0, text.lastIndexOf('\n', limit / 5) + 1)}\n…`);
   const opening = shorten(summaryMarkdown(report));
-  // Fixed findings have a list of their own, with stricter rules.
+  // Fixed findings have a list of their own, with stricter rules. Dismissed ones are only counted.
   const closing = shorten(
-    appendixMarkdown({ ...report, set_aside: report.set_aside.filter(({ why }) => why !== 'fixed') }),
+    appendixMarkdown({
+      ...report,
+      set_aside: report.set_aside.filter(({ why }) => why !== 'fixed' && why !== 'dismissed'),
+    }),
   );
 
   let room = limit - RESERVED - opening.length - closing.length;
@@ -62,7 +65,9 @@ const fixedLine = (finding: PostedFinding) =>
 function remarks({ report, comparison: { standing, unmentioned }, head }: BodyContent, leftOut: number): string[] {
   const reviewed = report.change?.head ?? head;
   const [is, it] = unmentioned === 1 ? ['is', 'it is'] : ['are', 'they are'];
+  const dismissed = report.set_aside.filter(({ why }) => why === 'dismissed').length;
   return [
+    dismissed > 0 && `The user who ran this review dismissed ${plural(dismissed, 'finding')}.`,
     reviewed !== head &&
       `This review is of commit ${escapeMarkdown(reviewed.slice(0, 8))}. The newest commit is now ${head.slice(0, 8)}.`,
     leftOut > 0 && `${plural(leftOut, 'more finding')} did not fit; see the report.`,

@@ -4,7 +4,7 @@ import { join, resolve } from 'node:path';
 import { runInNewContext } from 'node:vm';
 import which from 'which';
 import { parse } from 'yaml';
-import { CLI, type Sandbox } from '../../support/sandbox.ts';
+import { CLI, type TestBox } from '../../support/box.ts';
 
 export type Step = {
   name?: string;
@@ -20,7 +20,7 @@ export const ACTION_FOLDER = resolve('.github/actions/review');
 export const action = parse(readFileSync(join(ACTION_FOLDER, 'action.yml'), 'utf8')) as Action;
 
 /** Puts the built CLI on the PATH. Programs that would install something only write their arguments to the returned file. */
-export function prepareRunner(box: Sandbox): string {
+export function prepareRunner(box: TestBox): string {
   const log = join(box.root, 'installed.log');
   for (const tool of ['bash', 'mkdir', 'mktemp']) symlinkSync(which.sync(tool), join(box.bin, tool));
   for (const tool of ['npm', 'sudo', 'apt-get']) box.executable(tool, `echo "${tool} $*" >> '${log}'`);
@@ -28,7 +28,7 @@ export function prepareRunner(box: Sandbox): string {
   return log;
 }
 
-export async function runAction(box: Sandbox, pullRequest: string, given: Record<string, string> = {}) {
+export async function runAction(box: TestBox, pullRequest: string, given: Record<string, string> = {}) {
   const temp = join(box.root, 'runner');
   const [outputFile, summaryFile] = [join(temp, 'output'), join(temp, 'summary')];
   mkdirSync(temp, { recursive: true });

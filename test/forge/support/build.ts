@@ -1,10 +1,10 @@
 // Takes `build` from a task to its last gate, with scripted agents.
 import { join } from 'node:path';
+import { reply, type TestBox } from '../../support/box.ts';
 import { isReview, runFix } from '../../support/fix.ts';
-import { reply, type Sandbox } from '../../support/sandbox.ts';
 
 /** The plan has a line that GitLab would take for a command. */
-export async function buildUpToPublishing(box: Sandbox) {
+export async function buildUpToPublishing(box: TestBox) {
   box.commit({ 'test.sh': 'true\n', 'task.md': '# Add a greeting\n' });
   box.reviewers(['claude', 'codex'], (call) => {
     if (isReview(call)) return reply();

@@ -2,8 +2,8 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Report } from '../../../schemas/report.ts';
+import { reply, type TestBox } from '../../support/box.ts';
 import { BUG } from '../../support/fixtures.ts';
-import { reply, type Sandbox } from '../../support/sandbox.ts';
 
 export const ON_DELETED_LINE = {
   ...BUG,
@@ -13,14 +13,14 @@ export const ON_DELETED_LINE = {
   evidence: '',
 };
 
-export const finds = (box: Sandbox, ...findings: object[]) => box.reviewers(['codex'], () => reply(findings));
+export const finds = (box: TestBox, ...findings: object[]) => box.reviewers(['codex'], () => reply(findings));
 
 /** Saves a report outside the repository, and returns its path. */
-export function saved(box: Sandbox, report: Report): string {
+export function saved(box: TestBox, report: Report): string {
   const file = join(box.root, 'report.json');
   writeFileSync(file, JSON.stringify(report));
   return file;
 }
 
-export const postSaved = (box: Sandbox, report: Report, ...flags: string[]) =>
+export const postSaved = (box: TestBox, report: Report, ...flags: string[]) =>
   box.report(['show', saved(box, report), '--post', '--format', 'json', ...flags]);

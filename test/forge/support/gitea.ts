@@ -8,7 +8,7 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import { vi } from 'vitest';
 import which from 'which';
-import type { Sandbox } from '../../support/sandbox.ts';
+import type { TestBox } from '../../support/box.ts';
 import { pushToFeature } from './server.ts';
 
 export type GiteaServer = Awaited<ReturnType<typeof startGiteaServer>>;
@@ -92,7 +92,7 @@ async function freePort(): Promise<number> {
 }
 
 /** Makes an empty private repository, which is the box's `origin`. */
-export async function createGiteaRepo(box: Sandbox, { url, token, api }: GiteaServer) {
+export async function createGiteaRepo(box: TestBox, { url, token, api }: GiteaServer) {
   const name = `r${randomBytes(4).toString('hex')}`;
   await api('user/repos', { name, private: true });
   const repo = `tester/${name}`;
@@ -107,7 +107,7 @@ type Review = { id: number; body: string; state: string };
 type Comment = { path: string; position: number; original_position: number; body: string };
 
 /** Opens the box's branch `feature` as a pull request. The checkout is left on main. */
-export async function openGiteaPullRequest(box: Sandbox, server: GiteaServer) {
+export async function openGiteaPullRequest(box: TestBox, server: GiteaServer) {
   const { api, url } = server;
   const repo = await createGiteaRepo(box, server);
   box.git('checkout', '-q', 'main');

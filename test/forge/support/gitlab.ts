@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import which from 'which';
-import type { Sandbox } from '../../support/sandbox.ts';
+import type { TestBox } from '../../support/box.ts';
 import { type Answer, diffBetween, page, pushToFeature, type Request, serve } from './server.ts';
 
 type Position = Record<'position_type' | 'base_sha' | 'start_sha' | 'head_sha' | 'old_path' | 'new_path', string> & {
@@ -17,7 +17,7 @@ const HEAD_REF = 'refs/merge-requests/7/head';
 export const GITLAB_TOKEN = 'dummy-gitlab';
 
 /** The box's current branch is merge request 7 of a private project in a subgroup. The checkout is left on main. */
-export async function startGitLab(box: Sandbox) {
+export async function startGitLab(box: TestBox) {
   const remote = join(box.root, 'gitlab', `${REPO}.git`);
   const state = { head: box.git('rev-parse', 'HEAD') };
   box.git('checkout', '-q', 'main');
@@ -114,7 +114,7 @@ export async function startGitLab(box: Sandbox) {
 }
 
 /** Git's own server, behind a login. Like GitLab, it takes any user name but an empty one. */
-function serveGit(box: Sandbox, { method, url, headers, body }: Request): Answer {
+function serveGit(box: TestBox, { method, url, headers, body }: Request): Answer {
   const [user, password] = Buffer.from(headers.authorization?.slice(6) ?? '', 'base64')
     .toString()
     .split(':');

@@ -4,7 +4,7 @@ import { createServer, type IncomingHttpHeaders } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { buffer } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
-import type { Sandbox } from '../../support/sandbox.ts';
+import type { TestBox } from '../../support/box.ts';
 
 export type Request = { method: string; url: URL; headers: IncomingHttpHeaders; body: Buffer };
 /** A text or a buffer is sent as it is, and any other value as JSON. */
@@ -39,7 +39,7 @@ export function page(items: unknown[], url: URL): Answer {
 }
 
 /** The changed files, each with the pairs of old and new numbers of the lines that its diff shows. */
-export function diffBetween(box: Sandbox, base: string, head: string) {
+export function diffBetween(box: TestBox, base: string, head: string) {
   const sections = box.git('diff', '-M', base, head).split(/^diff --git /m);
   return sections.slice(1).map((section) => {
     const [, oldPath = '', path = ''] = /^a\/(\S+) b\/(\S+)/.exec(section) ?? [];
@@ -75,7 +75,7 @@ export type TestForge = {
 };
 
 /** Commits on `feature`, pushes that to `ref` of `remote`, and goes back to main. */
-export function pushToFeature(box: Sandbox, files: Record<string, string | null>, remote: string, ref: string): string {
+export function pushToFeature(box: TestBox, files: Record<string, string | null>, remote: string, ref: string): string {
   box.git('checkout', '-q', 'feature');
   const head = box.commit(files);
   box.git('push', '-q', '--force', remote, `HEAD:${ref}`);

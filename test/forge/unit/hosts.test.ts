@@ -9,15 +9,15 @@ import {
 } from '../../../src/forge/index.ts';
 import { withContext } from '../../../src/platform/context.ts';
 import { neededVariables } from '../../../src/reviewers/needed-variables.ts';
+import type { TestBox } from '../../support/box.ts';
 import { test } from '../../support/fixtures.ts';
-import type { Sandbox } from '../../support/sandbox.ts';
 import { finds, postSaved } from '../support/findings.ts';
 import { serve } from '../support/server.ts';
 
 type Case = PullRequestFlags & { remotes?: Record<string, string>; env?: Record<string, string>; config?: string };
 
 /** The error of looking the pull request up. Here gh and glab fail by printing their host, path and token. */
-function lookUp(box: Sandbox, { remotes = {}, env, config, ...flags }: Case) {
+function lookUp(box: TestBox, { remotes = {}, env, config, ...flags }: Case) {
   box.executable('gh', 'echo "gh $GH_HOST $3 [$GH_ENTERPRISE_TOKEN]" >&2; exit 1');
   box.executable('glab', 'test $1 = config || echo "glab $GITLAB_HOST $3 [$GITLAB_TOKEN]" >&2; exit 1');
   box.executable('ssh', 'test $2 = work && echo hostname github.com');
@@ -64,7 +64,12 @@ test.for<[string, Case]>([
     'other.test is not known as a forge of yours; if you trust it, pass --forge gitlab',
     { target: ELSEWHERE, env: TOKENS },
   ],
-  ['other.test is not known', { target: 'https://other.test/o/r/pull/7', env: TOKENS }],
+  ['gh ghe.test repos/o/r/pulls/7 [secret]', { target: 'https://ghe.test/o/r/pull/7', env: TOKENS }],
+  ['gh ghe.test repos/o/r/pulls/7 [secret]', { repo: 'ghe.test/o/r', env: TOKENS }],
+  [
+    'gh other.test repos/o/r/pulls/7 []',
+    { target: 'https://other.test/o/r/pull/7', env: { ...TOKENS, GH_HOST: 'ghe.test' } },
+  ],
   ['pass --forge github|gitlab|gitea', { remotes: { origin: 'git@own.test:o/r', mirror: 'git@github.com:o/r' } }],
   ['github.com is taken for github, not gitlab', { target: 'https://github.com/o/r/pull/7', forge: 'gitlab' }],
   ['pass --repo OWNER/NAME', origin('/a/folder')],

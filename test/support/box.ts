@@ -50,7 +50,7 @@ type Files = Record<string, string | Buffer | null>;
 export type RunOptions = Partial<InProcessOptions>;
 
 /** A home, a temp folder, a real git repository, and a PATH that holds only what a test puts there. */
-export class Sandbox {
+export class TestBox {
   readonly root = realpathSync(mkdtempSync(join(tmpdir(), 'ar-test-')));
   readonly repo = join(this.root, 'repo');
   readonly bin = join(this.root, 'bin');
