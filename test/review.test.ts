@@ -3,7 +3,9 @@ import { expect } from 'vitest';
 import { FIVE, never, reply } from './support/box.ts';
 import { BUG, block, test } from './support/fixtures.ts';
 
-test('five reviewers give five rows and one merged finding, and leave nothing behind', async ({ buggy }) => {
+test('five reviewers give five rows and one merged finding, and leave only the saved review behind', async ({
+  buggy,
+}) => {
   buggy.reviewers(FIVE, ({ cli }) => reply([{ ...BUG, evidence: `${BUG.evidence} (${cli})` }]));
   const before = buggy.contents();
   const report = await buggy.run();
@@ -34,7 +36,7 @@ test('five reviewers give five rows and one merged finding, and leave nothing be
   expect(report.coverage).toMatchObject([{ file: 'users.py', reviewers: FIVE, omitted: null }]);
   expect(buggy.contents()).toEqual(before);
   expect(readdirSync(buggy.temp)).toEqual([]);
-  expect(readdirSync(buggy.home)).toEqual(['.gitconfig']);
+  expect(readdirSync(buggy.home)).toEqual(['.gitconfig', '.local']);
 });
 
 test("the report keeps Magpie's keys, in their order", async ({ buggy }) => {

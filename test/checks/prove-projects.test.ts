@@ -43,6 +43,7 @@ test('Node, with vitest and a config file', async ({ box }) => {
     path: 'twice.test.ts',
     command: ['vitest', 'run', 'twice.test.ts'],
     content: `import { writeFileSync } from 'node:fs';
+import { twice } from './src/twice';
 test('twice', () => {
   expect(twice(1)).toBe(2);
   writeFileSync('/tmp/proof-started', '');

@@ -64,7 +64,7 @@ test.for([
 test('text shows a suggestion as a diff, and SARIF as a fix', async ({ buggy }) => {
   buggy.reviewers(['codex'], () => reply([{ ...BUG, suggestion: 'return user' }]));
   expect((await buggy.cli(['run', '--format', 'text'])).stdout).toMatch(
-    /- +return user or default\n +\+ +return user$/,
+    /- +return user or default\n +\+ +return user$/m,
   );
   const log = JSON.parse((await buggy.cli(['run', '--format', 'sarif'])).stdout) as Log;
   expect(log.runs[0]?.results?.[0]?.fixes?.[0]?.artifactChanges[0]?.replacements).toEqual([

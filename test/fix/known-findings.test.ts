@@ -44,7 +44,10 @@ test.for([[], ['--track']])(
       /Fixed\n {2}- high: find_user[^]*users\.py \| \d+ \+[^]*1 file changed[^]*git merge adversarial-review\/fix-/,
     );
     expect(JSON.parse((await buggy.cli(['history', '--stats'])).stdout)).toMatchObject({
-      reviewers: [{ name: 'claude', raised: 1, fixed: 1 }],
+      reviewers: [
+        { name: 'claude', raised: 1, fixed: 1 },
+        { name: 'codex', fixed: 0 },
+      ],
     });
   },
 );

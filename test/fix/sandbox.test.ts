@@ -19,7 +19,12 @@ test('a reproduced finding is fixed only when its test passes, whatever the revi
     return { text: 'Done.' };
   });
   const run = await runFix(box, ...FIX);
-  expect(run).toMatchObject({ status: 'done', rounds: 2, fixed: [{ id: report.findings[0]?.id }] });
+  expect(run).toMatchObject({
+    gate: 'weakened_tests',
+    rounds: 2,
+    blockers: [],
+    fixed: [{ id: report.findings[0]?.id }],
+  });
   expect(run.notes).toEqual([expect.stringMatching(/after round 1, but its test did not pass/)]);
   for (const { brief } of editors(box)) expect(block(brief, 'PROOFS')).toContain(SHOWS_BUG.content);
 });

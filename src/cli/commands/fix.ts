@@ -22,13 +22,13 @@ type SummaryFlags = ListFlags & { quiet?: boolean };
 
 /** `fix`, and with `--task`, `build`. */
 export async function startCommand(
-  flags: ReviewFlags & SummaryFlags & { task?: string; only?: string[] },
+  flags: ReviewFlags & SummaryFlags & { task?: string; only?: string[]; sandbox?: boolean },
   context: CommandContext,
 ) {
   const fix = pickAsSnakeCase(flags, configSchema.shape.fix.unwrap().shape);
-  const run = await withContext(context, (own) =>
-    createRun({ ...toReviewOptions(flags), task: flags.task, only: flags.only, fix }, own),
-  );
+  // `--sandbox` is `fix.sandbox`, and not the config key `sandbox`.
+  const { sandbox: _sandbox, task, only, ...reviewFlags } = flags;
+  const run = await withContext(context, (own) => createRun({ ...toReviewOptions(reviewFlags), task, only, fix }, own));
   return followRun((fixContext) => startRun(run, fixContext), flags, context);
 }
 
