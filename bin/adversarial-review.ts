@@ -1,6 +1,8 @@
 #!/usr/bin/env node
 // The `adversarial-review` executable. It connects the CLI to this process's arguments, streams and signals.
+import { createRequire } from 'node:module';
 import { constants } from 'node:os';
+import { fileURLToPath } from 'node:url';
 import { main } from '../src/cli/main.ts';
 
 const interrupt = new AbortController();
@@ -16,5 +18,10 @@ for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
 // The code that writes the report sees its own failure. Progress that nobody reads is no reason to stop.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
 
-const exitCode = await main(process.argv.slice(2), process, interrupt.signal);
+// Every command imports these two, which are 200 files. `require` loads the same files a third faster than `import`.
+function loadLargeLibraries(): void {
+  for (const name of ['execa', 'zod']) createRequire(import.meta.url)(fileURLToPath(import.meta.resolve(name)));
+}
+
+const exitCode = await main(process.argv.slice(2), process, interrupt.signal, loadLargeLibraries);
 process.exitCode = signalExitCode || exitCode;

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect } from 'vitest';
+import { outcomeSchema } from '../schemas/report.ts';
 import { parseConfig } from '../src/config/config-file.ts';
 import { CLI, FIVE, reply } from './support/box.ts';
 import { isReview, rulingOnAll } from './support/fix.ts';
@@ -45,4 +46,25 @@ test('the configs in the docs are valid, and their links lead somewhere', async 
     ),
   );
   expect(links.filter((path) => !existsSync(path))).toEqual([]);
+});
+
+test('links to a section name one that exists', () => {
+  const anchorsOf = (page: string) =>
+    Array.from(readFileSync(page, 'utf8').matchAll(/^#+ (.*)/gm), ([, heading = '']) =>
+      heading
+        .toLowerCase()
+        .replace(/[^\w -]/g, '')
+        .replaceAll(' ', '-'),
+    );
+  const broken = PAGES.flatMap((page) =>
+    Array.from(readFileSync(page, 'utf8').matchAll(/\]\((?!http)([^)#]*)#([^)]+)/g))
+      .filter(([, to, anchor = '']) => !anchorsOf(to ? join(dirname(page), to) : page).includes(anchor))
+      .map(([link]) => `${page}: ${link}`),
+  );
+  expect(broken).toEqual([]);
+});
+
+test('the troubleshooting page explains every cause', () => {
+  const explained = readFileSync('docs/troubleshooting.md', 'utf8').match(/(?<=^\| `)\w+(?=`)/gm);
+  expect(explained).toEqual(expect.arrayContaining(outcomeSchema.shape.cause.unwrap().options));
 });

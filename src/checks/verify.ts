@@ -7,6 +7,7 @@ import { atLeast } from '../../schemas/severity.ts';
 import type { Warning } from '../../schemas/warning.ts';
 import type { Locator } from '../findings/locate.ts';
 import type { ReviewResult } from '../findings/read-seat-reply.ts';
+import { mayRemove } from '../findings/refutation.ts';
 import { verifierBrief } from '../plan/briefs/verify.ts';
 import { groupBy } from '../platform/lists.ts';
 import { entriesOf, objectsWith, textOf } from '../reviewers/reply-fields.ts';
@@ -66,10 +67,6 @@ export const verify: Check = async ({ findings, setAside }, { plan, workspace, l
     warnings,
   };
 };
-
-/** A vendor may take back its own finding. It may not remove one that it shares with another vendor. */
-export const mayRemove = ({ vendors }: Finding, verifierVendor: string) =>
-  !vendors.includes(verifierVendor) || vendors.length === 1;
 
 function toVerification(
   { result, reason, quote }: Verdict,

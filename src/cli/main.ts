@@ -7,12 +7,19 @@ import { EXIT, type Execute } from './command.ts';
 import { createProgram } from './program.ts';
 import { type Host, Terminal } from './terminal.ts';
 
-export async function main(args: string[], host: Host, signal: AbortSignal): Promise<number> {
+/** `beforeCommand` is called once it is clear that a command will run, and not just print its help. */
+export async function main(
+  args: string[],
+  host: Host,
+  signal: AbortSignal,
+  beforeCommand?: () => void,
+): Promise<number> {
   const terminal = new Terminal(host);
   const { env } = host;
   let exitCode = 0;
   let log = SILENT_LOGGER;
   const execute: Execute = async (verbose, command) => {
+    beforeCommand?.();
     if (verbose || env.ADVERSARIAL_REVIEW_VERBOSE === '1') log = await createLogger((line) => terminal.say(line));
     // Temp folders are removed after the command has printed its result, because that can take seconds.
     exitCode = (await withContext({ env, signal, log }, (context) => command({ ...context, signal, terminal }))) ?? 0;

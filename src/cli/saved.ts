@@ -9,7 +9,7 @@ import { repositoryKey } from '../history/subject.ts';
 import { messageOf, UsageError } from '../platform/errors.ts';
 import { findById } from '../platform/ids.ts';
 import { readText } from '../platform/read-text.ts';
-import { parseReport, REPORT_LIMIT } from '../report/read-report.ts';
+
 import type { CommandContext } from './command.ts';
 
 export type History = Awaited<ReturnType<typeof openHistory>>;
@@ -53,6 +53,7 @@ export async function readReport(
 ): Promise<{ report: Report; review?: SavedReview }> {
   const review = findSavedReview(argument, history);
   if (review) return { report: await readSavedReport(review), review };
+  const { parseReport, REPORT_LIMIT } = await import('../report/read-report.ts');
   const file = argument ?? '';
   const source = file === '-' ? addAbortSignal(signal, terminal.host.stdin) : file;
   const report = parseReport(await readText(source, REPORT_LIMIT, file), file);

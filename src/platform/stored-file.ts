@@ -1,21 +1,24 @@
 // Reads and writes the JSON files that we keep between runs. They carry a version, are private to the user, and are
 // written atomically under a lock. A file that cannot be read is never overwritten.
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { dirname } from 'node:path';
 
-import writeFileAtomic from 'write-file-atomic';
 import type * as z from 'zod';
 import { at, tryParseJson } from '../../backends/json.ts';
 import { errorCode, messageOf, UsageError } from './errors.ts';
-import { MB, readText } from './read-text.ts';
+import { decode, formatSize, MB } from './read-text.ts';
 
 const VERSION = 1;
 const STORE_LIMIT = 400 * MB;
 
 export async function readStored<T>(file: string, schema: z.ZodType<T>): Promise<T | undefined> {
-  if (!existsSync(file)) return undefined;
-  const value = tryParseJson(await readText(file, STORE_LIMIT, file));
+  const stats = existsSync(file) && statSync(file);
+  if (!stats) return undefined;
+  if (stats.size > STORE_LIMIT)
+    throw new UsageError(`${file} is over the limit of ${formatSize(STORE_LIMIT)}; delete it to start afresh`);
+  // `history` reads a hundred small files, which takes several times as long through the event loop.
+  const value = tryParseJson(decode(readFileSync(file)));
   const version = at(value, 'version');
   if (typeof version === 'number' && version > VERSION) {
     throw new UsageError(
@@ -29,8 +32,10 @@ export async function readStored<T>(file: string, schema: z.ZodType<T>): Promise
 }
 
 /** If another process may write the same file, hold its lock. */
-export const writeStored = (file: string, value: { version: typeof VERSION }) =>
-  writeFileAtomic(file, JSON.stringify(value), { mode: 0o600 }).catch(cannotWrite(file));
+export async function writeStored(file: string, value: { version: typeof VERSION }): Promise<void> {
+  const { default: writeFileAtomic } = await import('write-file-atomic');
+  await writeFileAtomic(file, JSON.stringify(value), { mode: 0o600 }).catch(cannotWrite(file));
+}
 
 export const makePrivateFolder = (folder: string) =>
   mkdir(folder, { recursive: true, mode: 0o700 }).catch(cannotWrite(folder));

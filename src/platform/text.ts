@@ -22,3 +22,8 @@ export const printableLine = (text: string) => oneLine(printable(text));
 /** CI runners obey a line that starts with `::`, and `##[` or `##name[` anywhere in one. A space breaks both. */
 export const withoutCiCommands = (text: string) =>
   text.replace(/^([^\S\n]*:)(?=:)/gm, '$1 ').replace(/#(?=#\w{0,20}\[)/g, '# ');
+
+// `toLocaleString` would load the locale data, which takes longer than rendering a report.
+export const formatCount = (count: number) => `${Math.round(count)}`.replace(/\B(?=(\d{3})+$)/g, ',');
+
+export const formatCost = (dollars: number) => `$${dollars.toFixed(dollars < 0.1 ? 4 : 2)}`;

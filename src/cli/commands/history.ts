@@ -1,13 +1,12 @@
 // The `history` command: lists the saved reviews, counts what each reviewer contributed, or removes them.
 
 import type { Usage } from '../../../schemas/report.ts';
-import { readAllLedgers } from '../../history/ledger-file.ts';
+
 import { removeSavedReview, type SavedReview } from '../../history/saved-reviews.ts';
 import { branchSubject } from '../../history/subject.ts';
 import { MINUTE } from '../../platform/deadline.ts';
 import { table } from '../../platform/terminal.ts';
-import { clip, plural, printableLine } from '../../platform/text.ts';
-import { formatCost, formatCount } from '../../report/formats/wording.ts';
+import { clip, formatCost, formatCount, plural, printableLine } from '../../platform/text.ts';
 import type { CommandContext } from '../command.ts';
 import { type History, openHistory } from '../saved.ts';
 import type { ListFlags } from '../terminal.ts';
@@ -63,6 +62,7 @@ async function printStatistics(
   { env, terminal }: CommandContext,
 ): Promise<void> {
   const { readTrackRecord, reviewerStatistics } = await import('../../history/statistics.ts');
+  const { readAllLedgers } = await import('../../history/ledger-file.ts');
   const subjects = new Set(reviews.map(({ subject }) => subject));
   // The ledgers of `fix` runs have no saved review, and are where many findings get fixed.
   const ledgers = (await readAllLedgers(env)).filter(

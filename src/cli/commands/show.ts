@@ -11,7 +11,7 @@ import { UsageError } from '../../platform/errors.ts';
 import { makePrivateFolder } from '../../platform/stored-file.ts';
 import { toJson } from '../../platform/terminal.ts';
 import { chooseFindings } from '../../report/choose-findings.ts';
-import { combineReports } from '../../report/combine.ts';
+
 import { callLogText, callsOf } from '../call-log.ts';
 import type { CommandContext } from '../command.ts';
 import { deliverReport, exitCodeFor, preferredFormat, type ReportFlags, writeOutput } from '../deliver.ts';
@@ -59,6 +59,7 @@ export async function mergeCommand(
   const history = await openHistory(flags.repoDir, context);
   const given = [];
   for (const file of files) given.push({ file, ...(await readReport(file, history, context)) });
+  const { combineReports } = await import('../../report/combine.ts');
   const report = combineReports(given, parseNames(flags.expect));
   const format = await preferredFormat(flags, context);
   return deliverSaved(report, given.find(({ review }) => review)?.review, history, { ...flags, format }, context);

@@ -3,7 +3,7 @@
 import type { Finding, Report, ReviewerFinding, ReviewerRow } from '../../../schemas/report.ts';
 import { SEVERITIES } from '../../../schemas/severity.ts';
 import { groupBy, sum } from '../../platform/lists.ts';
-import { listSome, plural } from '../../platform/text.ts';
+import { formatCost, formatCount, listSome, plural } from '../../platform/text.ts';
 import { totalUsage } from '../../reviewers/runner.ts';
 import { failedToAnswer } from '../verdict.ts';
 
@@ -82,11 +82,6 @@ export function describeSpending({ reviewers }: Pick<Report, 'reviewers'>): stri
     : 'no cost reported';
   return [...calls, tokens, cost].join(' · ');
 }
-
-// `toLocaleString` would load the locale data, which takes longer than rendering a report.
-export const formatCount = (count: number) => `${Math.round(count)}`.replace(/\B(?=(\d{3})+$)/g, ',');
-
-export const formatCost = (dollars: number) => `$${dollars.toFixed(dollars < 0.1 ? 4 : 2)}`;
 
 export const placeOf = ({ file, line }: Pick<Finding, 'file' | 'line'>) =>
   file ? file + (line === null ? '' : `:${line}`) : '';

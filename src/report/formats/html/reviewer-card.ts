@@ -1,8 +1,9 @@
 // Renders how one reviewer did: its status, its time and its cost.
 
 import type { ReviewerRow } from '../../../../schemas/report.ts';
+import { formatCost, formatCount } from '../../../platform/text.ts';
 import { failedToAnswer } from '../../verdict.ts';
-import { describeReviewer, formatCost, formatCount } from '../wording.ts';
+import { describeReviewer } from '../wording.ts';
 import { type Content, element, joined } from './markup.ts';
 import { inlineProse } from './prose.ts';
 import { disclosure, icon, muted } from './widgets.ts';
