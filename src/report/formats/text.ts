@@ -149,5 +149,5 @@ function noteLines({ label, text, code }: Note, margin: string, screen: Screen):
     hard: true,
     trim: false,
   });
-  return [...heading, ...listing.split('\n').map((row) => `${margin}     ${row}`)];
+  return [...heading, ...listing.split('\n').map((row) => `${margin}     ${row}`.trimEnd())];
 }

@@ -1,11 +1,11 @@
 // Declares the commands that inspect the reviewers' CLIs, `detect` and `doctor`, and their flags.
 import type { Command } from 'commander';
-import type { Load } from './command.ts';
-import { choice } from './flags.ts';
+import type { Load } from '../command.ts';
+import { choice } from '../flags.ts';
 
 const modules = {
-  detect: () => import('./commands/detect.ts'),
-  doctor: () => import('./commands/doctor.ts'),
+  detect: () => import('../commands/detect.ts'),
+  doctor: () => import('../commands/doctor.ts'),
 };
 
 export function addReviewerCommands(root: Command, load: Load): void {
