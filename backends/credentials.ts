@@ -6,7 +6,7 @@ import type { Env } from './backend.ts';
 export const AWS = /^AWS_/;
 export const GOOGLE_CLOUD = /^(GOOGLE_(APPLICATION|CLOUD)_|CLOUDSDK_)/;
 // Not all of `AZURE_`, which also holds the tokens of Azure DevOps and of storage accounts.
-export const AZURE = /^(AZURE_(CLIENT_|TENANT_|FEDERATED_|TOKEN_CREDENTIALS$)|MSI_SECRET$|IDENTITY_HEADER$)/;
+const AZURE = /^(AZURE_(CLIENT_|TENANT_|FEDERATED_|TOKEN_CREDENTIALS$)|MSI_SECRET$|IDENTITY_HEADER$)/;
 export const CLOUDS = [AWS, GOOGLE_CLOUD, AZURE];
 
 const VENDORS = 'ANTHROPIC|(AZURE_)?OPENAI|GEMINI|GOOGLE|XAI';

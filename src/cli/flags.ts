@@ -15,7 +15,7 @@ export const listFormat = () =>
 
 const forgeFlag = () => choice('--forge <name>', "what a pull request's host is, if its name does not tell", FORGES);
 
-export function parseNumber(text: string): number {
+function parseNumber(text: string): number {
   if (!text.trim() || Number.isNaN(Number(text))) throw new InvalidArgumentError('Give a number.');
   return Number(text);
 }
@@ -29,7 +29,7 @@ export const parseNames = (text: string | undefined) =>
         .filter(Boolean)
     : undefined;
 
-export function parseShard(text: string) {
+function parseShard(text: string) {
   const [, index, count] = /^(\d+)\/(\d+)$/.exec(text) ?? [];
   return { index: Number(index), count: Number(count) };
 }

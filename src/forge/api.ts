@@ -23,7 +23,7 @@ export type Transport = {
   pageSize: string;
 };
 
-export class Refusal extends UsageError {
+class Refusal extends UsageError {
   readonly status: number;
 
   constructor(status: number, message: string) {

@@ -34,7 +34,7 @@ function setEntry(
   };
 }
 
-export const isDismissal = ({ status }: Pick<LedgerEntry, 'status'>) => status === 'dismissed' || status === 'lapsed';
+const isDismissal = ({ status }: Pick<LedgerEntry, 'status'>) => status === 'dismissed' || status === 'lapsed';
 
 type ReviewedCode = Pick<RoundFindings, 'locator' | 'files'>;
 
