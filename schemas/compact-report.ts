@@ -36,5 +36,7 @@ export const compactReportSchema = reportSchema
       z.object({ name: z.string(), status: outcomeSchema.shape.status, reason: z.string().optional() }),
     ),
     findings: z.array(compactFindingSchema),
+    /** How many more findings the user has dismissed. */
+    dismissed: z.int().optional(),
   });
 export type CompactReport = z.infer<typeof compactReportSchema>;

@@ -96,7 +96,7 @@ export const fixRunSchema = z.object({
   /** What is open. Until the first review, these are the findings that were known when the run began. */
   findings: z.array(findingSchema),
   fixed: z.array(findingSchema).optional(),
-  /** For `--only`: the ids to fix, and the ids of all the findings that were known, which the user could choose from. */
+  /** For `--only`: the ids to fix, and the ids of the findings that the user knew to be serious when they chose. */
   only: z.object({ chosen: strings, known: strings }).optional(),
   /** Set if the run began with a commit of the user's uncommitted work. */
   fromUncommitted: z.boolean().optional(),

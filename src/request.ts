@@ -2,6 +2,7 @@
 
 import type { Env } from '../backends/backend.ts';
 import type { Tier } from '../schemas/choices.ts';
+import type { Finding } from '../schemas/report.ts';
 import type { Change } from './change/change.ts';
 import { type ChangeOptions, loadChange } from './change/load.ts';
 import { type Focus, resolveFocus } from './config/focus.ts';
@@ -13,6 +14,7 @@ import {
   type SettingOptions,
 } from './config/options.ts';
 import { mergeSettings, type Settings } from './config/settings.ts';
+import type { ReviewedCode } from './history/dismissals.ts';
 import type { BriefExtras } from './plan/briefs/review.ts';
 import { type Triage, triage } from './plan/triage.ts';
 import type { Context } from './platform/context.ts';
@@ -47,6 +49,7 @@ export type ReviewRequest = {
   extras?: BriefExtras;
   onEvent?: ReviewListener;
   onCall?: RunnerOptions['onCall'];
+  withoutDismissed?: (findings: Finding[], code: ReviewedCode) => Promise<Finding[]>;
   /** When the time for git and the forge is up, and the reviewers' time starts. It is a `performance.now()` time. */
   preparedBy: number;
 };

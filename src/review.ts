@@ -1,7 +1,7 @@
 // The review pipeline: load, prepare, plan, run, collect, check, report. The CLI, the library, the MCP server, `doctor`
 // and the fix loop all review through these functions.
 
-import type { Report } from '../schemas/report.ts';
+import type { Finding, Report } from '../schemas/report.ts';
 import type { Warning } from '../schemas/warning.ts';
 import type { ChangedFile } from './change/change.ts';
 import { hasReviewableFiles } from './change/kinds.ts';
@@ -50,7 +50,9 @@ export async function runReview(
   );
   const locator = createLocator(workspace);
   const found = await log.step('collect the findings', () => collectFindings(results, locator));
-  const proving = sandbox && { sandbox, change: request.change, startedAt, signal };
+  const withoutDismissed = async (findings: Finding[]) =>
+    request.withoutDismissed?.(findings, { locator, files: workspace.files }) ?? findings;
+  const proving = sandbox && { sandbox, change: request.change, startedAt, signal, withoutDismissed };
   const checked = await runChecks(found, { plan, workspace, locator, results, runner, proving }, log);
 
   const [versions, alteredFiles] = await Promise.all([runner.versions(), findAlteredFiles(workspace)]);

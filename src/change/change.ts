@@ -130,3 +130,7 @@ export function linesOnSide(hunks: Hunk[], side: 'old' | 'new'): NumberedLine[] 
       .map((line, index) => ({ number: start + index, text: line.slice(1), changed: line[0] === marker }));
   });
 }
+
+/** Whether a file has changed lines that were not loaded, as when it is excluded. */
+export const hasUnloadedDiff = ({ hunks, unread, diffBytes }: FileDiff) =>
+  hunks.length === 0 && (unread !== undefined || diffBytes.most > 0);

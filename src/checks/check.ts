@@ -1,5 +1,6 @@
 // The `Check` type. A check is a step that looks at the merged findings again, usually by asking a model about them.
 
+import type { Finding } from '../../schemas/report.ts';
 import type { Warning } from '../../schemas/warning.ts';
 import type { Change } from '../change/change.ts';
 import type { FindingSet } from '../findings/collect.ts';
@@ -28,6 +29,8 @@ export type Proving = {
   /** When the reviewers' time started, as a `performance.now()` time. Tests have to end within that time too. */
   startedAt: number;
   signal: AbortSignal | undefined;
+  /** Returns the findings that the user has not dismissed, so that no test is paid for in vain. */
+  withoutDismissed: (findings: Finding[]) => Promise<Finding[]>;
 };
 
 export type CheckedFindings = FindingSet & {

@@ -41,7 +41,7 @@ export function findSavedReview(
   const review = findById(here, ({ id }) => id, argument) ?? findById(all, ({ id }) => id, argument);
   if (review) return review;
   throw new UsageError(
-    `"${argument}" is neither a file nor the id of a saved review; \`adversarial-review history\` lists them`,
+    `"${argument}" is neither a file nor the id of a saved review; \`adversarial-review history\` lists them, and \`status\` the runs of \`fix\``,
   );
 }
 

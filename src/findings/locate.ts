@@ -2,7 +2,7 @@
 // three identifies a place is used. A finding is `not_found` only if none of them matches anything.
 
 import type { Place } from '../../schemas/report.ts';
-import { type Hunk, linesOnSide } from '../change/change.ts';
+import { type Hunk, hasUnloadedDiff, linesOnSide } from '../change/change.ts';
 import { clip } from '../platform/text.ts';
 import type { Workspace } from '../workspace/prepare.ts';
 import { CodeIndex, type CodeRange, type FileViews } from './code-index.ts';
@@ -164,7 +164,7 @@ function toPlace(
     (_, offset) => lineAt(line - CONTEXT_LINES + offset) ?? [],
   ).flat();
   // If a file's diff was not loaded, as when it is excluded, any of its lines may have changed.
-  const isUnknown = fileDiff?.hunks.length === 0 && (fileDiff.unread !== undefined || fileDiff.diffBytes.most > 0);
+  const isUnknown = fileDiff !== undefined && hasUnloadedDiff(fileDiff);
   return {
     file,
     line,

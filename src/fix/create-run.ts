@@ -46,7 +46,7 @@ export async function createRun(options: FixOptions, context: Context): Promise<
   const notes = describeWarnings(change.warnings);
   if (!repository.head || !change.base) throw new UsageError('there are no commits yet; make one first');
   if (kind === 'fix' && change.files.length === 0)
-    throw new UsageError(['there is no change to fix', ...notes].join('; '));
+    throw new UsageError(['there is no change to fix; check out the branch that has it', ...notes].join('; '));
   if (kind === 'build' && !settings.fix.test) {
     throw new UsageError('build needs --test CMD, to see the new tests fail and then pass');
   }
@@ -58,8 +58,9 @@ export async function createRun(options: FixOptions, context: Context): Promise<
     target === 'worktree'
       ? await commitWorkingTree(repository, repository.head, change.scratch.folder)
       : repository.head;
-  const known =
-    kind === 'fix' ? await findStartingFindings(change, repository, head, options.only, context) : undefined;
+  const rules = { ...DEFAULT_RULES, ...settings.fix };
+  const choice = { only: options.only, blocking: rules.blocking };
+  const known = kind === 'fix' ? await findStartingFindings(change, repository, head, choice, context) : undefined;
   if (settings.fix.sandbox || settings.prove || known?.findings.some(isReproduced))
     await openFixSandbox(repository, context);
   return {
@@ -82,7 +83,7 @@ export async function createRun(options: FixOptions, context: Context): Promise<
       tier,
       allowTrackerCheckout,
     },
-    rules: { ...DEFAULT_RULES, ...settings.fix },
+    rules,
     task: settings.secrets === 'mask' ? maskSecrets(task) : task,
     ladder: initialState(kind, await treeOf(repository, head)),
     plan: '',

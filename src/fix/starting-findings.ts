@@ -2,6 +2,7 @@
 
 import type { FixRun } from '../../schemas/fix-run.ts';
 import type { Finding } from '../../schemas/report.ts';
+import { atLeast, type Severity } from '../../schemas/severity.ts';
 import type { Change } from '../change/change.ts';
 import { normalizeCode } from '../findings/code-view.ts';
 import { offendingCode } from '../findings/to-finding.ts';
@@ -21,7 +22,7 @@ export async function findStartingFindings(
   change: Change,
   repository: Repository,
   head: string,
-  only: string[] | undefined,
+  { only, blocking }: { only?: string[]; blocking: Severity },
   { env }: Context,
 ): Promise<Pick<FixRun, 'findings' | 'only' | 'reviewedHead' | 'notes'>> {
   const notes: string[] = [];
@@ -37,9 +38,10 @@ export async function findStartingFindings(
   const subjects = [subject, ...here.map((review) => review.subject)];
   const chosen = only && (await lookUpFindings(only, subjects, here, env, onDamage)).map(requireOpen);
   const findings = uniqueBy([...standing, ...(chosen ?? [])], ({ id }) => id);
+  const serious = findings.filter(({ severity }) => atLeast(severity, blocking));
   return {
     findings,
-    only: chosen && { chosen: chosen.map(({ id }) => id), known: findings.map(({ id }) => id) },
+    only: chosen && { chosen: chosen.map(({ id }) => id), known: serious.map(({ id }) => id) },
     // A finding of an older review has to be followed to where its code is now, which a review does.
     reviewedHead: isComplete && findings.length === standing.length ? head : null,
     notes: unique(notes),

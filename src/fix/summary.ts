@@ -116,6 +116,9 @@ export function runSummaryText(summary: RunSummary): string {
     ]),
     ...(summary.diffstat ? ['', 'Edits', summary.diffstat.replace(/^/gm, ' ')] : []),
     ...(summary.merge ? ['', 'To take them, run', `  ${summary.merge}`] : []),
+    ...(status === 'rejected' && !summary.removed
+      ? ['', 'To discard its edits, run', `  git worktree remove ${quoteForShell(worktree)} && git branch -D ${branch}`]
+      : []),
     ...(question ? ['', oneLine(question)] : []),
   ];
   return `${printable(lines.join('\n'))}\n`;

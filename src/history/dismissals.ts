@@ -13,8 +13,13 @@ import { ledgerFile } from './ledger-file.ts';
 import { matchDismissals } from './match-entries.ts';
 import { openIn, type RoundFindings } from './reconcile.ts';
 
-export const dismissFinding = (ledger: Ledger, finding: Finding, reason: string) =>
-  setEntry(ledger, finding, () => ({ status: 'dismissed', reason }));
+/** `onSameLine` holds the findings that were listed with it on its line. */
+export const dismissFinding = (ledger: Ledger, finding: Finding, reason: string, onSameLine: Finding[] = []) =>
+  setEntry(ledger, finding, () => ({
+    status: 'dismissed',
+    reason,
+    others_on_line: onSameLine.filter(({ id }) => id !== finding.id),
+  }));
 
 export const reopenFinding = (ledger: Ledger, finding: Finding) =>
   setEntry(ledger, finding, (kept) => openIn(ledger.round?.number ?? 0, kept));
@@ -23,7 +28,7 @@ export const reopenFinding = (ledger: Ledger, finding: Finding) =>
 function setEntry(
   ledger: Ledger,
   given: Finding,
-  change: (finding: Finding) => Pick<LedgerEntry, 'status' | 'reason'>,
+  change: (finding: Finding) => Pick<LedgerEntry, 'status' | 'reason' | 'others_on_line'>,
 ): Ledger {
   const old = ledger.entries.find(({ finding }) => finding.id === given.id);
   const finding = old && atLeast(old.finding.severity, given.severity) && !given.grouped_by ? old.finding : given;
@@ -36,7 +41,7 @@ function setEntry(
 
 const isDismissal = ({ status }: Pick<LedgerEntry, 'status'>) => status === 'dismissed' || status === 'lapsed';
 
-type ReviewedCode = Pick<RoundFindings, 'locator' | 'files'>;
+export type ReviewedCode = Pick<RoundFindings, 'locator' | 'files'>;
 
 /** A ledger that cannot be read is a warning, and every finding then counts. */
 export async function withStoredDismissals(
@@ -52,15 +57,26 @@ export async function withStoredDismissals(
   }
 }
 
+/** If the ledger cannot be read, nothing is left out. `withStoredDismissals` warns about that later. */
+export async function withoutDismissed(findings: Finding[], subject: string, env: Env, code: ReviewedCode) {
+  const ledger = await ledgerFile(env, subject)
+    .read()
+    .catch(() => undefined);
+  const dismissed = matchDismissals(dismissalsIn(ledger?.entries ?? [], code), findings);
+  return findings.filter((finding) => !dismissed.has(finding));
+}
+
+function dismissalsIn(entries: LedgerEntry[], code: ReviewedCode | undefined): LedgerEntry[] {
+  const stored = entries.filter(isDismissal);
+  return code ? stored.map((entry) => followCode(entry, code)).filter(({ status }) => status === 'dismissed') : stored;
+}
+
 /**
  * Sets aside what the ledger has as dismissed, and brings back what has been reopened since the report was made. With the
  * reviewed `code`, each dismissal first follows its line to where that is now.
  */
 export function applyDismissals(report: Report, entries: LedgerEntry[], code?: ReviewedCode): Report {
-  const stored = entries.filter(isDismissal);
-  const dismissals = code
-    ? stored.map((entry) => followCode(entry, code)).filter(({ status }) => status === 'dismissed')
-    : stored;
+  const dismissals = dismissalsIn(entries, code);
   const reopenedIds = new Set(entries.filter((entry) => !isDismissal(entry)).map(({ finding }) => finding.id));
   const isReopened = ({ why, id }: SetAside) => why === 'dismissed' && reopenedIds.has(id);
   const stillAside = report.set_aside.filter((one) => !isReopened(one));

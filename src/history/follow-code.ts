@@ -5,7 +5,10 @@ import { basename, extname } from 'node:path';
 import type { LedgerEntry } from '../../schemas/ledger.ts';
 import type { Ruling } from '../../schemas/reply.ts';
 import type { Finding, Place } from '../../schemas/report.ts';
+import { hasUnloadedDiff } from '../change/change.ts';
+import { SAME_FUNCTION_LINES } from '../findings/cluster.ts';
 import { normalizeCode } from '../findings/code-view.ts';
+import type { Locator } from '../findings/locate.ts';
 import { isPreexisting, offendingCode } from '../findings/to-finding.ts';
 import { digest } from '../platform/digest.ts';
 import { unique } from '../platform/lists.ts';
@@ -21,14 +24,26 @@ export function followCode(given: LedgerEntry, now: Pick<RoundFindings, 'locator
   const { status } = entry;
   const finding = withoutLineReferences(entry.finding);
   if (!finding.file || finding.location === 'not_found') return { ...entry, finding };
-  const place = findCurrentPlace(finding, now);
+  const found = findCurrentPlace(finding, now);
   const wasDismissed = status === 'dismissed' || status === 'lapsed';
+  const place = found && wasDismissed && isInOtherCode(finding, found, now.locator) ? undefined : found;
   const moved = { ...finding, ...(place ?? { in_diff: false }) };
   return {
     ...entry,
     status: wasDismissed ? (place ? 'dismissed' : 'lapsed') : status,
     finding: { ...moved, preexisting: isPreexisting(moved) || undefined },
   };
+}
+
+/** A common line, such as `return db.query(sql)`, is another one if none of the code that was around it is near it now. */
+function isInOtherCode({ excerpt, line, side }: Finding, place: Place, locator: Locator): boolean {
+  const around = excerpt?.lines.filter((text, index) => excerpt.start + index !== line && /\p{L}/u.test(text)) ?? [];
+  const isNear = (quote: string) => {
+    const found = locator.findLine({ file: place.file, line: place.line, quote });
+    if (!found || (found.side === 'old' && side === 'new')) return false;
+    return Math.abs((found.line ?? 0) - (place.line ?? 0)) <= SAME_FUNCTION_LINES;
+  };
+  return around.length > 0 && !around.some(isNear);
 }
 
 /** A suggestion and the related places are about the lines of the round that made them. */
@@ -43,6 +58,9 @@ export function findCurrentPlace(
   const { file, line, side, excerpt } = finding;
   const quote = offendingCode(finding);
   if (!excerpt || !quote) return locator.hasFile(file) ? locator.locate({ file, line, quote: '' }).place : undefined;
+  // A deleted line is only in the diff. If that was not loaded, nothing shows that the line has moved or is back.
+  if (side === 'old' && files.some((one) => one.path === file && hasUnloadedDiff(one)))
+    return { file, line, side, excerpt, location: finding.location, in_diff: false };
   // A file that the branch added and then renamed is no rename against the base, so its code is looked for.
   const paths = locator.hasFile(file)
     ? [file]

@@ -3,6 +3,7 @@
 import type { Env } from '../../backends/backend.ts';
 import type { LedgerEntry } from '../../schemas/ledger.ts';
 import type { Finding, Report } from '../../schemas/report.ts';
+import { bySeverity } from '../../schemas/severity.ts';
 import { UsageError } from '../platform/errors.ts';
 import { findById } from '../platform/ids.ts';
 import { groupBy, unique, uniqueBy } from '../platform/lists.ts';
@@ -13,6 +14,8 @@ import { type OnDamage, type SavedReview, savedReports } from './saved-reviews.t
 
 export type KnownFinding = Pick<LedgerEntry, 'finding' | 'reason' | 'rounds'> & {
   status: LedgerEntry['status'] | 'uncited';
+  /** The open findings on its line in the review or ledger that it comes from, itself included. */
+  onSameLine?: Finding[];
 };
 
 export const findingsIn = ({ findings, set_aside }: Report): KnownFinding[] => [
@@ -33,13 +36,35 @@ export async function knownFindings(
   const { entries } = await ledgerFile(env, subject).read();
   const raised: KnownFinding[][] = [];
   for await (const { report } of savedReports(reviews, onDamage))
-    raised.push(findingsIn(applyDismissals(report, entries)));
+    raised.push(withSameLine(findingsIn(applyDismissals(report, entries))));
   const tracked = groupBy(entries, ({ finding }) => finding.id);
   const untracked = raised.flat().filter(({ finding }) => !finding.state || !tracked.has(finding.id));
-  return uniqueBy([...untracked, ...entries], ({ finding }) => finding.id).map((known) => ({
-    ...known,
-    rounds: tracked.get(known.finding.id)?.[0].rounds ?? [],
+  return [...groupBy([...untracked, ...withSameLine(entries)], ({ finding }) => finding.id)].map(([id, sightings]) => ({
+    ...atItsWorst(sightings),
+    rounds: tracked.get(id)?.[0].rounds ?? [],
   }));
+}
+
+function withSameLine(known: KnownFinding[]): KnownFinding[] {
+  const lineOf = ({ file, line }: Finding) => `${line} ${file}`;
+  const open = groupBy(
+    known.filter(({ status }) => status === 'open').map(({ finding }) => finding),
+    lineOf,
+  );
+  return known.map((one) => ({ ...one, onSameLine: open.get(lineOf(one.finding)) }));
+}
+
+/** The newest sighting counts. A later review that rates a finding lower, or does not prove it, takes nothing from it. */
+function atItsWorst([newest, ...older]: [KnownFinding, ...KnownFinding[]]): KnownFinding {
+  const open = [newest, ...older.filter(({ status }) => status === 'open')];
+  const findings = open.map(({ finding }) => finding);
+  const [severity = newest.finding.severity] = findings.map((one) => one.severity).sort(bySeverity);
+  const { proof } = findings.find((one) => one.proof?.result === 'reproduced') ?? newest.finding;
+  return {
+    ...newest,
+    finding: { ...newest.finding, severity, ...(proof && { proof }) },
+    onSameLine: open.find(({ onSameLine = [] }) => onSameLine.length > 1)?.onSameLine,
+  };
 }
 
 /**

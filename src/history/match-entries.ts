@@ -25,13 +25,7 @@ export const matchEntries = (entries: LedgerEntry[], findings: Finding[], now: R
 
 /** Maps each finding that one of these dismissals covers to it. */
 export const matchDismissals = (dismissals: LedgerEntry[], findings: Finding[]): Matches =>
-  dismissals.length === 0
-    ? new Map()
-    : match(
-        dismissals,
-        findings,
-        (fresh, { finding: old }) => similarityBeyondCode(old, fresh) >= SOME_WORDS_SHARED && isOnSameLine(old, fresh),
-      );
+  dismissals.length === 0 ? new Map() : match(dismissals, findings, isDismissalReworded);
 
 function match(
   entries: LedgerEntry[],
@@ -61,7 +55,7 @@ function match(
   );
 }
 
-/** A dismissal covers nothing worse than what was dismissed, and nothing else that a model has since grouped with it. */
+/** A dismissal covers nothing worse than what was dismissed, no other line, and nothing that a model has since grouped with it. */
 function covers(dismissed: Finding, fresh: Finding): boolean {
   const wasSeen = (account: ReviewerFinding) =>
     dismissed.reports.some(
@@ -69,7 +63,22 @@ function covers(dismissed: Finding, fresh: Finding): boolean {
         old.file === account.file &&
         (old.claim === account.claim || (dismissed.grouped_by && old.quote && old.quote === account.quote)),
     );
-  return atLeast(dismissed.severity, fresh.severity) && (!fresh.grouped_by || fresh.reports.every(wasSeen));
+  return (
+    atLeast(dismissed.severity, fresh.severity) &&
+    (!fresh.grouped_by || fresh.reports.every(wasSeen)) &&
+    // Two copies of a line give one id, if the claim is the same.
+    (fresh.excerpt === null || isOnSameLine(dismissed, fresh))
+  );
+}
+
+/** It has to be worded more like the dismissed finding than like any other that the user saw on that line. */
+function isDismissalReworded(fresh: Finding, { finding: old, others_on_line: others = [] }: LedgerEntry): boolean {
+  const similarity = similarityBeyondCode(old, fresh);
+  return (
+    similarity >= SOME_WORDS_SHARED &&
+    isOnSameLine(old, fresh) &&
+    others.every((other) => similarityBeyondCode(other, fresh) < similarity)
+  );
 }
 
 /** A line with the same lines around it is the same one, wherever it has moved in its file. */
@@ -77,11 +86,12 @@ const isOnSameLine = (old: Finding, fresh: Finding) =>
   offendingCode(old) === offendingCode(fresh) &&
   (old.line === fresh.line || (old.excerpt !== null && excerptHash(old) === excerptHash(fresh)));
 
-function couldBeReworded(fresh: Finding, { finding: old, status }: LedgerEntry, now: RoundFindings): boolean {
+function couldBeReworded(fresh: Finding, entry: LedgerEntry, now: RoundFindings): boolean {
+  const { finding: old, status } = entry;
   // Reviewers are told not to repeat what they rule on, so a finding beside such a ruling is most likely another.
   const ruledOn = now.rulings.some(({ id, by }) => id === old.id && fresh.reviewers.includes(by));
   if (similarityBeyondCode(old, fresh) < (ruledOn ? MOST_WORDS_SHARED : SOME_WORDS_SHARED)) return false;
-  if (status === 'dismissed') return isOnSameLine(old, fresh);
+  if (status === 'dismissed') return isDismissalReworded(fresh, entry);
   const stillThere = findCurrentPlace(old, now)?.side === old.side && old.excerpt !== null;
   return !stillThere || Math.abs((old.line ?? 0) - (fresh.line ?? old.line ?? 0)) <= SAME_STATEMENT_LINES;
 }

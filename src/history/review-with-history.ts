@@ -6,7 +6,7 @@ import type { SavedDiff } from '../../schemas/saved-review.ts';
 import type { Context } from '../platform/context.ts';
 import type { ReviewRequest } from '../request.ts';
 import { untrackedReview } from '../review.ts';
-import { withStoredDismissals } from './dismissals.ts';
+import { withoutDismissed, withStoredDismissals } from './dismissals.ts';
 import { createReviewSaver, toSavedDiff } from './save-review.ts';
 import { subjectOf } from './subject.ts';
 import { trackedReview } from './tracked-review.ts';
@@ -23,7 +23,11 @@ export async function reviewWithHistory(
   const saver = settings.save
     ? createReviewSaver({ ...about, target: change.target, head: change.repository?.head ?? null }, context.env)
     : undefined;
-  const request = { ...given, onCall: saver?.saveCall };
+  const request: ReviewRequest = {
+    ...given,
+    onCall: saver?.saveCall,
+    withoutDismissed: (findings, code) => withoutDismissed(findings, about.subject, context.env, code),
+  };
   const outcome = await (track ? trackedReview(request, { full }, context) : untrackedReview(request, context));
   const report = await withStoredDismissals(outcome.report, about.subject, context.env, outcome);
   const diff = toSavedDiff(outcome.files);

@@ -3,15 +3,16 @@
 import { backends } from '../../backends/index.ts';
 import { TIERS } from '../../schemas/choices.ts';
 import type { Report, ReviewerRow, SeatRow } from '../../schemas/report.ts';
-import { mergeLocated, seatKey, unmerge } from '../findings/merge.ts';
+import { mergeLocated, unmerge } from '../findings/merge.ts';
 import { digest } from '../platform/digest.ts';
 import { UsageError } from '../platform/errors.ts';
 import { byText, groupBy, sum, unique, uniqueBy } from '../platform/lists.ts';
 import { failed } from '../reviewers/failure.ts';
 import { vendorOfReviewer } from '../reviewers/identity.ts';
 import { totalUsage } from '../reviewers/runner.ts';
-import { joinCoverage } from './coverage.ts';
+import { joinCoverage, omissionOf } from './coverage.ts';
 import { hasNothingToReview } from './gaps.ts';
+import { joinSeats } from './join-seats.ts';
 import { combinedOutcome } from './rows.ts';
 import { conclude } from './verdict.ts';
 
@@ -25,7 +26,7 @@ export function combineReports(files: ReportFile[], expected: string[] = []): Re
   const all = <T>(pick: (report: Report) => T[]) => reports.flatMap(pick);
   const distinct = <T>(pick: (report: Report) => T[]) => uniqueBy(all(pick), (item) => JSON.stringify(item));
 
-  const seats = joinSeats(all((report) => report.seats));
+  const seats = joinSeats(reports);
   const rowsByName = groupBy(
     all(({ reviewers }) => reviewers),
     ({ name }) => name,
@@ -49,7 +50,10 @@ export function combineReports(files: ReportFile[], expected: string[] = []): Re
     files: distinct(({ files }) => files),
     warnings: distinct(({ warnings }) => warnings),
     reviewers: [
-      ...[...rowsByName.values()].map((rows) => joinReviewerRows(rows, seats)),
+      ...[...rowsByName].map(([name, rows]) => ({
+        ...joinReviewerRows(rows, seats),
+        ...(expected.includes(name) && lacksShard(name, reports) && failed('no_report', MISSING_SHARD)),
+      })),
       ...unique(expected)
         .filter((name) => !rowsByName.has(name) && !reports.every(hasNothingToReview))
         .map(missingReviewerRow),
@@ -85,6 +89,13 @@ function inFixedOrder(files: ReportFile[]): ReportFile[] {
     .map(({ file }) => file);
 }
 
+const MISSING_SHARD = 'one of its shards never arrived; check the job that runs it';
+
+function lacksShard(reviewer: string, reports: Report[]): boolean {
+  const own = reports.filter(({ reviewers }) => reviewers.some(({ name }) => name === reviewer));
+  return joinCoverage(own.flatMap(({ coverage }) => coverage)).some((entry) => omissionOf(entry) === 'other_shard');
+}
+
 const missingReviewerRow = (name: string): ReviewerRow => ({
   name,
   ...failed('no_report', 'its report never arrived; check the job that runs it'),
@@ -111,21 +122,12 @@ function requireSameChange(given: ReportFile[]): Report {
   );
 }
 
-/** A seat that failed in one run and answered in another has answered. So has a role, whichever reviewer took it. */
-function joinSeats(all: SeatRow[]): SeatRow[] {
-  const seats = [...groupBy(all, seatKey).values()].map((runs) => {
-    const answered = runs.filter(({ status }) => status === 'ok');
-    return answered.find((run) => run.unread_reply) ?? answered[0] ?? runs.find((run) => run.unread_reply) ?? runs[0];
-  });
-  const roleAnswered = (seat: SeatRow) =>
-    seats.some(({ role, part, status }) => role === seat.role && part === seat.part && status === 'ok');
-  return seats.map((seat) => ({ ...seat, required: seat.required && (seat.status === 'ok' || !roleAnswered(seat)) }));
-}
-
 function joinReviewerRows(rows: [ReviewerRow, ...ReviewerRow[]], seats: SeatRow[]): ReviewerRow {
   const fallback = rows.find(({ cause }) => cause !== 'no_seat' && cause !== 'no_report') ?? rows[0];
   const { status, cause, reason } =
-    combinedOutcome(seats.filter(({ reviewer }) => reviewer === fallback.name)) ?? fallback;
+    fallback.cause === 'no_report'
+      ? fallback
+      : (combinedOutcome(seats.filter(({ reviewer }) => reviewer === fallback.name)) ?? fallback);
   return {
     ...(rows.find((row) => row.status === status) ?? fallback),
     status,

@@ -171,3 +171,12 @@ test('a test without the two files is judged by its exit code, unless it could n
     because(/without loading/),
   ]);
 });
+
+test('no test is written for a dismissed finding', async ({ box }) => {
+  addBubblewrap(box).branch({ 'lib.sh': GOOD }, { 'lib.sh': BAD });
+  const { report } = await proveCases(box, [TRUE_CASE]);
+  await box.cli(['findings', 'dismiss', report.findings[0]?.id ?? '', '--reason', 'On purpose']);
+  box.calls.length = 0;
+  expect((await proveCases(box, [TRUE_CASE])).report.set_aside).toMatchObject([{ why: 'dismissed' }]);
+  expect(box.calls).toHaveLength(1);
+});

@@ -125,6 +125,28 @@ test.for([
   },
 );
 
+test('a later, milder review of the same change does not take a known blocker from fix', async ({ buggy }) => {
+  const [id] = await reviewed(buggy, [BUG], '--track');
+  await reviewed(buggy, [{ ...BUG, severity: 'low' }]);
+  expect(
+    await runFix(
+      withScriptedAgents(buggy, () => FIXED),
+      ...FIX,
+    ),
+  ).toMatchObject({ rounds: 1, fixed: [{ id, severity: 'high' }] });
+});
+
+test('--only asks about a known finding that has become serious', async ({ buggy }) => {
+  const [chosen = ''] = await reviewed(buggy, [BUG, NIT]);
+  buggy.reviewers([], (call) => {
+    const rulings = [{ id: chosen, result: 'fixed', reason: 'It raises.' }];
+    if (isReview(call)) return reply([{ ...NIT, severity: 'critical' }], { rulings });
+    buggy.write(FIXED, join(call.cwd, 'checkout'));
+    return { text: 'Done.' };
+  });
+  expect(await runFix(buggy, ...FIX, '--only', chosen)).toMatchObject({ gate: 'new_findings' });
+});
+
 test('an unknown or empty --only is refused before anything is made', async ({ buggy }) => {
   await reviewed(buggy, [BUG]);
   expect(await buggy.refusal([...FIX, '--only', 'zzz'])).toContain('no saved or tracked finding has the id "zzz"');

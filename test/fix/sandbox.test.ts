@@ -25,7 +25,7 @@ test('a reproduced finding is fixed only when its test passes, whatever the revi
     blockers: [],
     fixed: [{ id: report.findings[0]?.id }],
   });
-  expect(run.notes).toEqual([expect.stringMatching(/after round 1, but its test did not pass/)]);
+  expect(run.notes).toEqual([expect.stringMatching(/its test did not pass after round 1/)]);
   for (const { brief } of editors(box)) expect(block(brief, 'PROOFS')).toContain(SHOWS_BUG.content);
 });
 
@@ -62,4 +62,29 @@ test('a proof that --track carries over says that it is of an earlier round', as
     .reviewers([], (call) => rulingOnAll(call, 'still_open'))
     .cli(['run', '--track', '--format', 'markdown']);
   expect(stdout).toContain('passes without it (as of an earlier round)');
+});
+
+test('a proof counts after a plain review too, and runs again when a later round may have undone the fix', async ({
+  box,
+}) => {
+  addBubblewrap(box).branch({ 'lib.sh': GOOD }, { 'lib.sh': BAD, 'clean.sh': 'rm -r $dir\n' });
+  const cases = [
+    TRUE_CASE,
+    { finding: { claim: 'A variable is unquoted', file: 'clean.sh', line: 1 }, test: 'It deletes.' },
+  ];
+  const { report } = await proveCases(box, cases);
+  await box.run();
+  box.calls.length = 0;
+  const undone = { 'lib.sh': BAD.replace('* 2', '* 2 + 0'), 'clean.sh': 'rm -r "$dir"\n' };
+  box.reviewers(['claude'], (call) => {
+    if (isReview(call)) return rulingOnAll(call, 'fixed');
+    box.write(editors(box).length === 1 ? { 'lib.sh': `${GOOD}# mended\n` } : undone, join(call.cwd, 'checkout'));
+    return { text: 'Done.' };
+  });
+  const [proved, other] = report.findings.map(({ id }) => id);
+  expect(await runFix(box, ...FIX)).toMatchObject({
+    status: 'waiting',
+    blockers: [{ id: proved }],
+    fixed: [{ id: other }],
+  });
 });

@@ -40,6 +40,10 @@ test('a dismissal holds in every later command, and its reason is in nothing tha
       set_aside: [{ id, why: 'dismissed' }],
     });
   }
+  expect(JSON.parse((await buggy.cli(['show', '--format', 'compact'])).stdout)).toMatchObject({
+    findings: [],
+    dismissed: 1,
+  });
   for (const format of ['markdown', 'sarif', 'compact', 'html', 'codequality']) {
     const { exitCode, stdout } = await buggy.cli(['show', '--format', format]);
     expect([exitCode, stdout.includes(REASON)], format).toEqual([0, false]);
@@ -71,6 +75,45 @@ test.for([
   buggy.commit({ 'users.py': `import db\n\n\n${AFTER}    return other or fallback\n` });
   expect((await buggy.reviewers([], () => reply([finding])).run()).findings).toHaveLength(count);
   expect((await buggy.report(['show', '--format', 'json'])).findings).toHaveLength(count);
+});
+
+test.for([[], ['--track']])('a dismissal leaves a like finding that stood beside it: %j', async (flags, { buggy }) => {
+  const beside = {
+    ...BUG,
+    claim: 'A missing user is no longer logged',
+    evidence: 'Callers get None and no audit entry.',
+  };
+  const { findings } = await buggy.reviewers(['codex'], () => reply([BUG, beside])).run(...flags);
+  const idOf = ({ claim }: typeof BUG) => findings.find((one) => one.claim === claim)?.id ?? '';
+  await buggy.cli(['findings', 'dismiss', idOf(BUG), '--reason', REASON]);
+  buggy.commit({ 'notes.txt': 'more\n' });
+  buggy.reviewers([], () => reply([beside]));
+  expect(await buggy.run(...flags)).toMatchObject({ verdict: 'request_changes', findings: [{ id: idOf(beside) }] });
+});
+
+const COPY = `${'x = 1\n'.repeat(40)}def find_admin(name, default):\n    admin = lookup(name)\n    return user or default\n`;
+
+test.for([
+  ['beside it', AFTER + COPY, []],
+  ['beside it', AFTER + COPY, ['--track']],
+  ['in its place', COPY, []],
+  ['in its place', COPY, ['--track']],
+] as const)(
+  'a dismissal does not cover a copy of its line in other code %s: %#',
+  async ([, code, flags], { buggy }) => {
+    await dismissed(buggy);
+    const line = code.trimEnd().split('\n').length;
+    buggy.commit({ 'users.py': code });
+    buggy.reviewers([], () => reply([{ ...BUG, line }]));
+    expect(await buggy.run(...flags)).toMatchObject({ verdict: 'request_changes', findings: [{ line }] });
+  },
+);
+
+test('findings list says when the code has moved on', async ({ buggy }) => {
+  await dismissed(buggy);
+  expect((await buggy.cli(['findings', 'list'])).stderr).toBe('');
+  buggy.commit({ 'users.py': 'pass\n' });
+  expect((await buggy.cli(['findings', 'list'])).stderr).toContain('the code has moved on');
 });
 
 test('a dismissal belongs to the branch that was reviewed, wherever it is made', async ({ buggy }) => {

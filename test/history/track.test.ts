@@ -187,3 +187,14 @@ test("a dismissal's reason is shown to the user, and is in nothing that gets pub
     (await buggy.cli(['run', '--track', '--format', format])).stdout.includes('PRIVATE');
   expect([await shows('text'), await shows('markdown'), await shows('sarif')]).toEqual([true, false, false]);
 });
+
+test('a review that leaves a file out cannot close a finding on its deleted line', async ({ buggy }) => {
+  buggy.reviewers(['codex'], () => reply([{ ...BUG, line: 4, quote: 'raise UserNotFound(id)' }]));
+  expect((await buggy.run('--track')).findings).toMatchObject([{ side: 'old' }]);
+  buggy.commit({ 'other.py': 'x = 1\n' });
+  buggy.reviewers([], (call) => rulingOnAll(call, 'fixed'));
+  expect(await buggy.run('--track', '--exclude', 'users.py')).toMatchObject({
+    verdict: 'request_changes',
+    set_aside: [],
+  });
+});

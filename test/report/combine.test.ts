@@ -43,6 +43,24 @@ test('shards of reviewers and parts add up to a whole review', async ({ box }) =
   });
   expect(merged.findings).toMatchObject([{ line: 7, reviewers: ['claude', 'codex'] }]);
   expect(merged.seats).toHaveLength(box.calls.length);
+
+  const lacking = join(box.temp, 'lacking');
+  expect(await box.report(['merge', ...files, '--expect', 'codex,claude'])).toMatchObject({ gaps: [] });
+  await box.cli(['merge', ...files.slice(0, 3), '--expect', 'codex,claude', '--output', lacking]);
+  expect(await box.report(['merge', lacking])).toMatchObject({ gaps: ['no report arrived from claude'] });
+});
+
+test.for([
+  [[], /a reply from claude was not understood/],
+  [['--panel', 'team'], /\(claude\) did not answer/],
+] as const)('an answer on other files does not make up for a failure: %j', async ([flags, gap], { box }) => {
+  box.branch({ x: '' }, { 'a.py': lines(60, (n) => `a_${n} = 1`), 'b.py': lines(60, (n) => `b_${n} = 1`) });
+  box.reviewers(['codex', 'claude'], ({ cli }) => (cli === 'claude' ? { text: '{"findings": [{"cla' } : reply()));
+  const failed = await saved(box, 'failed', ...flags, 'a.py');
+  box.reviewers([], () => reply());
+  const [other, repeated] = [await saved(box, 'other', ...flags, 'b.py'), await saved(box, 'again', ...flags, 'a.py')];
+  expect((await box.report(['merge', failed, other])).gaps).toContainEqual(expect.stringMatching(gap));
+  expect(await box.report(['merge', failed, other, repeated])).toMatchObject({ verdict: 'approve', complete: true });
 });
 
 test('merging one report changes nothing, and another commit is refused', async ({ buggy }) => {

@@ -28,7 +28,7 @@ const WRITING_SHARE = 2 / 3;
 
 export const prove: Check = async ({ findings, setAside }, input) => {
   const { proving, results, workspace } = input;
-  const eligible = findings
+  const eligible = ((await proving?.withoutDismissed(findings)) ?? [])
     .filter(({ severity }) => atLeast(severity, 'medium'))
     .sort((a, b) => bySeverity(a.severity, b.severity));
   const chosen = eligible.slice(0, MAX_FINDINGS);

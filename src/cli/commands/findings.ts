@@ -1,11 +1,13 @@
 // The `findings` commands: list, dismiss and reopen the findings of a branch or pull request.
 
 import type { Ledger } from '../../../schemas/ledger.ts';
-import type { Finding } from '../../../schemas/report.ts';
-import { findPullRequest, type PullRequestFlags } from '../../forge/index.ts';
+
+import { findPullRequest, isPullRequestTarget, type PullRequestFlags } from '../../forge/index.ts';
 import { dismissFinding, reopenFinding } from '../../history/dismissals.ts';
-import { knownFindings, lookUpFindings } from '../../history/known-findings.ts';
+import { type KnownFinding, knownFindings, lookUpFindings } from '../../history/known-findings.ts';
 import { ledgerFile } from '../../history/ledger-file.ts';
+import { howCodeMovedOn } from '../../history/moved-on.ts';
+import { savedReports } from '../../history/saved-reviews.ts';
 import { subjectOf } from '../../history/subject.ts';
 import { UsageError } from '../../platform/errors.ts';
 import { groupBy } from '../../platform/lists.ts';
@@ -13,10 +15,11 @@ import { table } from '../../platform/terminal.ts';
 import { clip, oneLine, printableLine } from '../../platform/text.ts';
 import { placeOf } from '../../report/formats/wording.ts';
 import type { CommandContext } from '../command.ts';
-import { openHistory } from '../saved.ts';
+import { type History, openHistory } from '../saved.ts';
 import type { ListFlags } from '../terminal.ts';
 
 type SubjectFlags = PullRequestFlags & { repoDir?: string };
+type Change = (ledger: Ledger, known: KnownFinding) => Ledger;
 
 /** Lists the ledger's findings, and those of the latest saved review. */
 export async function listCommand(flags: SubjectFlags & ListFlags, context: CommandContext): Promise<void> {
@@ -41,22 +44,27 @@ export async function listCommand(flags: SubjectFlags & ListFlags, context: Comm
       ? table([['id', 'status', 'severity', 'place', 'claim'], ...rows])
       : 'No findings are known here.\n';
   await context.terminal.printListing(flags, { findings }, text);
+  for await (const { review, report } of savedReports(latest, () => {})) {
+    const movedOn = history.repository && (await howCodeMovedOn(review, report, history.repository, context));
+    if (movedOn) context.terminal.say(`the code has moved on since the latest review: ${movedOn}`);
+  }
 }
 
 export function dismissCommand(ids: string[], flags: SubjectFlags & { reason: string }, context: CommandContext) {
   const reason = flags.reason.trim();
   if (!reason) throw new UsageError('--reason is empty; say why the finding does not apply');
-  return changeFindings(ids, 'dismissed', (ledger, finding) => dismissFinding(ledger, finding, reason), flags, context);
+  const dismiss: Change = (ledger, { finding, onSameLine }) => dismissFinding(ledger, finding, reason, onSameLine);
+  return changeFindings(ids, 'dismissed', dismiss, flags, context);
 }
 
 export const reopenCommand = (ids: string[], flags: SubjectFlags, context: CommandContext) =>
-  changeFindings(ids, 'open', reopenFinding, flags, context);
+  changeFindings(ids, 'open', (ledger, { finding }) => reopenFinding(ledger, finding), flags, context);
 
 /** An id is looked for on this branch first, and then in the saved reviews of others. Nothing changes unless all are found. */
 async function changeFindings(
   ids: string[],
   status: string,
-  change: (ledger: Ledger, finding: Finding) => Ledger,
+  change: Change,
   flags: SubjectFlags,
   context: CommandContext,
 ): Promise<void> {
@@ -69,15 +77,29 @@ async function changeFindings(
     context.env,
     history.onDamage,
   );
-  for (const [subject, own] of groupBy(found, (one) => one.subject)) {
+  const onThisBranch = isPullRequest ? [] : found.filter(({ subject }) => subject === current);
+  const posted = await sameInPullRequests(onThisBranch, history, context);
+  for (const [subject, own] of groupBy([...found, ...posted], (one) => one.subject)) {
     const findings = own.map(({ finding }) => finding);
-    await ledgerFile(context.env, subject).update((ledger) => ({ ledger: findings.reduce(change, ledger) }));
+    await ledgerFile(context.env, subject).update((ledger) => ({ ledger: own.reduce(change, ledger) }));
     const where =
       subject === current ? '' : ` on ${history.all.find((review) => review.subject === subject)?.branch ?? subject}`;
     await context.terminal.print(
       findings.map(({ id }) => `${printableLine(`${id} is ${status}${where}`)}.\n`).join(''),
     );
   }
+}
+
+/** A branch and its pull request give the same ids, and whoever dismisses a finding does not want it posted. */
+async function sameInPullRequests(wanted: KnownFinding[], { here, onDamage }: History, { env }: CommandContext) {
+  const ids = new Set(wanted.map(({ finding }) => finding.id));
+  const reviews = ids.size === 0 ? [] : here.filter(({ target }) => isPullRequestTarget(target));
+  const same: (KnownFinding & { subject: string })[] = [];
+  for (const [subject, own] of groupBy(reviews, (review) => review.subject)) {
+    const known = await knownFindings(subject, own, env, onDamage);
+    same.push(...known.filter(({ finding }) => ids.has(finding.id)).map((one) => ({ ...one, subject })));
+  }
+  return same;
 }
 
 async function openSubject({ repoDir, ...flags }: SubjectFlags, context: CommandContext) {

@@ -64,7 +64,7 @@ export function addFindingsCommands(findings: Command, load: Load): void {
   const dismiss = findings
     .command('dismiss <ids...>')
     .description('set findings aside while their code lasts')
-    .requiredOption('--reason <text>', 'private: never posted, or sent to a model');
+    .requiredOption('--reason <text>', 'required, and private: never posted, or sent to a model');
   withFlags(dismiss, ledgerFlags()).action((ids, flags) =>
     load(modules.findings, ({ dismissCommand }, context) => dismissCommand(ids, flags, context)),
   );

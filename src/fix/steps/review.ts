@@ -42,30 +42,33 @@ export const reviewBranch: Step = async (run, repository, context) => {
   const extras = branchReviewExtras(run.task, run.weakenings);
   const report = await reviewForRun({ ...request, extras }, subject, run, repository, context);
   // The run's own list is compared, and not the report's, which names a closed finding only once and misses it on `resume`.
-  const { entries } = await ledger.read();
+  const { entries, round } = await ledger.read();
   const hadStatus =
     (...statuses: string[]) =>
     (finding: Finding) =>
       entries.some((entry) => entry.finding.id === finding.id && statuses.includes(entry.status));
-  const unproven = await withFailingProofs(
-    run.findings.filter(hadStatus('fixed', 'refuted')),
-    run,
-    repository,
-    context,
-  );
+  // A later edit can undo an earlier fix, so the tests of what was fixed before run again too.
+  const known = uniqueBy([...(run.fixed ?? []), ...run.findings], ({ id }) => id);
+  const unproven = await withFailingProofs(known.filter(hadStatus('fixed', 'refuted')), run, repository, context);
   await ledger.update((stored) => ({ ledger: unproven.reduce(reopenFinding, stored) }));
 
   const findings = report.files.length === 0 ? [] : [...unproven, ...report.findings];
-  const fixed = uniqueBy([...(run.fixed ?? []), ...run.findings], ({ id }) => id)
-    .filter(hadStatus('fixed'))
-    .filter(({ id }) => !unproven.some((finding) => finding.id === id));
+  const fixed = known.filter(hadStatus('fixed')).filter(({ id }) => !unproven.some((finding) => finding.id === id));
   const { notes = [], ...outcome } = outcomeOf({ ...report, findings }, run);
+  const unruled = entries.filter(
+    ({ finding, status, confirmed_in }) =>
+      run.rounds > 0 && status === 'open' && confirmed_in !== round?.number && outcome.blockers?.includes(finding.id),
+  );
   return {
     ...outcome,
     changes: { findings, fixed, reviewedHead: run.head },
     notes: [
       ...notes,
-      ...unproven.map(({ id }) => `a reviewer closed ${id} after round ${run.rounds}, but its test did not pass`),
+      ...unruled.map(
+        ({ finding }) =>
+          `${finding.id} stayed open after round ${run.rounds}, because no reviewer showed that it is fixed`,
+      ),
+      ...unproven.map(({ id }) => `a reviewer closed ${id}, but its test did not pass after round ${run.rounds}`),
     ],
   };
 };

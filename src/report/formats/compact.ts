@@ -23,6 +23,7 @@ export function toCompact(report: Report): CompactReport {
     posted,
     note,
   } = report;
+  const dismissed = report.set_aside.filter(({ why }) => why === 'dismissed').length;
   return {
     run_id,
     verdict,
@@ -32,6 +33,7 @@ export function toCompact(report: Report): CompactReport {
     warnings: firstWarnings(warnings),
     reviewers: reviewers.map(({ name, status, reason }) => ({ name, status, ...(status !== 'ok' && { reason }) })),
     findings: findings.map(compactFinding),
+    ...(dismissed > 0 && { dismissed }),
     ...(left_out && { left_out }),
     ...(posted && { posted }),
     note,

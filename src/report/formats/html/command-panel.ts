@@ -8,11 +8,13 @@ import { button, muted } from './widgets.ts';
 
 const blank = (name: 'ids' | 'id-list' | 'worker' | 'reason') => element('span', { 'data-blank': name });
 
-export function commandPanel({ run_id, change, self }: Report): Content {
+export function commandPanel({ run_id, change, self, reviewers }: Report): Content {
   const savedAs = run_id !== undefined && isPlainId(run_id) ? run_id : undefined;
-  const workers = backends
-    .filter(({ access }) => access.includes('edit'))
-    .map(({ name }) => element('option', { selected: name === self }, name));
+  const editors = backends.filter(({ access }) => access.includes('edit')).map(({ name }) => name);
+  // The CLIs that took part in the review are the ones known to be installed.
+  const installed = [self, ...reviewers.filter(({ status }) => status === 'ok').map(({ name }) => name)];
+  const preferred = installed.find((name) => editors.some((editor) => editor === name));
+  const workers = editors.map((name) => element('option', { selected: name === preferred }, name));
   return element(
     'section',
     { id: 'commands', 'aria-label': 'Commands for the ticked findings', tabindex: -1, hidden: true },
