@@ -10,7 +10,7 @@ import { conclude } from '../report/verdict.ts';
 import { addWarnings } from '../report/warnings.ts';
 import { followCode } from './follow-code.ts';
 import { ledgerFile } from './ledger-file.ts';
-import { matchDismissals } from './match-entries.ts';
+import { isOnSameLine, matchDismissals } from './match-entries.ts';
 import { openIn, type RoundFindings } from './reconcile.ts';
 
 /** `onSameLine` holds the findings that were listed with it on its line. */
@@ -31,7 +31,9 @@ function setEntry(
   change: (finding: Finding) => Pick<LedgerEntry, 'status' | 'reason' | 'others_on_line'>,
 ): Ledger {
   const old = ledger.entries.find(({ finding }) => finding.id === given.id);
-  const finding = old && atLeast(old.finding.severity, given.severity) && !given.grouped_by ? old.finding : given;
+  const saysAll = (known: Finding) =>
+    atLeast(known.severity, given.severity) && !given.grouped_by && isOnSameLine(known, given);
+  const finding = old && saysAll(old.finding) ? old.finding : given;
   const entry = { rounds: [], ...old, finding, ...change(finding) };
   return {
     ...ledger,

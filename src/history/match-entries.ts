@@ -82,7 +82,7 @@ function isDismissalReworded(fresh: Finding, { finding: old, others_on_line: oth
 }
 
 /** A line with the same lines around it is the same one, wherever it has moved in its file. */
-const isOnSameLine = (old: Finding, fresh: Finding) =>
+export const isOnSameLine = (old: Finding, fresh: Finding) =>
   offendingCode(old) === offendingCode(fresh) &&
   (old.line === fresh.line || (old.excerpt !== null && excerptHash(old) === excerptHash(fresh)));
 

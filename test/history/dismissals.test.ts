@@ -105,7 +105,10 @@ test.for([
     const line = code.trimEnd().split('\n').length;
     buggy.commit({ 'users.py': code });
     buggy.reviewers([], () => reply([{ ...BUG, line }]));
-    expect(await buggy.run(...flags)).toMatchObject({ verdict: 'request_changes', findings: [{ line }] });
+    const { verdict, findings } = await buggy.run(...flags);
+    expect({ verdict, findings }).toMatchObject({ verdict: 'request_changes', findings: [{ line }] });
+    await buggy.cli(['findings', 'dismiss', findings[0]?.id ?? '', '--reason', REASON]);
+    expect(await buggy.run(...flags)).toMatchObject({ verdict: 'approve', set_aside: [{ line }] });
   },
 );
 
