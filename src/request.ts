@@ -14,7 +14,7 @@ import {
   type SettingOptions,
 } from './config/options.ts';
 import { mergeSettings, type Settings } from './config/settings.ts';
-import type { ReviewedCode } from './history/dismissals.ts';
+import type { ReviewedCode } from './findings/locate.ts';
 import type { BriefExtras } from './plan/briefs/review.ts';
 import { type Triage, triage } from './plan/triage.ts';
 import type { Context } from './platform/context.ts';

@@ -2,7 +2,7 @@
 // three identifies a place is used. A finding is `not_found` only if none of them matches anything.
 
 import type { Place } from '../../schemas/report.ts';
-import { type Hunk, hasUnloadedDiff, linesOnSide } from '../change/change.ts';
+import { type FileDiff, type Hunk, hasUnloadedDiff, linesOnSide } from '../change/change.ts';
 import { clip } from '../platform/text.ts';
 import type { Workspace } from '../workspace/prepare.ts';
 import { CodeIndex, type CodeRange, type FileViews } from './code-index.ts';
@@ -22,6 +22,9 @@ export type Locator = {
   /** The whole text of a file in the snapshot. */
   read(path: string): string | undefined;
 };
+
+/** What is needed to look for an earlier finding in the code of a review. */
+export type ReviewedCode = { locator: Locator; files: FileDiff[] };
 
 const CONTEXT_LINES = 2;
 

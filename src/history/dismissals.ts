@@ -4,6 +4,7 @@ import type { Env } from '../../backends/backend.ts';
 import type { Ledger, LedgerEntry } from '../../schemas/ledger.ts';
 import type { Finding, Report, SetAside } from '../../schemas/report.ts';
 import { atLeast } from '../../schemas/severity.ts';
+import type { ReviewedCode } from '../findings/locate.ts';
 import { byRank } from '../findings/merge.ts';
 import { messageOf } from '../platform/errors.ts';
 import { conclude } from '../report/verdict.ts';
@@ -11,7 +12,7 @@ import { addWarnings } from '../report/warnings.ts';
 import { followCode } from './follow-code.ts';
 import { ledgerFile } from './ledger-file.ts';
 import { isOnSameLine, matchDismissals } from './match-entries.ts';
-import { openIn, type RoundFindings } from './reconcile.ts';
+import { openIn } from './reconcile.ts';
 
 /** `onSameLine` holds the findings that were listed with it on its line. */
 export const dismissFinding = (ledger: Ledger, finding: Finding, reason: string, onSameLine: Finding[] = []) =>
@@ -42,8 +43,6 @@ function setEntry(
 }
 
 const isDismissal = ({ status }: Pick<LedgerEntry, 'status'>) => status === 'dismissed' || status === 'lapsed';
-
-export type ReviewedCode = Pick<RoundFindings, 'locator' | 'files'>;
 
 /** A ledger that cannot be read is a warning, and every finding then counts. */
 export async function withStoredDismissals(

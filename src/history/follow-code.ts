@@ -8,7 +8,7 @@ import type { Finding, Place } from '../../schemas/report.ts';
 import { hasUnloadedDiff } from '../change/change.ts';
 import { SAME_FUNCTION_LINES } from '../findings/cluster.ts';
 import { normalizeCode } from '../findings/code-view.ts';
-import type { Locator } from '../findings/locate.ts';
+import type { Locator, ReviewedCode } from '../findings/locate.ts';
 import { isPreexisting, offendingCode } from '../findings/to-finding.ts';
 import { digest } from '../platform/digest.ts';
 import { unique } from '../platform/lists.ts';
@@ -18,7 +18,7 @@ export const excerptHash = ({ excerpt }: Pick<Place, 'excerpt'>) =>
   digest((excerpt?.lines ?? []).map(normalizeCode), 8);
 
 /** Returns the entry at the place where its code is now. A dismissal holds only while that code is there. */
-export function followCode(given: LedgerEntry, now: Pick<RoundFindings, 'locator' | 'files'>): LedgerEntry {
+export function followCode(given: LedgerEntry, now: ReviewedCode): LedgerEntry {
   // Entries of earlier releases have no `confirmed_code`.
   const entry = { confirmed_code: excerptHash(given.finding), ...given };
   const { status } = entry;
@@ -51,10 +51,7 @@ function withoutLineReferences({ related: _related, suggestion: _suggestion, ...
   return { ...finding, reports: finding.reports.map(({ related: _places, suggestion: _edit, ...report }) => report) };
 }
 
-export function findCurrentPlace(
-  finding: Finding,
-  { locator, files }: Pick<RoundFindings, 'locator' | 'files'>,
-): Place | undefined {
+export function findCurrentPlace(finding: Finding, { locator, files }: ReviewedCode): Place | undefined {
   const { file, line, side, excerpt } = finding;
   const quote = offendingCode(finding);
   if (!excerpt || !quote) return locator.hasFile(file) ? locator.locate({ file, line, quote: '' }).place : undefined;
