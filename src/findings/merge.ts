@@ -1,10 +1,11 @@
 // Merges the reviewers' separate findings into one finding for each problem, gives each an id, and ranks them.
+
 import type { Finding, ReviewerFinding } from '../../schemas/report.ts';
 import { bySeverity } from '../../schemas/severity.ts';
 import { digest } from '../platform/digest.ts';
 import { byText, uniqueBy } from '../platform/lists.ts';
 import { cluster } from './cluster.ts';
-import { byProof, type LocatedFinding, toFinding } from './to-finding.ts';
+import { byProof, isReproduced, type LocatedFinding, toFinding } from './to-finding.ts';
 
 /** Neither the findings nor their order depend on the order of the input. */
 export function mergeLocated(located: LocatedFinding[]): Finding[] {
@@ -57,7 +58,7 @@ export const byRank = (a: Finding, b: Finding) =>
   Number(a.preexisting ?? false) - Number(b.preexisting ?? false) ||
   Number(a.location === 'not_found') - Number(b.location === 'not_found') ||
   bySeverity(a.severity, b.severity) ||
-  Number(b.proof?.result === 'reproduced') - Number(a.proof?.result === 'reproduced') ||
+  Number(isReproduced(b)) - Number(isReproduced(a)) ||
   b.vendors.length - a.vendors.length ||
   byText(a.file, b.file) ||
   (a.line ?? 0) - (b.line ?? 0) ||

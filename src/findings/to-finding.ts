@@ -30,6 +30,8 @@ const leastVague = (group: LocatedFinding[]) =>
 const liesApart = ({ file, line }: ReviewerFinding, place: Place) =>
   file !== '' && line !== null && (file !== place.file || Math.abs(line - (place.line ?? line)) > SAME_FUNCTION_LINES);
 
+export const isReproduced = ({ proof }: Finding) => proof?.result === 'reproduced';
+
 const STRONGEST_PROOF_FIRST = ['reproduced', 'not_reproduced', 'inconclusive', undefined];
 
 /** A test that fails shows more than another that passes. Equal results are ordered by content, so no input order counts. */

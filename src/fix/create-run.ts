@@ -7,6 +7,7 @@ import type { FixRun } from '../../schemas/fix-run.ts';
 import { DESCRIPTION_LIMIT } from '../change/description.ts';
 import { readInputFile } from '../change/input-file.ts';
 import { optionsToConfig } from '../config/options.ts';
+import { isReproduced } from '../findings/to-finding.ts';
 import { type Repository, requireRepository } from '../git/repository.ts';
 import { currentBranch, treeOf } from '../git/revisions.ts';
 import type { Context } from '../platform/context.ts';
@@ -17,7 +18,7 @@ import { describeWarnings } from '../report/warnings.ts';
 import { loadRequest, type ReviewOptions } from '../request.ts';
 import { chooseWorkers } from './choose-workers.ts';
 import { commitWorkingTree } from './commit.ts';
-import { isReproduced, openFixSandbox } from './sandboxed.ts';
+import { openFixSandbox } from './sandboxed.ts';
 import { findStartingFindings } from './starting-findings.ts';
 import { initialState } from './state-machine.ts';
 

@@ -3,6 +3,7 @@
 import type { FixRun } from '../../schemas/fix-run.ts';
 import type { Finding } from '../../schemas/report.ts';
 import { readUserConfig } from '../config/config-file.ts';
+import { isReproduced } from '../findings/to-finding.ts';
 import type { Repository } from '../git/repository.ts';
 import type { Context } from '../platform/context.ts';
 import { MINUTE } from '../platform/deadline.ts';
@@ -28,8 +29,6 @@ export async function runSandboxed(command: string, run: FixRun, repository: Rep
   const { ending, exit, output } = await sandbox.run({ ...onBranch(run), argv: ['/bin/sh', '-c', command], timeoutMs });
   return { passed: exit === 0, output: ending === 'exited' ? output : `${output}\n[the command ${ENDINGS[ending]}]` };
 }
-
-export const isReproduced = ({ proof }: Finding) => proof?.result === 'reproduced';
 
 /** Those of the reproduced findings whose test does not pass on the run's branch, each with what the test printed now. */
 export async function withFailingProofs(

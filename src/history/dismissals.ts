@@ -32,9 +32,9 @@ function setEntry(
   change: (finding: Finding) => Pick<LedgerEntry, 'status' | 'reason' | 'others_on_line'>,
 ): Ledger {
   const old = ledger.entries.find(({ finding }) => finding.id === given.id);
-  const saysAll = (known: Finding) =>
+  const alreadyCovers = (known: Finding) =>
     atLeast(known.severity, given.severity) && !given.grouped_by && isOnSameLine(known, given);
-  const finding = old && saysAll(old.finding) ? old.finding : given;
+  const finding = old && alreadyCovers(old.finding) ? old.finding : given;
   const entry = { rounds: [], ...old, finding, ...change(finding) };
   return {
     ...ledger,

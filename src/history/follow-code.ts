@@ -35,7 +35,7 @@ export function followCode(given: LedgerEntry, now: ReviewedCode): LedgerEntry {
   };
 }
 
-/** A common line, such as `return db.query(sql)`, is another one if none of the code that was around it is near it now. */
+/** A line such as `return db.query(sql)` can occur twice. It is a copy if none of the lines that were around it is nearby. */
 function isInOtherCode({ excerpt, line, side }: Finding, place: Place, locator: Locator): boolean {
   const around = excerpt?.lines.filter((text, index) => excerpt.start + index !== line && /\p{L}/u.test(text)) ?? [];
   const isNear = (quote: string) => {

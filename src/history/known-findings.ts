@@ -4,6 +4,7 @@ import type { Env } from '../../backends/backend.ts';
 import type { LedgerEntry } from '../../schemas/ledger.ts';
 import type { Finding, Report } from '../../schemas/report.ts';
 import { bySeverity } from '../../schemas/severity.ts';
+import { isReproduced } from '../findings/to-finding.ts';
 import { UsageError } from '../platform/errors.ts';
 import { findById } from '../platform/ids.ts';
 import { groupBy, unique, uniqueBy } from '../platform/lists.ts';
@@ -59,7 +60,7 @@ function atItsWorst([newest, ...older]: [KnownFinding, ...KnownFinding[]]): Know
   const open = [newest, ...older.filter(({ status }) => status === 'open')];
   const findings = open.map(({ finding }) => finding);
   const [severity = newest.finding.severity] = findings.map((one) => one.severity).sort(bySeverity);
-  const { proof } = findings.find((one) => one.proof?.result === 'reproduced') ?? newest.finding;
+  const { proof } = findings.find(isReproduced) ?? newest.finding;
   return {
     ...newest,
     finding: { ...newest.finding, severity, ...(proof && { proof }) },

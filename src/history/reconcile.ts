@@ -11,6 +11,7 @@ import type { Locator } from '../findings/locate.ts';
 import { byRank } from '../findings/merge.ts';
 import type { ReviewerRuling } from '../findings/read-seat-reply.ts';
 import { mayRemove } from '../findings/refutation.ts';
+import { isReproduced } from '../findings/to-finding.ts';
 import { groupBy, unique, uniqueBy } from '../platform/lists.ts';
 import { excerptHash, followCode, hasSameCode, showsFix } from './follow-code.ts';
 import { matchEntries } from './match-entries.ts';
@@ -159,7 +160,7 @@ function combineAccounts(old: Finding, fresh: Finding): Finding {
     vendors: unique(reports.map(({ vendor }) => vendor)),
     reports,
     // A test that has shown the fault is what `fix` checks its edit by, so a later round without one does not replace it.
-    proof: [fresh, old].find(({ proof }) => proof?.result === 'reproduced')?.proof ?? fresh.proof,
+    proof: [fresh, old].find(isReproduced)?.proof ?? fresh.proof,
     preexisting: (old.preexisting && fresh.preexisting) || undefined,
   };
 }

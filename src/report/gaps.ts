@@ -20,10 +20,7 @@ export function findGaps(facts: ReportFacts): Gap[] {
   const { seats, reviewers, findings, set_aside, snapshot_altered: altered, left_out = 0 } = facts;
   if (hasNothingToReview(facts)) return [];
   const answered = seats.some(({ status }) => status === 'ok');
-  // Reports of earlier releases have no `unread_reply`.
-  const unread = unique(
-    seats.filter((seat) => seat.unread_reply || seat.cause === 'bad_reply').map(({ reviewer }) => reviewer),
-  );
+  const unread = unique(seats.filter(hasUnreadReply).map(({ reviewer }) => reviewer));
   const unrated = [...findings, ...set_aside.filter(({ why }) => why === 'uncited')].filter(({ reports }) =>
     reports.some(({ severity_unknown }) => severity_unknown),
   );
@@ -39,6 +36,9 @@ export function findGaps(facts: ReportFacts): Gap[] {
   ];
   return gaps.filter((gap) => gap !== false);
 }
+
+/** Reports of earlier releases have no `unread_reply`, so the cause counts too. */
+export const hasUnreadReply = ({ unread_reply, cause }: SeatRow) => unread_reply === true || cause === 'bad_reply';
 
 /** The diff is empty, or the user excluded every file in it. */
 export const hasNothingToReview = ({ change, files, coverage }: ReportFacts) =>

@@ -4,6 +4,7 @@ import type { Report, SeatRow } from '../../schemas/report.ts';
 import { seatKey } from '../findings/merge.ts';
 import { groupBy } from '../platform/lists.ts';
 import { omissionOf } from './coverage.ts';
+import { hasUnreadReply } from './gaps.ts';
 
 /** Runs on other files use the same part numbers for other work. Among those, a seat's worst outcome counts. */
 export function joinSeats(reports: Report[]): SeatRow[] {
@@ -14,8 +15,6 @@ export function joinSeats(reports: Report[]): SeatRow[] {
     return runs.some(hasUnreadReply) ? { ...worst, unread_reply: true } : worst;
   });
 }
-
-const hasUnreadReply = ({ unread_reply, cause }: SeatRow) => unread_reply === true || cause === 'bad_reply';
 
 const filesInScope = ({ coverage }: Report) =>
   JSON.stringify(coverage.filter((entry) => omissionOf(entry) !== 'excluded').map(({ file }) => file));

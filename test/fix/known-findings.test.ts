@@ -3,15 +3,7 @@ import { join } from 'node:path';
 import { expect } from 'vitest';
 import { reply, type TestBox } from '../support/box.ts';
 import { editors, FIX, FIXED, isReview, rulingOnAll, runFix, withScriptedAgents } from '../support/fix.ts';
-import { AFTER, BUG, block, test } from '../support/fixtures.ts';
-
-const NIT = {
-  severity: 'low',
-  file: 'users.py',
-  line: 2,
-  quote: 'user = db.get(id)',
-  claim: 'The name id hides a builtin',
-};
+import { AFTER, BUG, block, NIT, test } from '../support/fixtures.ts';
 
 /** A review by claude alone, which `fix --worker claude` will not ask again. */
 async function reviewed(box: TestBox, findings: object[], ...flags: string[]) {

@@ -1,16 +1,9 @@
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { reply, type TestBox } from '../support/box.ts';
-import { AFTER, BUG, test } from '../support/fixtures.ts';
+import { AFTER, BUG, NIT, test } from '../support/fixtures.ts';
 
 const REASON = 'a private remark';
-const NIT = {
-  severity: 'low',
-  file: 'users.py',
-  line: 2,
-  quote: 'user = db.get(id)',
-  claim: 'The name id hides a builtin',
-};
 
 async function dismissed(box: TestBox) {
   const file = join(box.root, 'report.json');

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { test as base } from 'vitest';
 import { TestBox } from './box.ts';
 
-export { AFTER, BEFORE, BUG } from './planted-bug.ts';
+export { AFTER, BEFORE, BUG, NIT } from './planted-bug.ts';
 
 import { AFTER, BEFORE } from './planted-bug.ts';
 

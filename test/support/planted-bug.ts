@@ -19,6 +19,14 @@ export const BUG = {
   quote: 'return user or default',
 };
 
+export const NIT = {
+  severity: 'low',
+  file: 'users.py',
+  line: 2,
+  quote: 'user = db.get(id)',
+  claim: 'The name id hides a builtin',
+};
+
 /** What a prover would reply for `BUG`, without the finding's id. */
 export const BUG_TEST = {
   path: 'test_missing_user.py',

@@ -1,7 +1,6 @@
 // The `findings` commands: list, dismiss and reopen the findings of a branch or pull request.
 
 import type { Ledger } from '../../../schemas/ledger.ts';
-
 import { findPullRequest, isPullRequestTarget, type PullRequestFlags } from '../../forge/index.ts';
 import { dismissFinding, reopenFinding } from '../../history/dismissals.ts';
 import { type KnownFinding, knownFindings, lookUpFindings } from '../../history/known-findings.ts';
@@ -19,7 +18,7 @@ import { type History, openHistory } from '../saved.ts';
 import type { ListFlags } from '../terminal.ts';
 
 type SubjectFlags = PullRequestFlags & { repoDir?: string };
-type Change = (ledger: Ledger, known: KnownFinding) => Ledger;
+type LedgerEdit = (ledger: Ledger, known: KnownFinding) => Ledger;
 
 /** Lists the ledger's findings, and those of the latest saved review. */
 export async function listCommand(flags: SubjectFlags & ListFlags, context: CommandContext): Promise<void> {
@@ -53,7 +52,7 @@ export async function listCommand(flags: SubjectFlags & ListFlags, context: Comm
 export function dismissCommand(ids: string[], flags: SubjectFlags & { reason: string }, context: CommandContext) {
   const reason = flags.reason.trim();
   if (!reason) throw new UsageError('--reason is empty; say why the finding does not apply');
-  const dismiss: Change = (ledger, { finding, onSameLine }) => dismissFinding(ledger, finding, reason, onSameLine);
+  const dismiss: LedgerEdit = (ledger, { finding, onSameLine }) => dismissFinding(ledger, finding, reason, onSameLine);
   return changeFindings(ids, 'dismissed', dismiss, flags, context);
 }
 
@@ -64,7 +63,7 @@ export const reopenCommand = (ids: string[], flags: SubjectFlags, context: Comma
 async function changeFindings(
   ids: string[],
   status: string,
-  change: Change,
+  change: LedgerEdit,
   flags: SubjectFlags,
   context: CommandContext,
 ): Promise<void> {
@@ -78,8 +77,8 @@ async function changeFindings(
     history.onDamage,
   );
   const onThisBranch = isPullRequest ? [] : found.filter(({ subject }) => subject === current);
-  const posted = await sameInPullRequests(onThisBranch, history, context);
-  for (const [subject, own] of groupBy([...found, ...posted], (one) => one.subject)) {
+  const inPullRequests = await sameInPullRequests(onThisBranch, history, context);
+  for (const [subject, own] of groupBy([...found, ...inPullRequests], (one) => one.subject)) {
     const findings = own.map(({ finding }) => finding);
     await ledgerFile(context.env, subject).update((ledger) => ({ ledger: own.reduce(change, ledger) }));
     const where =
