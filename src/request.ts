@@ -49,7 +49,8 @@ export type ReviewRequest = {
   extras?: BriefExtras;
   onEvent?: ReviewListener;
   onCall?: RunnerOptions['onCall'];
-  withoutDismissed?: (findings: Finding[], code: ReviewedCode) => Promise<Finding[]>;
+  /** Leaves out the findings that the user had dismissed when the review started. */
+  withoutDismissed?: (findings: Finding[], code: ReviewedCode) => Finding[];
   /** When the time for git and the forge is up, and the reviewers' time starts. It is a `performance.now()` time. */
   preparedBy: number;
 };

@@ -50,9 +50,16 @@ export async function runReview(
   );
   const locator = createLocator(workspace);
   const found = await log.step('collect the findings', () => collectFindings(results, locator));
-  const withoutDismissed = async (findings: Finding[]) =>
+  const withoutDismissed = (findings: Finding[]) =>
     request.withoutDismissed?.(findings, { locator, files: workspace.files }) ?? findings;
-  const proving = sandbox && { sandbox, change: request.change, startedAt, signal, withoutDismissed };
+  const proving = sandbox && {
+    sandbox,
+    change: request.change,
+    startedAt,
+    signal,
+    withoutDismissed,
+    onEvent: request.onEvent,
+  };
   const checked = await runChecks(found, { plan, workspace, locator, results, runner, proving }, log);
 
   const [versions, alteredFiles] = await Promise.all([runner.versions(), findAlteredFiles(workspace)]);

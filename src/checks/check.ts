@@ -7,6 +7,7 @@ import type { FindingSet } from '../findings/collect.ts';
 import type { Locator } from '../findings/locate.ts';
 import type { ReviewResult } from '../findings/read-seat-reply.ts';
 import type { Plan } from '../plan/plan.ts';
+import type { ReviewListener } from '../reviewers/events.ts';
 import type { SeatResult, SeatRunner } from '../reviewers/runner.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import type { Workspace } from '../workspace/prepare.ts';
@@ -30,7 +31,8 @@ export type Proving = {
   startedAt: number;
   signal: AbortSignal | undefined;
   /** Returns the findings that the user has not dismissed, so that no test is paid for in vain. */
-  withoutDismissed: (findings: Finding[]) => Promise<Finding[]>;
+  withoutDismissed: (findings: Finding[]) => Finding[];
+  onEvent: ReviewListener | undefined;
 };
 
 export type CheckedFindings = FindingSet & {

@@ -1,16 +1,13 @@
 // What the checks share in setting up their seats: which reviewer to ask, and how many findings to put in one brief.
 
 import type { Finding } from '../../schemas/report.ts';
-import type { ReviewResult } from '../findings/read-seat-reply.ts';
+import { fullyAnswered, type ReviewResult } from '../findings/read-seat-reply.ts';
 import { findingLines } from '../plan/briefs/finding-line.ts';
 import { sizeInBrief } from '../plan/diff-text.ts';
-import { groupBy } from '../platform/lists.ts';
 
 /** Of the reviewers that answered for all their seats. */
 export function fastestReviewer(results: ReviewResult[]) {
-  const answered = [...groupBy(results, ({ seat }) => seat.reviewer)].filter(([, own]) =>
-    own.every(({ status }) => status === 'ok'),
-  );
+  const answered = fullyAnswered(results);
   // Differences of a few seconds are chance, and would keep a repeated run from reusing its saved reply.
   const pace = (own: ReviewResult[]) => Math.floor(Math.max(...own.map(({ seconds }) => seconds)) / 30);
   return answered.sort(([, a], [, b]) => pace(a) - pace(b))[0]?.[0];

@@ -102,7 +102,7 @@ async function liveProgress({ say, host: { env, stderr } }: Terminal): Promise<P
     end,
     say: announce,
     onEvent(event) {
-      if (event.type === 'recipients' || event.type === 'report') return announce(describeEvent(event));
+      if (!('reviewer' in event)) return announce(describeEvent(event));
       const row = rows.get(event.reviewer) ?? { seats: 0, finished: 0, seconds: 0 };
       rows.set(event.reviewer, row);
       if (event.type === 'queued') row.seats++;

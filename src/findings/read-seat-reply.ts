@@ -6,7 +6,7 @@ import { type Ruling } from '../../schemas/reply.ts';
 import { atLeast, bySeverity } from '../../schemas/severity.ts';
 import type { ReviewSeat } from '../plan/plan.ts';
 import { principleOf, SATISFIED_NEEDED } from '../plan/roles.ts';
-import { byText } from '../platform/lists.ts';
+import { byText, groupBy } from '../platform/lists.ts';
 import type { FindingPreview } from '../reviewers/events.ts';
 import { entriesOf, textOf, textsOf } from '../reviewers/reply-fields.ts';
 import type { Reading, SeatResult } from '../reviewers/runner.ts';
@@ -15,6 +15,10 @@ import type { RawFinding } from './read-finding.ts';
 import { type Reply, readReply } from './read-reply.ts';
 
 export type ReviewResult = SeatResult<ReviewSeat, Reply>;
+
+/** The reviewers that answered for all their seats, each with its results. */
+export const fullyAnswered = (results: ReviewResult[]) =>
+  [...groupBy(results, ({ seat }) => seat.reviewer)].filter(([, own]) => own.every(({ status }) => status === 'ok'));
 
 export function readSeatReply(text: string, { role }: Pick<ReviewSeat, 'role'>): Reading<Reply> {
   const reply = readReply(text);
@@ -65,7 +69,7 @@ export const previewFindings = (result: ReviewResult): FindingPreview[] =>
  * Whether a seat may have had a finding that we could not read. That is so if none of its replies was an answer, or if
  * its first started more findings, or a more severe one, than its second has.
  */
-export function hasUnreadReply({ replies, cause }: ReviewResult): boolean {
+export function mayHideFinding({ replies, cause }: ReviewResult): boolean {
   const [first, last] = [replies[0], replies.at(-1)];
   if (!first || !last) return cause === 'bad_reply';
   if (cause === 'bad_reply' || (last.error !== undefined && cause !== 'crashed') || last.unreadCount > 0) return true;

@@ -9,7 +9,8 @@ import { offendingCode } from '../findings/to-finding.ts';
 import { readFilesAt } from '../git/blobs.ts';
 import type { Repository } from '../git/repository.ts';
 import { type KnownFinding, knownFindings, lookUpFindings } from '../history/known-findings.ts';
-import { listSavedReviews, type OnDamage, type SavedReview, savedReports } from '../history/saved-reviews.ts';
+import { type AnsweredReview, answeredReviews, latestReviews } from '../history/latest-reviews.ts';
+import { listSavedReviews } from '../history/saved-reviews.ts';
 import { subjectOf } from '../history/subject.ts';
 import type { Context } from '../platform/context.ts';
 import { messageOf, UsageError } from '../platform/errors.ts';
@@ -30,7 +31,10 @@ export async function findStartingFindings(
   const { subject } = await subjectOf(change);
   const here = (await listSavedReviews(env, onDamage)).filter((review) => review.repository === repository.commonDir);
   const saved = here.filter((review) => review.subject === subject);
-  const { latest, isComplete } = await latestReviews(saved, change.digest, onDamage);
+  const isThisChange = (review: AnsweredReview) => review.change.digest === change.digest;
+  const own = (await answeredReviews(saved, onDamage)).filter((review) => isOwnWork(review) || isThisChange(review));
+  const latest = latestReviews(own, change.digest);
+  const isComplete = latest.some((review) => isThisChange(review) && !review.hasGaps && !review.change.paths);
 
   const open = (await knownFindings(subject, latest, env, onDamage)).filter(({ status }) => status === 'open');
   const standing = await withoutEditedCode(open, repository, head);
@@ -48,24 +52,9 @@ export async function findStartingFindings(
   };
 }
 
-/** The reviews of this very change or, if there are none, of the state of the branch that was reviewed last. */
-async function latestReviews(saved: SavedReview[], digest: string, onDamage: OnDamage) {
-  const answered: { review: SavedReview; digest: string; isComplete: boolean }[] = [];
-  for await (const { review, report } of savedReports(saved, onDamage)) {
-    const { change, target, seats, gaps } = report;
-    // A patch, or another commit, can be reviewed from this branch without being its work.
-    const isOwnWork =
-      target === 'worktree' || target === 'staged' || change?.head === review.head || change?.digest === digest;
-    if (!change || !isOwnWork || !seats.some(({ status }) => status === 'ok')) continue;
-    answered.push({ review, digest: change.digest, isComplete: gaps.length === 0 && !change.paths });
-  }
-  const wanted = answered.some((one) => one.digest === digest) ? digest : answered[0]?.digest;
-  const alike = answered.filter((one) => one.digest === wanted);
-  return {
-    latest: alike.map(({ review }) => review),
-    isComplete: wanted === digest && alike.some((one) => one.isComplete),
-  };
-}
+/** A patch, or another commit, can be reviewed from a branch without being its work. */
+const isOwnWork = ({ target, change, head }: AnsweredReview) =>
+  target === 'worktree' || target === 'staged' || change.head === head;
 
 /** Only a ruling closes a tracked finding. An untracked one is taken as dealt with once its line is gone. */
 async function withoutEditedCode(open: KnownFinding[], { git }: Repository, head: string): Promise<Finding[]> {

@@ -4,6 +4,7 @@ import type { Env } from '../../backends/backend.ts';
 import type { Ledger, LedgerEntry } from '../../schemas/ledger.ts';
 import type { Finding, Report, SetAside } from '../../schemas/report.ts';
 import { atLeast } from '../../schemas/severity.ts';
+import type { Warning } from '../../schemas/warning.ts';
 import type { ReviewedCode } from '../findings/locate.ts';
 import { byRank } from '../findings/merge.ts';
 import { messageOf } from '../platform/errors.ts';
@@ -11,7 +12,7 @@ import { conclude } from '../report/verdict.ts';
 import { addWarnings } from '../report/warnings.ts';
 import { followCode } from './follow-code.ts';
 import { ledgerFile } from './ledger-file.ts';
-import { isOnSameLine, matchDismissals } from './match-entries.ts';
+import { isLooseMatch, isOnSameLine, matchDismissals } from './match-entries.ts';
 import { openIn } from './reconcile.ts';
 
 /** `onSameLine` holds the findings that were listed with it on its line. */
@@ -52,18 +53,24 @@ export async function withStoredDismissals(
   code?: ReviewedCode,
 ): Promise<Report> {
   try {
-    return applyDismissals(report, (await ledgerFile(env, subject).read()).entries, code);
+    const { entries } = await ledgerFile(env, subject).read();
+    const applied = applyDismissals(report, entries, code);
+    return addWarnings(applied, looseMatchWarnings(applied, entries));
   } catch (error) {
     return addWarnings(report, [{ code: 'dismissals_not_read', reason: messageOf(error) }]);
   }
 }
 
-/** If the ledger cannot be read, nothing is left out. `withStoredDismissals` warns about that later. */
-export async function withoutDismissed(findings: Finding[], subject: string, env: Env, code: ReviewedCode) {
-  const ledger = await ledgerFile(env, subject)
-    .read()
-    .catch(() => undefined);
-  const dismissed = matchDismissals(dismissalsIn(ledger?.entries ?? [], code), findings);
+function looseMatchWarnings({ set_aside }: Report, entries: LedgerEntry[]): Warning[] {
+  const dismissed = new Map(entries.filter(isDismissal).map(({ finding }) => [finding.id, finding]));
+  return set_aside.flatMap((one) => {
+    const seen = one.why === 'dismissed' && dismissed.get(one.id);
+    return seen && isLooseMatch(seen, one) ? { code: 'dismissal_loosely_matched', id: one.id } : [];
+  });
+}
+
+export function withoutDismissed(findings: Finding[], entries: LedgerEntry[], code: ReviewedCode): Finding[] {
+  const dismissed = matchDismissals(dismissalsIn(entries, code), findings);
   return findings.filter((finding) => !dismissed.has(finding));
 }
 

@@ -71,28 +71,47 @@ export function findCurrentPlace(finding: Finding, { locator, files }: ReviewedC
 export const hasSameCode = ({ finding, confirmed_code }: LedgerEntry, now: RoundFindings) =>
   finding.excerpt !== null && findCurrentPlace(finding, now) !== undefined && excerptHash(finding) === confirmed_code;
 
+/** What has to be undone for a fix to be gone: each file that it rests on, with the id of that file's content before it. */
+type FixedFiles = NonNullable<LedgerEntry['fixed_files']>;
+
 /**
- * Whether a ruling of `fixed` can be believed. It needs a reason. And since the finding was last confirmed, either the
- * code around it has changed, or the ruling points at other code that has.
+ * Returns undefined if a ruling of `fixed` cannot be believed. It needs a reason. And since the finding was last confirmed,
+ * either the code around it has changed, or the ruling points at other code that has. Only the latter gives any files.
  */
-export function showsFix({ reason, quote }: Ruling, entry: LedgerEntry, now: RoundFindings): boolean {
-  if (!/\p{L}/u.test(reason)) return false;
+export function findFix({ reason, quote }: Ruling, entry: LedgerEntry, now: RoundFindings): FixedFiles | undefined {
+  if (!/\p{L}/u.test(reason)) return undefined;
   const { finding, confirmed_in = 0, confirmed_code } = entry;
-  const changed = changedPaths(now.contents[confirmed_in] ?? [], now.contents[now.round] ?? []);
-  if (!finding.file || finding.location === 'not_found') return changed.length > 0;
-  if (!findCurrentPlace(finding, now)) return true;
-  if (finding.excerpt ? excerptHash(finding) !== confirmed_code : changed.includes(finding.file)) return true;
+  const before = new Map(now.contents[confirmed_in]);
+  const changed = changedPaths(before, new Map(now.contents[now.round]));
+  const restsOn = (paths: string[]) =>
+    paths.length > 0 ? paths.map((path) => ({ path, before: before.get(path) })) : undefined;
+
+  if (!finding.file || finding.location === 'not_found') return restsOn(changed);
+  if (!findCurrentPlace(finding, now) || (finding.excerpt && excerptHash(finding) !== confirmed_code)) return [];
+  if (!finding.excerpt && changed.includes(finding.file)) return restsOn([finding.file]);
 
   const isOffendingCode = normalizeCode(quote) === normalizeCode(offendingCode(finding));
   const quoted = isOffendingCode ? undefined : now.locator.findQuote(quote, finding.file);
-  if (quoted?.location === 'changed' && changed.includes(quoted.file)) return true;
+  if (quoted?.location === 'changed' && changed.includes(quoted.file)) return restsOn([quoted.file]);
   const words = new Set(reason.split(/[^\p{L}\p{N}_./-]+/u).map((word) => word.replace(/\.$/, '')));
-  return changed.some(
-    (path) => path !== finding.file && (words.has(path) || (extname(path) && words.has(basename(path)))),
+  return restsOn(
+    changed.filter(
+      (path) => path !== finding.file && (words.has(path) || (extname(path) && words.has(basename(path)))),
+    ),
   );
 }
 
-function changedPaths(before: [string, string][], after: [string, string][]): string[] {
-  const [old, current] = [new Map(before), new Map(after)];
+/** Whether a fixed finding's code is as it was before the fix, and so are the files that the fix rested on. */
+export function isFixUndone(entry: LedgerEntry, now: RoundFindings): boolean {
+  const { finding, fixed_in_place = false, fixed_files = [] } = entry;
+  if (fixed_files.length === 0) return fixed_in_place && hasSameCode(entry, now);
+  const current = new Map(now.contents[now.round]);
+  return (
+    (finding.excerpt === null || hasSameCode(entry, now)) &&
+    fixed_files.every(({ path, before }) => current.get(path) === before)
+  );
+}
+
+function changedPaths(old: Map<string, string>, current: Map<string, string>): string[] {
   return unique([...old.keys(), ...current.keys()]).filter((path) => old.get(path) !== current.get(path));
 }

@@ -12,6 +12,9 @@ import type { RoundFindings } from './reconcile.ts';
 // How alike two findings have to be worded, apart from the names in the code that they are about.
 const SOME_WORDS_SHARED = 0.05;
 const MOST_WORDS_SHARED = 0.5;
+// A wrong match with a dismissal hides a finding, so it needs more. docs/merging.md gives the error rates of both.
+const ENOUGH_FOR_A_DISMISSAL = 0.1;
+const ENOUGH_TO_BE_SURE = 0.24;
 
 type Matches = Map<Finding, LedgerEntry>;
 
@@ -75,11 +78,15 @@ function covers(dismissed: Finding, fresh: Finding): boolean {
 function isDismissalReworded(fresh: Finding, { finding: old, others_on_line: others = [] }: LedgerEntry): boolean {
   const similarity = similarityBeyondCode(old, fresh);
   return (
-    similarity >= SOME_WORDS_SHARED &&
+    similarity >= ENOUGH_FOR_A_DISMISSAL &&
     isOnSameLine(old, fresh) &&
     others.every((other) => similarityBeyondCode(other, fresh) < similarity)
   );
 }
+
+/** Whether a finding that a dismissal covers is worded so differently that it may be another problem on that line. */
+export const isLooseMatch = (dismissed: Finding, fresh: Finding) =>
+  dismissed.claim !== fresh.claim && similarityBeyondCode(dismissed, fresh) < ENOUGH_TO_BE_SURE;
 
 /** A line with the same lines around it is the same one, wherever it has moved in its file. */
 export const isOnSameLine = (old: Finding, fresh: Finding) =>

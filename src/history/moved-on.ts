@@ -9,11 +9,12 @@ import type { SavedReview } from './saved-reviews.ts';
 /** Returns the difference in words, or undefined if there is none. A pull request or a patch is not the checkout's code. */
 export async function howCodeMovedOn(
   review: SavedReview,
-  { change, target }: Report,
+  change: Report['change'],
   repository: Repository,
   context: Context,
 ): Promise<string | undefined> {
   if (!change || change.pull_request || repository.commonDir !== review.repository) return undefined;
+  const { target } = review;
   if (target === 'worktree' || target === 'staged') {
     const { loadChange } = await import('../change/load.ts');
     const options = { target, base: change.base ?? undefined, repoDir: repository.root, allowTrackerCheckout: true };

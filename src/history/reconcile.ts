@@ -13,7 +13,7 @@ import type { ReviewerRuling } from '../findings/read-seat-reply.ts';
 import { mayRemove } from '../findings/refutation.ts';
 import { isReproduced } from '../findings/to-finding.ts';
 import { groupBy, unique, uniqueBy } from '../platform/lists.ts';
-import { excerptHash, followCode, hasSameCode, showsFix } from './follow-code.ts';
+import { excerptHash, findFix, followCode, hasSameCode, isFixUndone } from './follow-code.ts';
 import { matchEntries } from './match-entries.ts';
 
 /** What one round found, and what is needed to look for earlier findings in its code. */
@@ -122,7 +122,7 @@ function afterRefutation(entry: LedgerEntry, refuted: SetAside, now: RoundFindin
 
 function afterRulings(entry: LedgerEntry, rulings: ReviewerRuling[], now: RoundFindings): EntryUpdate {
   const { finding, status, confirmed_in } = entry;
-  if (status === 'fixed' && entry.fixed_in_place && now.isCurrent && hasSameCode(entry, now)) {
+  if (status === 'fixed' && now.isCurrent && isFixUndone(entry, now)) {
     return { entry: { ...entry, ...openIn(now.round, finding) } };
   }
   if (rulings.length === 0 || !now.isCurrent || confirmed_in === now.round) return { entry };
@@ -131,7 +131,9 @@ function afterRulings(entry: LedgerEntry, rulings: ReviewerRuling[], now: RoundF
     return { entry: status === 'open' || status === 'fixed' ? { ...entry, ...openIn(now.round, finding) } : entry };
   }
   if (status !== 'open') return { entry };
-  const accepted = rulings.find((ruling) => showsFix(ruling, entry, now));
+  const accepted = rulings
+    .map((ruling) => ({ ...ruling, files: findFix(ruling, entry, now) }))
+    .find(({ files }) => files);
   if (!accepted)
     return {
       entry,
@@ -139,7 +141,7 @@ function afterRulings(entry: LedgerEntry, rulings: ReviewerRuling[], now: RoundF
     };
   const reason = `${accepted.by}: ${accepted.reason}`;
   return {
-    entry: { ...entry, status: 'fixed', reason, fixed_in_place: !hasSameCode(entry, now) },
+    entry: { ...entry, status: 'fixed', reason, fixed_in_place: !hasSameCode(entry, now), fixed_files: accepted.files },
     setAside: { ...finding, why: 'fixed', reason },
   };
 }

@@ -7,6 +7,7 @@ import type { Context } from '../platform/context.ts';
 import type { ReviewRequest } from '../request.ts';
 import { untrackedReview } from '../review.ts';
 import { withoutDismissed, withStoredDismissals } from './dismissals.ts';
+import { ledgerFile } from './ledger-file.ts';
 import { createReviewSaver, toSavedDiff } from './save-review.ts';
 import { subjectOf } from './subject.ts';
 import { trackedReview } from './tracked-review.ts';
@@ -23,10 +24,14 @@ export async function reviewWithHistory(
   const saver = settings.save
     ? createReviewSaver({ ...about, target: change.target, head: change.repository?.head ?? null }, context.env)
     : undefined;
+  // A ledger that cannot be read gets its warning below, where it is read again for what was dismissed meanwhile.
+  const ledger = await ledgerFile(context.env, about.subject)
+    .read()
+    .catch(() => undefined);
   const request: ReviewRequest = {
     ...given,
     onCall: saver?.saveCall,
-    withoutDismissed: (findings, code) => withoutDismissed(findings, about.subject, context.env, code),
+    withoutDismissed: (findings, code) => withoutDismissed(findings, ledger?.entries ?? [], code),
   };
   const outcome = await (track ? trackedReview(request, { full }, context) : untrackedReview(request, context));
   const report = await withStoredDismissals(outcome.report, about.subject, context.env, outcome);

@@ -4,9 +4,9 @@ import type { Ledger, Round } from '../../schemas/ledger.ts';
 import type { Finding, Report } from '../../schemas/report.ts';
 import type { Change, FileDiff } from '../change/change.ts';
 import type { Settings } from '../config/settings.ts';
-import { collectRulings, type ReviewResult } from '../findings/read-seat-reply.ts';
+import { collectRulings, fullyAnswered, type ReviewResult } from '../findings/read-seat-reply.ts';
 import { type EarlierRounds, reviewerKey } from '../plan/plan.ts';
-import { groupBy, unique } from '../platform/lists.ts';
+import { unique } from '../platform/lists.ts';
 import { conclude } from '../report/verdict.ts';
 import { addWarnings } from '../report/warnings.ts';
 import type { ReviewOutcome } from '../review.ts';
@@ -107,9 +107,7 @@ function updateReviewed(
   // The ledger carries only findings over. If anything else stands against approval, the same commits are sent again.
   if (!isCurrent || conclude({ ...report, findings: [] }).verdict !== 'approve') return before;
   if (!head) return null;
-  const readAll = [...groupBy(results, ({ seat }) => reviewerKey(seat.reviewer))]
-    .filter(([, own]) => own.every(({ status }) => status === 'ok'))
-    .map(([key]) => key);
+  const readAll = fullyAnswered(results).map(([reviewer]) => reviewerKey(reviewer));
   const sameReview = before?.base === base && before.head === head && before.scope === scope;
   return { base, head, scope, by: unique([...(sameReview ? (before.by ?? []) : []), ...readAll]) };
 }

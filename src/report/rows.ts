@@ -1,6 +1,6 @@
 // Builds the report's `seats[]` and `reviewers[]` from the results of the seats.
 import type { Outcome, ReviewerRow, SeatRow } from '../../schemas/report.ts';
-import { findingsOf, hasUnreadReply, type ReviewResult } from '../findings/read-seat-reply.ts';
+import { findingsOf, mayHideFinding, type ReviewResult } from '../findings/read-seat-reply.ts';
 import { principleOf } from '../plan/roles.ts';
 import { sum, unique } from '../platform/lists.ts';
 import { textsOf } from '../reviewers/reply-fields.ts';
@@ -20,7 +20,7 @@ export function seatRow(result: ReviewResult): SeatRow {
     seconds,
     findings: findingsOf(result).length,
     required,
-    ...(hasUnreadReply(result) && { unread_reply: true }),
+    ...(mayHideFinding(result) && { unread_reply: true }),
     ...(drawn && {
       round: drawn.round,
       manager: drawn.manager,

@@ -1,6 +1,7 @@
 // The progress events that a review sends to `onEvent`.
+import type { Proof } from '../../schemas/proof.ts';
 import type { Finding, Outcome, Report } from '../../schemas/report.ts';
-import { plural } from '../platform/text.ts';
+import { clip, plural } from '../platform/text.ts';
 
 /** A finding as one reviewer gave it. It has not been located, merged or checked, so it has no id. */
 export type FindingPreview = Pick<Finding, 'severity' | 'claim' | 'file' | 'line'>;
@@ -21,6 +22,8 @@ export type ReviewEvent =
       reused?: boolean;
       findings?: FindingPreview[];
     } & Outcome)
+  /** With `prove`, comes when a finding's test starts, and again with what it showed. */
+  | { type: 'proof'; id: string; claim: string; result: 'running' | Proof['result'] }
   /** Comes before the temp folder is removed, which can take a while. */
   | { type: 'report'; report: Report };
 
@@ -33,6 +36,10 @@ export function describeEvent(event: ReviewEvent): string | undefined {
     return event.reviewers.length > 0
       ? `sending ${plural(event.files, 'changed file')} to ${event.reviewers.join(', ')}`
       : undefined;
+  }
+  if (event.type === 'proof') {
+    const state = event.result === 'running' ? 'testing' : event.result.replace('_', ' ');
+    return `${state}: ${clip(event.claim, 200)} (${event.id})`;
   }
   const who = event.seat ? `${event.reviewer} (${event.seat})` : event.reviewer;
   if (event.type === 'started') return `${who}: started`;

@@ -12,7 +12,7 @@ import { blockedPaths, foldersOf } from './trees.ts';
 export const CACHES = ['.vite-temp', '.vite', '.cache'];
 
 // For each name, a file that shows the folder to be what it seems, and the folder of its programs.
-const DEPENDENCY_FOLDERS = [
+export const DEPENDENCY_FOLDERS = [
   { name: 'node_modules', sign: '.', programs: '.bin', hasCaches: true },
   { name: '.venv', sign: 'pyvenv.cfg', programs: 'bin' },
   { name: 'venv', sign: 'pyvenv.cfg', programs: 'bin' },

@@ -2,7 +2,18 @@ import { beforeEach, expect } from 'vitest';
 import { never, reply } from '../support/box.ts';
 import { addBubblewrap, needsBubblewrap } from '../support/bubblewrap.ts';
 import { block, test } from '../support/fixtures.ts';
-import { BAD, type Case, FIX, GOOD, onLib, proveCases, SHOWS_BUG, shellTest, TRUE_CASE } from './prove-support.ts';
+import {
+  BAD,
+  type Case,
+  FIX,
+  GOOD,
+  onLib,
+  proveCases,
+  SHOWS_BUG,
+  scriptProver,
+  shellTest,
+  TRUE_CASE,
+} from './prove-support.ts';
 
 beforeEach(needsBubblewrap);
 
@@ -41,6 +52,12 @@ test('a true finding is reproduced and sorts first, and no result removes a find
   expect(block(box.calls[1]?.brief, 'SANDBOX')).toMatch(/^program: \S+\/node, v\d+/m);
   expect(block(box.calls[1]?.brief, 'DRAFTS')).toContain('a draft');
   expect(box.contents()).toEqual(before);
+});
+
+test('progress says which finding is being tested, and what came of it', async ({ box }) => {
+  addBubblewrap(box).branch({ 'lib.sh': GOOD }, { 'lib.sh': BAD });
+  const { stderr } = await scriptProver(box, [TRUE_CASE]).cli(['run', '--prove']);
+  expect(stderr).toMatch(/: testing: the sign is lost \((\w+)\)\n.*: reproduced: the sign is lost \(\1\)/);
 });
 
 test('a test that cannot start, or fails outside its check, reproduces nothing', async ({ box }) => {

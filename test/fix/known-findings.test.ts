@@ -54,6 +54,19 @@ test.for([[], ['--track', '--no-save']])(
   },
 );
 
+test('an edit that no reviewer rules on says why it was not enough, and how to discard it', async ({ buggy }) => {
+  const [id] = await reviewed(buggy, [BUG]);
+  buggy.reviewers([], (call) => {
+    if (!isReview(call)) buggy.write(FIXED, join(call.cwd, 'checkout'));
+    return reply();
+  });
+  const run = await runFix(buggy, ...FIX);
+  expect(run.notes).toEqual([`${id} stayed open after round 1, because no reviewer showed that it is fixed`]);
+  const { stdout } = await buggy.cli(['resume', run.id, '--reject', '--format', 'text']);
+  await buggy.exec('sh', ['-c', /To discard its edits, run\n(.*)/.exec(stdout)?.[1] ?? 'false']);
+  expect([branches(buggy), existsSync(run.worktree)]).toEqual([['feature', 'main'], false]);
+});
+
 test('a finding whose line the user has since removed is not fixed again, and nothing is left behind', async ({
   buggy,
 }) => {

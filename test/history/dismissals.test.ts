@@ -145,3 +145,29 @@ test('--only and --min-severity choose what is shown, but neither the verdict no
   for (const command of ['show', 'merge'])
     expect((await buggy.cli([command, file, '--fail-on', 'high'])).exitCode).toBe(3);
 });
+
+test.for([[], ['--track']])(
+  'a dismissal that fits only loosely holds, with a warning: %j',
+  async (flags, { buggy }) => {
+    const { id } = await dismissed(buggy);
+    expect((await buggy.run(...flags)).warnings).toEqual([]);
+    const loose = { ...BUG, claim: 'Missing accounts bypass the permission check', evidence: 'Callers are admitted.' };
+    buggy.commit({ 'notes.txt': 'more\n' });
+    expect(await buggy.reviewers([], () => reply([loose])).run(...flags)).toMatchObject({
+      set_aside: [{ id }],
+      warnings: [expect.stringMatching(`${id}.*worded differently`)],
+    });
+  },
+);
+
+test('findings list keeps a finding after a failed review, or one of other paths, of the same change', async ({
+  buggy,
+}) => {
+  buggy.commit({ 'notes.txt': 'more\n' });
+  const { findings } = await buggy.reviewers(['codex'], () => reply([BUG])).run();
+  await buggy.reviewers([], () => reply()).run('notes.txt');
+  await buggy.reviewers([], () => ({ exit: 1 })).run();
+  expect(JSON.parse((await buggy.cli(['findings', 'list'])).stdout)).toMatchObject({
+    findings: [{ id: findings[0]?.id, status: 'open' }],
+  });
+});

@@ -156,3 +156,17 @@ test('a finding reopens when its fix is undone', async () => {
   expect((await branch.commit({ 'users.py': 'pass\n' }).review(ruling('fixed'))).findings).toEqual([]);
   expect((await branch.commit({ 'users.py': AFTER }).review(() => replyText())).findings).toMatchObject([{ id }]);
 });
+
+test.for([
+  ['quotes', BUG, { reason: 'The lookup raises.', quote: 'raise UserNotFound(id)' }],
+  ['names', BUG, { reason: 'db.py raises now.' }],
+  ['shows for a finding without a place', { severity: 'high', claim: 'Nothing raises' }, { reason: 'It does now.' }],
+] as const)('a finding reopens when the other file that its ruling %s goes back', async ([, finding, fields]) => {
+  const branch = new TrackedBranch({ 'users.py': BEFORE }).commit({ 'users.py': AFTER });
+  const id = (await branch.review(() => replyText([finding]))).findings[0]?.id ?? '';
+  const after = async (files: Record<string, string | null>, script = () => replyText()) =>
+    (await branch.commit(files).review(script)).findings;
+  expect(await after({ 'db.py': 'raise UserNotFound(id)\n' }, ruledFixed(id, fields))).toEqual([]);
+  expect(await after({ 'db.py': 'raise UserNotFound(id)\nmore()\n', 'notes.txt': 'x\n' })).toEqual([]);
+  expect(await after({ 'db.py': null })).toMatchObject([{ id }]);
+});

@@ -14,7 +14,7 @@ import type { Reviewer } from '../../reviewers/select.ts';
 import { describeSandbox } from '../../sandbox/describe.ts';
 import type { Check, CheckInput, Proving } from '../check.ts';
 import { fastestReviewer, inBatches } from '../seating.ts';
-import { readTests } from './read-tests.ts';
+import { readTests, type WrittenTest } from './read-tests.ts';
 import { type TestSetup, tryTest } from './try-test.ts';
 import { headTree, kindByName } from './versions.ts';
 
@@ -28,7 +28,7 @@ const WRITING_SHARE = 2 / 3;
 
 export const prove: Check = async ({ findings, setAside }, input) => {
   const { proving, results, workspace } = input;
-  const eligible = ((await proving?.withoutDismissed(findings)) ?? [])
+  const eligible = (proving?.withoutDismissed(findings) ?? [])
     .filter(({ severity }) => atLeast(severity, 'medium'))
     .sort((a, b) => bySeverity(a.severity, b.severity));
   const chosen = eligible.slice(0, MAX_FINDINGS);
@@ -79,6 +79,14 @@ async function writeAndRun(
   const context = { files, sandbox: await describeSandbox(sandbox, head, timeForRun()), briefBytes: plan.briefBytes };
   const limit = pLimit(TESTS_AT_ONCE);
 
+  async function runTest(finding: Finding, written: WrittenTest): Promise<Proof> {
+    const { id, claim } = finding;
+    proving.onEvent?.({ type: 'proof', id, claim, result: 'running' });
+    const proof = await tryTest(finding, written, setup);
+    proving.onEvent?.({ type: 'proof', id, claim, result: proof.result });
+    return { ...proof, by: reviewer.name };
+  }
+
   /** A finding that is asked about again keeps its first proof unless it gets a new test. */
   async function attempt(batch: Finding[], label: string): Promise<void> {
     const seat = { reviewer, access: 'read' as const, label, ...proverBrief(batch, context) };
@@ -97,7 +105,7 @@ async function writeAndRun(
         const { id, proof } = finding;
         const answer = answers.find((one) => one.id === id);
         if (answer && 'written' in answer) {
-          proofs.set(id, { ...(await limit(() => tryTest(finding, answer.written, setup))), by: reviewer.name });
+          proofs.set(id, await limit(() => runTest(finding, answer.written)));
         } else if (answer) {
           const declined = withoutTest(reviewer, `it cannot be tested here: ${answer.untestable || 'no reason given'}`);
           proofs.set(id, { ...declined, ...proof, reason: declined.reason });

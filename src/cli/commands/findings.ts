@@ -4,9 +4,9 @@ import type { Ledger } from '../../../schemas/ledger.ts';
 import { findPullRequest, isPullRequestTarget, type PullRequestFlags } from '../../forge/index.ts';
 import { dismissFinding, reopenFinding } from '../../history/dismissals.ts';
 import { type KnownFinding, knownFindings, lookUpFindings } from '../../history/known-findings.ts';
+import { answeredReviews, latestReviews } from '../../history/latest-reviews.ts';
 import { ledgerFile } from '../../history/ledger-file.ts';
 import { howCodeMovedOn } from '../../history/moved-on.ts';
-import { savedReports } from '../../history/saved-reviews.ts';
 import { subjectOf } from '../../history/subject.ts';
 import { UsageError } from '../../platform/errors.ts';
 import { groupBy } from '../../platform/lists.ts';
@@ -20,10 +20,11 @@ import type { ListFlags } from '../terminal.ts';
 type SubjectFlags = PullRequestFlags & { repoDir?: string };
 type LedgerEdit = (ledger: Ledger, known: KnownFinding) => Ledger;
 
-/** Lists the ledger's findings, and those of the latest saved review. */
+/** Lists the ledger's findings, and those of the saved reviews of the change that was reviewed last. */
 export async function listCommand(flags: SubjectFlags & ListFlags, context: CommandContext): Promise<void> {
   const { subject, history } = await openSubject(flags, context);
-  const latest = history.all.filter((review) => review.subject === subject && review.verdict).slice(0, 1);
+  const saved = history.all.filter((review) => review.subject === subject);
+  const latest = latestReviews(await answeredReviews(saved, history.onDamage));
   const known = await knownFindings(subject, latest, context.env, history.onDamage);
   const findings = known.map(({ finding, status, reason, rounds }) => ({
     ...finding,
@@ -43,10 +44,10 @@ export async function listCommand(flags: SubjectFlags & ListFlags, context: Comm
       ? table([['id', 'status', 'severity', 'place', 'claim'], ...rows])
       : 'No findings are known here.\n';
   await context.terminal.printListing(flags, { findings }, text);
-  for await (const { review, report } of savedReports(latest, () => {})) {
-    const movedOn = history.repository && (await howCodeMovedOn(review, report, history.repository, context));
-    if (movedOn) context.terminal.say(`the code has moved on since the latest review: ${movedOn}`);
-  }
+  const [newest] = latest;
+  const movedOn =
+    newest && history.repository && (await howCodeMovedOn(newest, newest.change, history.repository, context));
+  if (movedOn) context.terminal.say(`the code has moved on since the latest review: ${movedOn}`);
 }
 
 export function dismissCommand(ids: string[], flags: SubjectFlags & { reason: string }, context: CommandContext) {

@@ -8,7 +8,6 @@ import { howCodeMovedOn } from '../../history/moved-on.ts';
 import { FILES, readSavedCalls, readSavedDiff, reviewsFolder, type SavedReview } from '../../history/saved-reviews.ts';
 import { subjectOf } from '../../history/subject.ts';
 import { UsageError } from '../../platform/errors.ts';
-import { makePrivateFolder } from '../../platform/stored-file.ts';
 import { toJson } from '../../platform/terminal.ts';
 import { chooseFindings } from '../../report/choose-findings.ts';
 
@@ -45,7 +44,7 @@ export async function showCommand(
   const format = flags.open ? 'html' : ((await preferredFormat(flags, context)) ?? 'text');
   const [exitCode, movedOn] = await Promise.all([
     deliverSaved(report, review, history, { ...flags, format }, context),
-    review && history.repository && howCodeMovedOn(review, report, history.repository, context),
+    review && history.repository && howCodeMovedOn(review, report.change, history.repository, context),
   ]);
   if (movedOn) terminal.say(`the code has moved on since this review: ${movedOn}`);
   return exitCode;
@@ -100,7 +99,6 @@ async function deliverSaved(
 /** The page of a saved review is removed together with it. */
 async function openInBrowser(page: string, review: SavedReview | undefined, context: CommandContext): Promise<void> {
   const folder = review?.folder ?? reviewsFolder(context.env);
-  await makePrivateFolder(folder);
   await (await import('../open-page.ts')).openPage(page, join(folder, FILES.page), context);
 }
 

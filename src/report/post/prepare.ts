@@ -2,7 +2,7 @@
 // the forge, so a preview and a real post both start here.
 
 import type { Report } from '../../../schemas/report.ts';
-import type { ForgeReview, InlineComment, PullRequestDetails } from '../../forge/forge.ts';
+import type { Forge, ForgeReview, InlineComment, OwnPosts, PullRequestDetails } from '../../forge/forge.ts';
 import type { PullRequestFlags } from '../../forge/index.ts';
 import { openReported } from '../../forge/open.ts';
 import type { Context } from '../../platform/context.ts';
@@ -11,41 +11,50 @@ import { messageOf, UsageError } from '../../platform/errors.ts';
 import { maskSecrets } from '../../platform/secrets.ts';
 import { writeBody } from './body.ts';
 import { writeFinding } from './comment.ts';
-import { numberLines } from './diff-lines.ts';
+import { type DiffFile, numberLines } from './diff-lines.ts';
 import { compareWithPosted } from './earlier.ts';
 import { readMarker } from './marker.ts';
 
-export type PreparedPost =
-  | { kind: 'nothing_new'; url: string }
-  | {
-      kind: 'review';
-      pull: PullRequestDetails;
-      review: ForgeReview;
-      /** How many findings the review holds, leaves for the next post, and calls fixed, once these were refused. */
-      count(refused: InlineComment[]): { findings: number; leftOut: number; fixed: number };
-      /** Why no finding is inline, if the forge would not give its diff. */
-      diffError?: string;
-    };
+type NothingNew = { kind: 'nothing_new'; url: string };
+
+type PlannedReview = {
+  kind: 'review';
+  review: ForgeReview;
+  /** How many findings the review holds, leaves for the next post, and calls fixed, once these were refused. */
+  count(refused: InlineComment[]): { findings: number; leftOut: number; fixed: number };
+};
+
+/** `diffError` says why no finding is inline, if the forge would not give its diff. */
+export type PreparedPost = NothingNew | (PlannedReview & { pull: PullRequestDetails; diffError?: string });
 
 export async function preparePost(
-  unmasked: Report,
+  report: Report,
   flags: PullRequestFlags,
   cwd: string,
   context: Context,
 ): Promise<PreparedPost> {
-  const { pull_request: address, head: reviewed } = unmasked.change ?? {};
-  if (!address || !reviewed) throw new UsageError('--post needs a review of a pull request: --target pr:N');
-  const report = maskReport(unmasked);
+  const { pull_request: address, head } = report.change ?? {};
+  if (!address || !head) throw new UsageError('--post needs a review of a pull request: --target pr:N');
   const { forge, pull } = await openReported(address, flags, cwd, context);
   // Only our own comments count, or anyone could paste a marker to keep a finding from being posted.
-  const [{ posts, hasPendingReview }, { diff, diffError }] = await Promise.all([pull.readOwnPosts(), readDiff(pull)]);
+  const [ownPosts, { diff, diffError }] = await Promise.all([pull.readOwnPosts(), readDiff(pull)]);
+  const planned = planPost(maskReport(report), forge, { ...ownPosts, url: pull.url, head: pull.head, diff });
+  return planned.kind === 'review' ? { ...planned, pull, diffError } : planned;
+}
+
+/** A pull request as it is now. `diff` is undefined if the forge would not give it. */
+export type PullRequestState = OwnPosts & { url: string; head: string; diff: DiffFile[] | undefined };
+
+/** Decides what to post. It is a pure function. */
+export function planPost(report: Report, forge: Forge, pull: PullRequestState): NothingNew | PlannedReview {
+  const { posts, hasPendingReview, diff } = pull;
   const marked = posts.flatMap(({ body, url }) => {
     const marker = readMarker(body);
     return marker ? { ...marker, url } : [];
   });
 
   const comparison = compareWithPosted(report, marked, { head: pull.head, diff });
-  const summary = digest([reviewed, report.verdict, `${report.complete}`]);
+  const summary = digest([report.change?.head ?? '', report.verdict, `${report.complete}`]);
   const same = marked.findLast((marker) => marker.summary === summary);
   if (same && comparison.unposted.length + comparison.fixed.length === 0) return { kind: 'nothing_new', url: same.url };
   if (hasPendingReview) {
@@ -60,13 +69,11 @@ export async function preparePost(
   };
   return {
     kind: 'review',
-    pull,
     review: { comments, writeBody: (refused) => bodyWith(refused).text },
     count(refused) {
       const { leftOut, fixed } = bodyWith(refused);
       return { findings: written.length - leftOut, leftOut, fixed };
     },
-    diffError,
   };
 }
 
