@@ -1,5 +1,5 @@
-// Checks on generated reviews that dismissals, shards, grouping, tracking and --only, in any mix, lose no finding and
-// approve nothing that blocks.
+// Checks on generated reviews that dismissals, shards, paths, grouping, tracking and --only, in any mix, lose no finding
+// and approve nothing that blocks.
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { at } from '../../backends/json.ts';
@@ -53,11 +53,11 @@ const scriptOf =
     return !own || own.fails ? TIMED_OUT : replyText(own.findings);
   };
 
-async function run(given: Review, shard?: number): Promise<Report> {
-  const workspace = workspaceOf(HEAD, diffOf(BASE, HEAD));
+async function run(given: Review, shard?: number, paths?: string[]): Promise<Report> {
+  const workspace = workspaceOf(HEAD, diffOf(BASE, HEAD, { paths }));
   const sharding = shard ? { shard: { index: shard, count: 2 }, brief_kb: 10 } : {};
-  return (await reviewInMemory(workspace, planOf(workspace, { reviewers: REVIEWERS, ...sharding }), scriptOf(given)))
-    .report;
+  const plan = planOf(workspace, { reviewers: REVIEWERS, ...sharding });
+  return (await reviewInMemory(workspace, plan, scriptOf(given), { paths })).report;
 }
 
 const accountsOf = (findings: Report['findings']) => findings.flatMap(({ reports }) => reports);
@@ -151,4 +151,56 @@ test('a serious finding on a changed line blocks, however it is sharded, grouped
     }),
     seeded(100),
   );
+});
+
+const isAnswered = ({ answers }: Review) => answers.some(({ fails }) => !fails);
+const somePaths = fc.constantFrom(['a.py'], ['b.py'], undefined);
+
+test('merged reviews of some paths keep every finding, and say which file nobody read', async () => {
+  const runs = fc.array(fc.tuple(review, somePaths), { minLength: 1, maxLength: 3 });
+  await fc.assert(
+    fc.asyncProperty(runs, async (given) => {
+      const reports = await Promise.all(given.map(([one, paths]) => run(one, undefined, paths)));
+      const merged = combineReports(reports.map((report) => ({ file: 'a.json', report })));
+      expect(everyAccount(merged)).toEqual(new Set(reports.flatMap((report) => [...everyAccount(report)])));
+      for (const file of FILES) {
+        const asked = given.filter(([, paths = FILES]) => paths.includes(file));
+        if (asked.length === 0) expect(toCompact(merged).partial).toBeDefined();
+        else if (!asked.some(([one]) => isAnswered(one))) expect(exitCodeFor(merged, 'critical')).not.toBe(0);
+      }
+    }),
+    seeded(100),
+  );
+});
+
+test('after any tracked rounds of some paths, a whole review approves only lines that someone was sent', async () => {
+  const round = fc.record({ edits: fc.subarray(FILES), paths: somePaths, fails: fc.constantFrom(false, false, true) });
+  let approvals = 0;
+  await fc.assert(
+    fc.asyncProperty(fc.array(round, { minLength: 2, maxLength: 5 }), async (rounds) => {
+      const branch = new TrackedBranch({});
+      const [tree, read] = [{} as Record<string, string>, new Set<string>()];
+      for (const [index, { edits, paths, fails }] of rounds.entries()) {
+        for (const file of edits) tree[file] = `${tree[file] ?? ''}${file[0]}_${index} = 1\n`;
+        const script = ({ brief }: Seat) => {
+          if (fails) return TIMED_OUT;
+          for (const line of block(brief, 'DIFF')?.split('\n') ?? []) read.add(line.slice(1));
+          return replyText();
+        };
+        const { verdict } = await branch.commit(tree).review(script, { paths });
+        if (verdict !== 'approve' || paths) continue;
+        approvals++;
+        expect(
+          Object.values(tree).flatMap((text) =>
+            text
+              .trim()
+              .split('\n')
+              .filter((line) => !read.has(line)),
+          ),
+        ).toEqual([]);
+      }
+    }),
+    seeded(200),
+  );
+  expect(approvals).toBeGreaterThan(20);
 });

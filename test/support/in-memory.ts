@@ -8,6 +8,7 @@ import { createClassifier } from '../../src/change/kinds.ts';
 import { parseHunks } from '../../src/change/parse-diff.ts';
 import { patchSource } from '../../src/change/patch.ts';
 import { readPatch } from '../../src/change/patch-files.ts';
+import type { Proving } from '../../src/checks/check.ts';
 import { runChecks } from '../../src/checks/index.ts';
 import type { FlagOnlyOptions } from '../../src/config/options.ts';
 import { mergeSettings } from '../../src/config/settings.ts';
@@ -38,7 +39,10 @@ export const TIMED_OUT: Outcome = { status: 'timeout', cause: 'timeout', reason:
 export const replyText = (findings: object[] = [], extra: object = {}) =>
   JSON.stringify({ findings, checked: ['the diff'], ...extra });
 
-export function diffOf(before: FileTexts, after: FileTexts, config: Config = {}): ChangedFile[] {
+/** `paths` makes the review a partial one. */
+export type Scope = Config & { paths?: string[] };
+
+export function diffOf(before: FileTexts, after: FileTexts, config: Scope = {}): ChangedFile[] {
   const patches = unique([...Object.keys(before), ...Object.keys(after)])
     .filter((path) => before[path] !== after[path])
     .map((path) => {
@@ -48,8 +52,8 @@ export function diffOf(before: FileTexts, after: FileTexts, config: Config = {})
   return patches.flatMap((patch) => filesOfPatch(patch, config));
 }
 
-export function filesOfPatch(patch: string, config: Config = {}): ChangedFile[] {
-  const kindOf = createClassifier({ ...mergeSettings([], config), generated: new Set() });
+export function filesOfPatch(patch: string, config: Scope = {}): ChangedFile[] {
+  const kindOf = createClassifier({ ...mergeSettings([], config), paths: config.paths, generated: new Set() });
   const patched = readPatch(patch);
   return patchSource(patched).entries.map((entry) => {
     const hunks = patched.filter(({ path }) => path === entry.path).flatMap((file) => parseHunks(file.hunks));
@@ -109,14 +113,15 @@ export async function reviewInMemory(
   workspace: Workspace,
   plan: Plan,
   script: (seat: Seat) => Answer,
+  { paths, proving }: { paths?: string[]; proving?: Proving } = {},
 ): Promise<ReviewOutcome> {
   const runner = scriptedRunner(script);
   const results = await runner.run(plan.seats, { read: readSeatReply });
   const locator = createLocator(workspace);
   const found = collectFindings(results, locator);
-  const checked = await runChecks(found, { plan, workspace, locator, results, runner }, SILENT_LOGGER);
+  const checked = await runChecks(found, { plan, workspace, locator, results, runner, proving }, SILENT_LOGGER);
   const subject = {
-    change: { target: 'branch', base: 'base', head: 'head', digest: 'digest' },
+    change: { target: 'branch', base: 'base', head: 'head', digest: 'digest', paths },
     triage: triage(workspace.files, () => []),
     authors: authorsOf(null),
   };

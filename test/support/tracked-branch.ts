@@ -1,12 +1,11 @@
 // A branch and its ledger in memory, for testing the rules of `--track` without git.
 
-import type { Config } from '../../schemas/config.ts';
 import type { Report } from '../../schemas/report.ts';
 import { mergeSettings } from '../../src/config/settings.ts';
 import { emptyLedger } from '../../src/history/ledger-file.ts';
 import { finishRound, startRound } from '../../src/history/rounds.ts';
 import type { Seat } from '../../src/reviewers/runner.ts';
-import { type Answer, diffOf, type FileTexts, planOf, reviewInMemory, workspaceOf } from './in-memory.ts';
+import { type Answer, diffOf, type FileTexts, planOf, reviewInMemory, type Scope, workspaceOf } from './in-memory.ts';
 
 export class TrackedBranch {
   ledger = emptyLedger('a branch');
@@ -24,11 +23,12 @@ export class TrackedBranch {
   }
 
   /** A commit's name is its position. Without `at`, the newest is reviewed. */
-  async review(script: (seat: Seat) => Answer, config: Config = {}, at = this.#commits.length - 1): Promise<Report> {
+  async review(script: (seat: Seat) => Answer, config: Scope = {}, at = this.#commits.length - 1): Promise<Report> {
     const tree = this.#commits[at] ?? {};
     const since = (commit: string) => diffOf(this.#commits[Number(commit)] ?? {}, tree, config);
     const isCurrent = at === this.#commits.length - 1;
-    const change = { base: '0', head: `${at}`, digest: JSON.stringify(tree), files: since('0'), isCurrent };
+    const { paths } = config;
+    const change = { paths, base: '0', head: `${at}`, digest: JSON.stringify(tree), files: since('0'), isCurrent };
     const settings = mergeSettings([], config);
     const { ledger, round, earlier } = startRound(this.ledger, change, settings);
     const commit = earlier.reviewed?.commit;
@@ -36,7 +36,7 @@ export class TrackedBranch {
       ...workspaceOf(tree, change.files),
       ...(commit && Number(commit) <= at && { newCommits: { commit, files: since(commit) } }),
     };
-    const outcome = await reviewInMemory(workspace, planOf(workspace, config, earlier), script);
+    const outcome = await reviewInMemory(workspace, planOf(workspace, config, earlier), script, { paths });
     const finished = finishRound(ledger, round, change, settings, outcome);
     this.ledger = finished.ledger;
     return finished.report;

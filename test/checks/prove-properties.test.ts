@@ -1,0 +1,147 @@
+// Checks on generated runs of tests that only the documented patterns decide a proof, and that none changes the review.
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { at } from '../../backends/json.ts';
+import type { Report } from '../../schemas/report.ts';
+import { SEVERITIES } from '../../schemas/severity.ts';
+import type { Change } from '../../src/change/change.ts';
+import { combineReports } from '../../src/report/combine.ts';
+import type { Seat } from '../../src/reviewers/runner.ts';
+import type { SandboxResult } from '../../src/sandbox/launch.ts';
+import type { Sandbox } from '../../src/sandbox/sandbox.ts';
+import { block } from '../support/fixtures.ts';
+import { diffOf, planOf, replyText, reviewInMemory, TIMED_OUT, workspaceOf } from '../support/in-memory.ts';
+import { seeded } from '../support/seeded.ts';
+
+const [STARTED, PASSED] = ['/tmp/proof-started', '/tmp/proof-passed'];
+const exited = (exit: number, found: string[], output: string): SandboxResult => ({
+  ending: 'exited',
+  exit,
+  found,
+  output,
+});
+const RUNS = {
+  passes: exited(0, [STARTED, PASSED], ''),
+  fails: exited(1, [STARTED], 'expected one, got two'),
+  cannotLoad: exited(1, [], 'SyntaxError'),
+  lacksProgram: exited(127, [STARTED], ''),
+  timesOut: { ending: 'timed_out', exit: null, found: [STARTED], output: '' },
+  doesNotStart: { ending: 'not_started', exit: null, found: [], output: '' },
+} satisfies Record<string, SandboxResult>;
+type Run = keyof typeof RUNS;
+
+const run = (likely: Run) => fc.constantFrom(...Array<Run>(8).fill(likely), ...(Object.keys(RUNS) as Run[]));
+const CLAIMS = ['overflow', 'deadlock', 'injection'];
+const provedFinding = fc.record({
+  severity: fc.constantFrom(...SEVERITIES),
+  preexisting: fc.boolean(),
+  hasSteps: fc.boolean(),
+  head: fc.tuple(run('fails'), run('fails')),
+  base: run('passes'),
+  patched: run('passes'),
+  broken: run('cannotLoad'),
+});
+const review = fc.record({
+  cases: fc.array(provedFinding, { minLength: 1, maxLength: CLAIMS.length }),
+  prover: fc.constantFrom('answers', 'answers', 'answers', 'times out', 'rambles'),
+});
+type Review = typeof review extends fc.Arbitrary<infer Value> ? Value : never;
+
+const TREE = { 'a.py': 'kept = 0\nfirst = 1\nsecond = 2\n' };
+const workspace = workspaceOf(TREE, diffOf({ 'a.py': 'kept = 0\n' }, TREE));
+
+/** Each version of the code is named for what it is, and each test for the number of its case. */
+function scriptedSandbox({ cases }: Review): Sandbox {
+  const headRuns = cases.map(({ head }) => [...head]);
+  return {
+    version: '0',
+    trees: {
+      list: async () => ['a.py'],
+      edit: async () => 'broken',
+      patch: async () => 'patched',
+      compare: async () => [{ path: 'a.py', contentOnly: true }],
+      withArchive: (_tree, use) => use('', 0),
+    },
+    async run({ commit, argv: [name] }) {
+      const runs = { ...cases[Number(name)], head: commit === 'head' && headRuns[Number(name)]?.shift() };
+      return RUNS[(at(runs, commit) as Run | undefined) ?? 'doesNotStart'];
+    },
+  };
+}
+
+async function reviewed(given: Review, prove: boolean): Promise<Report> {
+  const script = ({ brief }: Seat) => {
+    const asked = block(brief, 'FINDINGS')?.split('\n');
+    if (!asked)
+      return replyText(
+        given.cases.map(({ severity, preexisting }, index) => ({
+          severity,
+          preexisting,
+          file: 'a.py',
+          line: index + 1,
+          claim: CLAIMS[index],
+        })),
+      );
+    if (given.prover === 'times out') return TIMED_OUT;
+    if (given.prover === 'rambles' || block(brief, 'ATTEMPTS')) return 'I would rather not.';
+    const tests = asked.map((line) => {
+      const { id, claim } = JSON.parse(line) as { id: string; claim: string };
+      const index = CLAIMS.indexOf(claim);
+      return {
+        id,
+        path: 't.py',
+        content: given.cases[index]?.hasSteps ? STARTED : 'x',
+        command: [`${index}`],
+        patch: 'x',
+      };
+    });
+    return JSON.stringify({ tests });
+  };
+  const proving = {
+    sandbox: scriptedSandbox(given),
+    change: { tree: 'head', base: 'base' } as Change,
+    startedAt: performance.now(),
+    signal: undefined,
+    onEvent: undefined,
+    withoutDismissed: (findings: Report['findings']) => findings,
+  };
+  return (await reviewInMemory(workspace, planOf(workspace, { prove }), script, { proving })).report;
+}
+
+const withoutProofs = ({ verdict, gaps, findings }: Report) => ({
+  verdict,
+  gaps,
+  findings: new Map(findings.map(({ proof: _proof, ...finding }) => [finding.id, finding])),
+});
+
+test('a finding is reproduced exactly when its test fails twice, passes on a control, and needs its file', async () => {
+  const results = new Set<string | undefined>();
+  await fc.assert(
+    fc.asyncProperty(review, async (given) => {
+      for (const { claim, severity, proof } of (await reviewed(given, true)).findings) {
+        const { head, base, patched, broken } = given.cases[CLAIMS.indexOf(claim)]!;
+        results.add(proof?.result);
+        expect(proof === undefined).toBe(severity === 'low');
+        const showsFault = head.every((one) => one === 'fails') && [base, patched].includes('passes');
+        if (proof?.result === 'reproduced') expect([showsFault, broken === 'fails']).toEqual([true, false]);
+        if (proof?.result === 'not_reproduced') expect(head[0]).toBe('passes');
+        if (proof && showsFault && broken === 'cannotLoad' && given.prover === 'answers')
+          expect(proof.result).toBe('reproduced');
+      }
+    }),
+    seeded(200),
+  );
+  expect(results.size).toBe(4);
+});
+
+test('proving changes no verdict, gap or finding, and a proof survives a merge with a review that has none', async () => {
+  await fc.assert(
+    fc.asyncProperty(review, async (given) => {
+      const [plain, proved] = [await reviewed(given, false), await reviewed(given, true)];
+      expect(withoutProofs(proved)).toEqual(withoutProofs(plain));
+      const merged = combineReports([plain, proved].map((report) => ({ file: 'a.json', report })));
+      expect(merged.findings).toEqual(proved.findings);
+    }),
+    seeded(100),
+  );
+});
