@@ -49,7 +49,7 @@ export type ReviewRequest = {
   extras?: BriefExtras;
   onEvent?: ReviewListener;
   onCall?: RunnerOptions['onCall'];
-  /** Leaves out the findings that the user had dismissed when the review started. */
+  /** For proving: leaves out the findings that the user had dismissed when the review started. */
   withoutDismissed?: (findings: Finding[], code: ReviewedCode) => Finding[];
   /** When the time for git and the forge is up, and the reviewers' time starts. It is a `performance.now()` time. */
   preparedBy: number;

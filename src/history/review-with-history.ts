@@ -24,10 +24,13 @@ export async function reviewWithHistory(
   const saver = settings.save
     ? createReviewSaver({ ...about, target: change.target, head: change.repository?.head ?? null }, context.env)
     : undefined;
-  // A ledger that cannot be read gets its warning below, where it is read again for what was dismissed meanwhile.
-  const ledger = await ledgerFile(context.env, about.subject)
-    .read()
-    .catch(() => undefined);
+  // Only proving needs the dismissals before the review ends. `withStoredDismissals` reads the ledger afterwards in any
+  // case, and warns if it cannot.
+  const ledger = settings.prove
+    ? await ledgerFile(context.env, about.subject)
+        .read()
+        .catch(() => undefined)
+    : undefined;
   const request: ReviewRequest = {
     ...given,
     onCall: saver?.saveCall,
