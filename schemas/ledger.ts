@@ -15,7 +15,10 @@ const entrySchema = z.object({
   confirmed_code: z.string().optional(),
   /** Set if it was fixed by an edit of that code. It reopens if the edit is undone. */
   fixed_in_place: z.boolean().optional(),
-  /** The files whose edits fixed it otherwise, each with the id of its content before. It reopens if they all go back. */
+  /**
+   * If it was fixed by an edit of other code: the edited files, each with the id of its earlier content. It reopens if
+   * they all have that content again.
+   */
   fixed_files: z.array(z.object({ path: z.string(), before: z.string().optional() })).optional(),
   /** For a dismissal: the other findings that the user saw on the same line. It does not cover them. */
   others_on_line: z.array(findingSchema).optional(),

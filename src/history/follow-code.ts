@@ -71,37 +71,37 @@ export function findCurrentPlace(finding: Finding, { locator, files }: ReviewedC
 export const hasSameCode = ({ finding, confirmed_code }: LedgerEntry, now: RoundFindings) =>
   finding.excerpt !== null && findCurrentPlace(finding, now) !== undefined && excerptHash(finding) === confirmed_code;
 
-/** What has to be undone for a fix to be gone: each file that it rests on, with the id of that file's content before it. */
 type FixedFiles = NonNullable<LedgerEntry['fixed_files']>;
 
 /**
- * Returns undefined if a ruling of `fixed` cannot be believed. It needs a reason. And since the finding was last confirmed,
- * either the code around it has changed, or the ruling points at other code that has. Only the latter gives any files.
+ * Checks a ruling of `fixed` against what has changed since the finding was last confirmed. Returns an empty list if the
+ * code around the finding has changed, and otherwise the changed files that can account for the fix. Returns undefined
+ * if there are none, or if the ruling gives no reason.
  */
 export function findFix({ reason, quote }: Ruling, entry: LedgerEntry, now: RoundFindings): FixedFiles | undefined {
   if (!/\p{L}/u.test(reason)) return undefined;
   const { finding, confirmed_in = 0, confirmed_code } = entry;
   const before = new Map(now.contents[confirmed_in]);
   const changed = changedPaths(before, new Map(now.contents[now.round]));
-  const restsOn = (paths: string[]) =>
+  const asFixedFiles = (paths: string[]) =>
     paths.length > 0 ? paths.map((path) => ({ path, before: before.get(path) })) : undefined;
 
-  if (!finding.file || finding.location === 'not_found') return restsOn(changed);
+  if (!finding.file || finding.location === 'not_found') return asFixedFiles(changed);
   if (!findCurrentPlace(finding, now) || (finding.excerpt && excerptHash(finding) !== confirmed_code)) return [];
-  if (!finding.excerpt && changed.includes(finding.file)) return restsOn([finding.file]);
+  if (!finding.excerpt && changed.includes(finding.file)) return asFixedFiles([finding.file]);
 
   const isOffendingCode = normalizeCode(quote) === normalizeCode(offendingCode(finding));
   const quoted = isOffendingCode ? undefined : now.locator.findQuote(quote, finding.file);
-  if (quoted?.location === 'changed' && changed.includes(quoted.file)) return restsOn([quoted.file]);
+  if (quoted?.location === 'changed' && changed.includes(quoted.file)) return asFixedFiles([quoted.file]);
   const words = new Set(reason.split(/[^\p{L}\p{N}_./-]+/u).map((word) => word.replace(/\.$/, '')));
-  return restsOn(
+  return asFixedFiles(
     changed.filter(
       (path) => path !== finding.file && (words.has(path) || (extname(path) && words.has(basename(path)))),
     ),
   );
 }
 
-/** Whether a fixed finding's code is as it was before the fix, and so are the files that the fix rested on. */
+/** Whether a fixed finding's code is as it was before the fix, and so are the files that were edited to fix it. */
 export function isFixUndone(entry: LedgerEntry, now: RoundFindings): boolean {
   const { finding, fixed_in_place = false, fixed_files = [] } = entry;
   if (fixed_files.length === 0) return fixed_in_place && hasSameCode(entry, now);

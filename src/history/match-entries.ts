@@ -12,7 +12,8 @@ import type { RoundFindings } from './reconcile.ts';
 // How alike two findings have to be worded, apart from the names in the code that they are about.
 const SOME_WORDS_SHARED = 0.05;
 const MOST_WORDS_SHARED = 0.5;
-// A wrong match with a dismissal hides a finding, so it needs more. docs/merging.md gives the error rates of both.
+// A wrong match with a dismissal hides a finding, so it needs more words in common, and gets a warning unless it has
+// enough to be sure. docs/merging.md gives the error rates of these two thresholds.
 const ENOUGH_FOR_A_DISMISSAL = 0.1;
 const ENOUGH_TO_BE_SURE = 0.24;
 

@@ -40,9 +40,9 @@ export const replyText = (findings: object[] = [], extra: object = {}) =>
   JSON.stringify({ findings, checked: ['the diff'], ...extra });
 
 /** `paths` makes the review a partial one. */
-export type Scope = Config & { paths?: string[] };
+export type ConfigWithPaths = Config & { paths?: string[] };
 
-export function diffOf(before: FileTexts, after: FileTexts, config: Scope = {}): ChangedFile[] {
+export function diffOf(before: FileTexts, after: FileTexts, config: ConfigWithPaths = {}): ChangedFile[] {
   const patches = unique([...Object.keys(before), ...Object.keys(after)])
     .filter((path) => before[path] !== after[path])
     .map((path) => {
@@ -52,7 +52,7 @@ export function diffOf(before: FileTexts, after: FileTexts, config: Scope = {}):
   return patches.flatMap((patch) => filesOfPatch(patch, config));
 }
 
-export function filesOfPatch(patch: string, config: Scope = {}): ChangedFile[] {
+export function filesOfPatch(patch: string, config: ConfigWithPaths = {}): ChangedFile[] {
   const kindOf = createClassifier({ ...mergeSettings([], config), paths: config.paths, generated: new Set() });
   const patched = readPatch(patch);
   return patchSource(patched).entries.map((entry) => {

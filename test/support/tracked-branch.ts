@@ -5,7 +5,15 @@ import { mergeSettings } from '../../src/config/settings.ts';
 import { emptyLedger } from '../../src/history/ledger-file.ts';
 import { finishRound, startRound } from '../../src/history/rounds.ts';
 import type { Seat } from '../../src/reviewers/runner.ts';
-import { type Answer, diffOf, type FileTexts, planOf, reviewInMemory, type Scope, workspaceOf } from './in-memory.ts';
+import {
+  type Answer,
+  type ConfigWithPaths,
+  diffOf,
+  type FileTexts,
+  planOf,
+  reviewInMemory,
+  workspaceOf,
+} from './in-memory.ts';
 
 export class TrackedBranch {
   ledger = emptyLedger('a branch');
@@ -23,7 +31,11 @@ export class TrackedBranch {
   }
 
   /** A commit's name is its position. Without `at`, the newest is reviewed. */
-  async review(script: (seat: Seat) => Answer, config: Scope = {}, at = this.#commits.length - 1): Promise<Report> {
+  async review(
+    script: (seat: Seat) => Answer,
+    config: ConfigWithPaths = {},
+    at = this.#commits.length - 1,
+  ): Promise<Report> {
     const tree = this.#commits[at] ?? {};
     const since = (commit: string) => diffOf(this.#commits[Number(commit)] ?? {}, tree, config);
     const isCurrent = at === this.#commits.length - 1;
