@@ -15,6 +15,8 @@ for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
     interrupt.abort();
   });
 }
+// A write past a limit on file sizes then fails with an error that we can report, and does not kill the process.
+process.on('SIGXFSZ', () => {});
 // The code that writes the report sees its own failure. Progress that nobody reads is no reason to stop.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
 

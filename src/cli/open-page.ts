@@ -1,26 +1,18 @@
 // Writes a page to a private file, and opens it in the user's browser.
 
-import { mkdir } from 'node:fs/promises';
 import { delimiter, dirname, isAbsolute, resolve } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
 import { splitArgs } from '../../backends/args.ts';
 import type { Env } from '../../backends/backend.ts';
-import { errorCode, messageOf, UsageError } from '../platform/errors.ts';
 import { findProgram } from '../platform/find-program.ts';
 import { startDetached } from '../platform/process.ts';
+import { makePrivateFolder, writePrivate } from '../platform/stored-file.ts';
 import type { CommandContext } from './command.ts';
 
 export async function openPage(html: string, file: string, context: CommandContext): Promise<void> {
   const { env, terminal } = context;
   const path = resolve(file);
-  try {
-    await mkdir(dirname(path), { recursive: true, mode: 0o700 });
-    await writeFileAtomic(path, html, { mode: 0o600 });
-  } catch (error) {
-    throw new UsageError(
-      `cannot write ${path} (${errorCode(error) ?? messageOf(error)}); make room there, or set XDG_STATE_HOME`,
-    );
-  }
+  await makePrivateFolder(dirname(path));
+  await writePrivate(path, html);
   terminal.say(`the page is at ${path}`);
 
   const browsers = browserCommands(path, env);

@@ -8,6 +8,7 @@ import { findRepository } from '../git/repository.ts';
 import type { Context } from '../platform/context.ts';
 import { errorCode, UsageError } from '../platform/errors.ts';
 import { followLinks } from '../platform/files.ts';
+import { causeOfFailedWrite, writeWhole } from '../platform/write-whole.ts';
 
 /** Returns where a path leads. It refuses a path that passes through a link in any git work tree. */
 export async function refuseRepositoryLinks(path: string, context: Context): Promise<string> {
@@ -43,8 +44,7 @@ export async function checkOutputFile(output: string, context: Context): Promise
 /** A file is replaced in one step, so a full disk leaves the old one whole. */
 export async function writeOutputFile(output: string, text: string, context: Context): Promise<void> {
   const { path, isStream } = await checkOutputFile(output, context);
-  const write = isStream ? writeFile : (await import('write-file-atomic')).default;
-  await write(path, text).catch((error: unknown) => {
-    throw new UsageError(`cannot write --output ${output} (${errorCode(error)})`);
+  await (isStream ? writeFile : writeWhole)(path, text).catch((error: unknown) => {
+    throw new UsageError(`cannot write --output ${output} (${causeOfFailedWrite(error)})`);
   });
 }

@@ -1,4 +1,5 @@
 // The CLI's standard streams. Results go to stdout, and everything else to stderr.
+import { fstatSync, writeFileSync } from 'node:fs';
 import type { Env } from '../../backends/backend.ts';
 import { errorCode, messageOf, UsageError } from '../platform/errors.ts';
 import { toJson } from '../platform/terminal.ts';
@@ -8,7 +9,7 @@ import { printable, printableLine, withoutCiCommands } from '../platform/text.ts
 export type Host = {
   env: Env;
   stdin: NodeJS.ReadStream;
-  stdout: NodeJS.WriteStream;
+  stdout: NodeJS.WriteStream & { fd?: number };
   stderr: NodeJS.WriteStream;
 };
 
@@ -31,12 +32,9 @@ export class Terminal {
   }
 
   /** Writes to stdout. It is no error if the reader has gone, as `head` does. */
-  print(text: string): Promise<void> {
-    return new Promise((resolve, reject) => {
-      this.host.stdout.write(withoutCiCommands(text), (error) => {
-        if (!error || errorCode(error) === 'EPIPE') resolve();
-        else reject(new UsageError(`cannot write to stdout: ${messageOf(error)}`));
-      });
+  async print(text: string): Promise<void> {
+    await writeAll(this.host.stdout, withoutCiCommands(text)).catch((error: unknown) => {
+      if (errorCode(error) !== 'EPIPE') throw new UsageError(`cannot write to stdout: ${messageOf(error)}`);
     });
   }
 
@@ -44,4 +42,10 @@ export class Terminal {
   printListing({ format = this.host.stdout.isTTY ? 'text' : 'json' }: ListFlags, value: unknown, text: string) {
     return this.print(format === 'json' ? toJson(value) : printable(text));
   }
+}
+
+/** Node's stream for a file that the shell opened takes a short write for success, and would cut a report in silence. */
+async function writeAll(stream: Host['stdout'], text: string): Promise<void> {
+  if (stream.fd !== undefined && fstatSync(stream.fd).isFile()) return writeFileSync(stream.fd, text);
+  return new Promise((resolve, reject) => stream.write(text, (error) => (error ? reject(error) : resolve())));
 }

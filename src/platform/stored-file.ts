@@ -6,13 +6,14 @@ import { dirname } from 'node:path';
 
 import type * as z from 'zod';
 import { at, tryParseJson } from '../../backends/json.ts';
-import { errorCode, messageOf, UsageError } from './errors.ts';
+import { errorCode, UsageError } from './errors.ts';
 import { decode, formatSize, MB } from './read-text.ts';
+import { causeOfFailedWrite, writeWhole } from './write-whole.ts';
 
-const VERSION = 1;
 const STORE_LIMIT = 400 * MB;
 
-export async function readStored<T>(file: string, schema: z.ZodType<T>): Promise<T | undefined> {
+/** `newestVersion` is the last version of this format that the schema reads. */
+export async function readStored<T>(file: string, schema: z.ZodType<T>, newestVersion = 1): Promise<T | undefined> {
   const stats = existsSync(file) && statSync(file);
   if (!stats) return undefined;
   if (stats.size > STORE_LIMIT)
@@ -20,7 +21,7 @@ export async function readStored<T>(file: string, schema: z.ZodType<T>): Promise
   // `history` reads a hundred small files, which takes several times as long through the event loop.
   const value = tryParseJson(decode(readFileSync(file)));
   const version = at(value, 'version');
-  if (typeof version === 'number' && version > VERSION) {
+  if (typeof version === 'number' && version > newestVersion) {
     throw new UsageError(
       `${file} is from a newer adversarial-review (format ${version}); upgrade. It was left as it is.`,
     );
@@ -32,10 +33,9 @@ export async function readStored<T>(file: string, schema: z.ZodType<T>): Promise
 }
 
 /** If another process may write the same file, hold its lock. */
-export async function writeStored(file: string, value: { version: typeof VERSION }): Promise<void> {
-  const { default: writeFileAtomic } = await import('write-file-atomic');
-  await writeFileAtomic(file, JSON.stringify(value), { mode: 0o600 }).catch(cannotWrite(file));
-}
+export const writeStored = (file: string, value: { version: number }) => writePrivate(file, JSON.stringify(value));
+
+export const writePrivate = (file: string, text: string) => writeWhole(file, text, 0o600).catch(cannotWrite(file));
 
 export const makePrivateFolder = (folder: string) =>
   mkdir(folder, { recursive: true, mode: 0o700 }).catch(cannotWrite(folder));
@@ -68,7 +68,5 @@ export async function withLock<T>(file: string, waitMs: number, work: () => Prom
 const cannotWrite = (file: string) => (error: unknown) => {
   if (errorCode(error) === 'ELOCKED')
     throw new UsageError(`another adversarial-review is working on ${file}; wait for it to finish`);
-  throw new UsageError(
-    `cannot write ${file} (${errorCode(error) ?? messageOf(error)}); make room there, or set XDG_STATE_HOME`,
-  );
+  throw new UsageError(`cannot write ${file} (${causeOfFailedWrite(error)}); make room there, or set XDG_STATE_HOME`);
 };

@@ -1,14 +1,14 @@
 // The `init` command: writes a commented config file that lists the CLIs that are installed.
 
 import { lstatSync } from 'node:fs';
-import { mkdir, writeFile } from 'node:fs/promises';
-import { dirname, join, resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import type { Detection } from '../../../schemas/detection.ts';
 import { userConfigPath, yamlSpellings } from '../../config/config-file.ts';
 import { PROJECT_FILE, projectConfigPaths } from '../../config/project-paths.ts';
 import { findRepository } from '../../git/repository.ts';
 import { UsageError } from '../../platform/errors.ts';
 import { printableLine } from '../../platform/text.ts';
+import { writeUserFile } from '../../platform/write-whole.ts';
 import { detectBackends } from '../../reviewers/detect.ts';
 import type { CommandContext } from '../command.ts';
 
@@ -23,8 +23,7 @@ export async function initCommand(
   );
   if (existing) throw new UsageError(`${existing} already exists, and was left as it is; edit it instead`);
   const content = configFor(await detectBackends(undefined, context));
-  await mkdir(dirname(file), { recursive: true });
-  await writeFile(file, content, { flag: 'wx' });
+  await writeUserFile(file, content);
   await context.terminal.print(`Wrote ${file}\n`);
 }
 

@@ -6,10 +6,10 @@ import { backendNamed, backends } from '../../../backends/index.ts';
 import { readUserConfig } from '../../config/config-file.ts';
 import { mergeSettings } from '../../config/settings.ts';
 import { ifMissing } from '../../platform/errors.ts';
-import { writeFiles } from '../../platform/files.ts';
 import { toJson } from '../../platform/terminal.ts';
 import { printable } from '../../platform/text.ts';
 import { unknownName } from '../../platform/validate.ts';
+import { writeUserFile } from '../../platform/write-whole.ts';
 import { neededVariables } from '../../reviewers/needed-variables.ts';
 import { type CommandContext, EXIT } from '../command.ts';
 import { commandContent, isUneditedSkill, SKILL } from '../skill.ts';
@@ -40,7 +40,7 @@ export async function installCommand({ harness: name }: { harness: string }, con
   const edited = existing !== undefined && !isUneditedSkill(existing);
   if (edited)
     terminal.say(`${file} was edited, and is left as it is; to get the new skill, move it away and run this again`);
-  else await writeFiles('.', { [file]: SKILL });
+  else await writeUserFile(file, SKILL);
   const registration = `To offer it as an MCP server too, run:\n  ${command}\n${note ? `\n${note}\n` : ''}`;
   await terminal.print(printable(edited ? registration : `Wrote ${file}\n\n${registration}`));
   return edited ? EXIT.usage : 0;

@@ -1,8 +1,5 @@
 // The `personas` commands: list and show the personas, move them between pools, and audit their findings.
 
-import { mkdir } from 'node:fs/promises';
-import { dirname } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
 import { parseDocument } from 'yaml';
 import { type Pools, readPersonaFile, readPools } from '../../config/personas/pools.ts';
 import { readAllLedgers } from '../../history/ledger-file.ts';
@@ -10,6 +7,7 @@ import { auditPersonas, readTrackRecord } from '../../history/statistics.ts';
 import type { Context } from '../../platform/context.ts';
 import { table } from '../../platform/terminal.ts';
 import { unknownName } from '../../platform/validate.ts';
+import { writeUserFile } from '../../platform/write-whole.ts';
 import type { CommandContext } from '../command.ts';
 import { openHistory } from '../saved.ts';
 import type { ListFlags } from '../terminal.ts';
@@ -38,8 +36,7 @@ export async function moveCommand(id: string, pool: keyof Pools, context: Comman
   document.set('version', 1);
   document.set('promoted', updated(promoted, pool === 'fixed'));
   document.set('demoted', updated(demoted, pool === 'outside'));
-  await mkdir(dirname(file), { recursive: true });
-  await writeFileAtomic(file, document.toString());
+  await writeUserFile(file, document.toString());
   await context.terminal.print(`${id} is in the ${pool} pool.\n`);
 }
 

@@ -1,8 +1,8 @@
 // The `pre-push` command, which reviews the commits that a push sends, and `install --hook pre-push`, which has git run it.
 
 import { existsSync } from 'node:fs';
-import { mkdir, readFile, writeFile } from 'node:fs/promises';
-import { dirname, resolve } from 'node:path';
+import { readFile } from 'node:fs/promises';
+import { resolve } from 'node:path';
 import { addAbortSignal } from 'node:stream';
 import { findPushedRanges } from '../../git/pushed-ranges.ts';
 import { findRepository, resolveRepoDir } from '../../git/repository.ts';
@@ -10,6 +10,7 @@ import { UsageError } from '../../platform/errors.ts';
 import { findProgram } from '../../platform/find-program.ts';
 import { MB, readText } from '../../platform/read-text.ts';
 import { runTool } from '../../platform/run-tool.ts';
+import { writeUserFile } from '../../platform/write-whole.ts';
 import type { CommandContext } from '../command.ts';
 import { refuseRepositoryLinks } from '../output-file.ts';
 import { type RunFlags, runCommand } from './run.ts';
@@ -45,8 +46,7 @@ export async function installHookCommand(context: CommandContext): Promise<void>
   });
   const file = await refuseRepositoryLinks(resolve(root, stdout.toString().trim()), context);
   if (!existsSync(file)) {
-    await mkdir(dirname(file), { recursive: true });
-    await writeFile(file, HOOK, { flag: 'wx', mode: 0o755 });
+    await writeUserFile(file, HOOK, 0o755);
     await terminal.print(`Wrote ${file}\n`);
   } else if ((await readFile(file, 'utf8')) === HOOK) await terminal.print(`${file} is already installed.\n`);
   else {
