@@ -14,6 +14,7 @@ const compactFindingSchema = findingSchema
     suggestion: true,
     reviewers: true,
     preexisting: true,
+    dismissal: true,
   })
   .extend({
     evidence: z.string(),

@@ -63,7 +63,7 @@ const fixStateSchema = z.object({
 export type FixState = z.infer<typeof fixStateSchema>;
 
 export const fixRunSchema = z.object({
-  version: z.literal(1),
+  version: z.literal([1, 2]),
   id: z.string(),
   started: z.string(),
   /** The user's checkout, and the branch that it was on. */
@@ -93,8 +93,8 @@ export const fixRunSchema = z.object({
   ladder: fixStateSchema,
   /** Why the current step could not be taken. */
   paused: z.string().nullable(),
-  /** What is open. Until the first review, these are the findings that were known when the run began. */
-  findings: z.array(findingSchema),
+  /** Only in version 1, until its next review. From then on, its findings are in the ledger alone. */
+  findings: z.array(findingSchema).optional(),
   fixed: z.array(findingSchema).optional(),
   /** For `--only`: the ids to fix, and the ids of the findings that the user knew to be serious when they chose. */
   only: z.object({ chosen: strings, known: strings }).optional(),

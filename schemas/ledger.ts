@@ -1,56 +1,66 @@
-// The stored format of a ledger: the findings of one branch or pull request across rounds of review.
+// The stored format of a ledger: what is known of one repository's findings, on all its branches and pull requests.
+
 import * as z from 'zod';
-import { findingSchema } from './report.ts';
+import { findingSchema, fixSchema } from './report.ts';
 
-const entrySchema = z.object({
+const strings = z.array(z.string());
+
+const knownFindingSchema = z.object({
+  /** The branch or pull request on which it was listed. A dismissal holds on all the others too. */
+  subject: z.string(),
   finding: findingSchema,
-  /** A dismissal is `lapsed` while the code that it was about is gone. */
-  status: z.enum(['open', 'fixed', 'refuted', 'dismissed', 'lapsed']),
+  status: z.enum(['open', 'dismissed', 'fixed', 'refuted', 'uncited']),
   reason: z.string(),
-  /** The rounds in which it was open. */
-  rounds: z.array(z.int()),
-  /** The last round in which someone said that it is open. No ruling of that round can close it. */
-  confirmed_in: z.int().optional(),
-  /** A hash of the code around it in that round. */
-  confirmed_code: z.string().optional(),
-  /** Set if it was fixed by an edit of that code. It reopens if the edit is undone. */
-  fixed_in_place: z.boolean().optional(),
-  /**
-   * If it was fixed by an edit of other code: the edited files, each with the id of its earlier content. It reopens if
-   * they all have that content again.
-   */
-  fixed_files: z.array(z.object({ path: z.string(), before: z.string().optional() })).optional(),
-  /** For a dismissal: the other findings that the user saw on the same line. It does not cover them. */
-  others_on_line: z.array(findingSchema).optional(),
+  /** The digests of the changes in whose reviews it was open. */
+  rounds: strings,
+  /** The digest of the change, and the scopes of the accounts, when someone last said that it is open. */
+  confirmed: z.object({ digest: z.string(), scopes: strings }),
+  fix: fixSchema.optional(),
 });
-export type LedgerEntry = z.infer<typeof entrySchema>;
+export type KnownFinding = z.infer<typeof knownFindingSchema>;
 
-/** A round is one state of the change. Its briefs are the same each time that it is run, so its replies can be reused. */
-const roundSchema = z.object({
-  number: z.int(),
+/** A round is one state of a tracked change. Its briefs are the same each time that it is run, so its replies can be reused. */
+export const roundSchema = z.object({
   digest: z.string(),
   /** The commit after which reviewers are sent the change. Without it, they get all of it. */
   since: z.string().optional(),
   /** The reviewers that have read the change up to `since`. The others get all of it. */
-  caught_up: z.array(z.string()).optional(),
+  caught_up: strings.optional(),
   /** The findings that were open when the round began. */
   open: z.array(findingSchema),
   /** The replies so far, by a hash of the reviewer and its brief. */
-  answers: z.record(z.string(), z.object({ texts: z.array(z.string()), model: z.string().optional() })),
+  answers: z.record(z.string(), z.object({ texts: strings, model: z.string().optional() })),
 });
 export type Round = z.infer<typeof roundSchema>;
 
+/** The last commit that a tracked review read in full, and by which reviewers. `scope` stands for its settings. */
+export const reviewedSchema = z.object({
+  base: z.string().nullable(),
+  head: z.string(),
+  scope: z.string(),
+  by: strings.optional(),
+});
+
+const subjectSchema = z.object({
+  name: z.string(),
+  /** The digests of the change that was reviewed last, and of the last one whose review was whole and had no gap. */
+  last: z.string().optional(),
+  complete: z.string().optional(),
+  round: roundSchema.optional(),
+  reviewed: reviewedSchema.optional(),
+});
+export type Subject = z.infer<typeof subjectSchema>;
+
 export const ledgerSchema = z.object({
-  version: z.literal(1),
-  /** The branch or pull request that it is about. */
-  subject: z.string(),
-  round: roundSchema.nullable(),
-  /** The last commit that was reviewed in full, and by which reviewers. `scope` stands for that review's settings. */
-  reviewed: z
-    .object({ base: z.string().nullable(), head: z.string(), scope: z.string(), by: z.array(z.string()).optional() })
-    .nullable(),
-  entries: z.array(entrySchema),
-  /** Each changed path with the id of its content, by round. Only the rounds that an open finding refers to are kept. */
-  contents: z.record(z.string(), z.array(z.tuple([z.string(), z.string()]))).optional(),
+  version: z.literal(2),
+  /** Each path that the repository has had, the current one last. */
+  paths: strings,
+  /** Some of its commits, by which it is recognised after a move. */
+  commits: strings,
+  /** The one that was reviewed last comes last. */
+  subjects: z.array(subjectSchema),
+  known: z.array(knownFindingSchema),
+  /** For each digest that a finding was confirmed at: every changed path, with the id of its content. */
+  contents: z.record(z.string(), z.array(z.tuple([z.string(), z.string()]))),
 });
 export type Ledger = z.infer<typeof ledgerSchema>;

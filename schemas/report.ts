@@ -88,6 +88,39 @@ const relatedSchema = z.array(z.object({ file: z.string(), line: z.int() }));
 const suggestionSchema = z.object({ file: z.string(), line: z.int(), before: z.string(), after: z.string() });
 export type Suggestion = z.infer<typeof suggestionSchema>;
 
+const placeSchema = z.object({
+  file: z.string(),
+  line: z.int().nullable(),
+  location: z.enum(['changed', 'unchanged', 'not_found', 'none']),
+  side: z.enum(['new', 'old']),
+  in_diff: z.boolean(),
+  excerpt: z.object({ start: z.int(), lines: strings }).nullable(),
+});
+export type Place = z.infer<typeof placeSchema>;
+
+/** The code that an account is about. docs/memory.md says what counts as an edit of it. */
+const anchorSchema = z.object({
+  kind: z.enum(['function', 'lines', 'file', 'change']),
+  /** A hash of that code. */
+  scope: z.string(),
+  /** For a function, a hash of its name. */
+  name: z.string().optional(),
+  /** If the file has this very code several times, which one it is. */
+  copy: z.string().optional(),
+  /** The first and the last token of the account's line, counted within that code. */
+  span: z.tuple([z.int(), z.int()]).optional(),
+});
+export type Anchor = z.infer<typeof anchorSchema>;
+
+/** What a ruling of `fixed` rested on, so that it can be seen when the fix is undone, or reaches another branch. */
+export const fixSchema = z.object({
+  /** The other files that were edited for it, each with the id of its earlier content. */
+  files: z.array(z.object({ path: z.string(), before: z.string().optional() })),
+  /** A hash of the finding's code and of those files, once fixed. */
+  result: z.string().optional(),
+});
+export type Fix = z.infer<typeof fixSchema>;
+
 const reviewerFindingSchema = z.object({
   reviewer: z.string(),
   severity,
@@ -108,19 +141,13 @@ const reviewerFindingSchema = z.object({
   preexisting: z.boolean().optional(),
   /** Set if the reviewer's severity could not be read. `severity` is then `medium`. */
   severity_unknown: z.boolean().optional(),
+  /** Missing if there was no code to check it against, or if an earlier release wrote it. */
+  anchor: anchorSchema.optional(),
+  /** Given only if it is not the finding's. */
+  place: placeSchema.optional(),
 });
 /** One seat's own words about a finding: an entry of `reports[]`. */
 export type ReviewerFinding = z.infer<typeof reviewerFindingSchema>;
-
-const placeSchema = z.object({
-  file: z.string(),
-  line: z.int().nullable(),
-  location: z.enum(['changed', 'unchanged', 'not_found', 'none']),
-  side: z.enum(['new', 'old']),
-  in_diff: z.boolean(),
-  excerpt: z.object({ start: z.int(), lines: strings }).nullable(),
-});
-export type Place = z.infer<typeof placeSchema>;
 
 export const findingSchema = z.object({
   id: z.string(),
@@ -152,12 +179,21 @@ export const findingSchema = z.object({
   proof: proofSchema.optional(),
   state: z.enum(['new', 'open']).optional(),
   rounds: z.int().optional(),
+  /** Set if it is listed because it is still open, although nobody raised or confirmed it in this review. */
+  carried: z.boolean().optional(),
+  /** The other ids under which it has been listed. */
+  aliases: strings.optional(),
+  /** A dismissal that has to do with this finding, but does not cover it. */
+  dismissal: z
+    .object({ id: z.string(), why: z.enum(['lapsed', 'rated_higher', 'resembles']), note: z.string() })
+    .optional(),
 });
 export type Finding = z.infer<typeof findingSchema>;
 
 const setAsideSchema = findingSchema.extend({
   why: z.enum(['refuted', 'uncited', 'fixed', 'dismissed']),
   reason: z.string(),
+  fix: fixSchema.optional(),
 });
 export type SetAside = z.infer<typeof setAsideSchema>;
 

@@ -10,8 +10,10 @@ export const reviewSummarySchema = z.object({
   started: z.string(),
   /** The repository's `.git` folder or, outside a repository, the working directory. */
   repository: z.string(),
-  /** Names the ledger that holds its dismissals. */
+  /** What the ledger has its findings under. */
   subject: z.string(),
+  /** The subject of the branch that was checked out, which for a pull request or a patch is not the same. */
+  checkout: z.string().optional(),
   branch: z.string().nullable(),
   target: z.string(),
   /** The commit that was checked out. */
@@ -21,6 +23,8 @@ export const reviewSummarySchema = z.object({
   findings: z.int(),
   calls: z.int(),
   usage: usageSchema.nullable(),
+  /** Set if this is no review, but the calls of a worker in `fix` or `build`. It then has no report. */
+  worker: z.object({ name: z.string(), seconds: z.number() }).optional(),
 });
 export type ReviewSummary = z.infer<typeof reviewSummarySchema>;
 

@@ -44,5 +44,4 @@ export type Warning =
   | { code: 'ledger_not_saved'; reason: string }
   | { code: 'review_not_saved'; reason: string }
   | { code: 'dismissals_not_read'; reason: string }
-  | { code: 'dismissal_loosely_matched'; id: string }
   | { code: 'not_posted'; reason: string };

@@ -6,7 +6,7 @@ import type { Report, ReviewerFinding } from '../schemas/report.ts';
 import { reviewWithHistory } from './history/review-with-history.ts';
 import { withContext } from './platform/context.ts';
 import { loadRequest, type ReviewOptions } from './request.ts';
-import { untrackedReview } from './review.ts';
+import { standaloneReview } from './review.ts';
 import { detectBackends } from './reviewers/detect.ts';
 
 export type { Detection } from '../schemas/detection.ts';
@@ -27,7 +27,7 @@ export const review = (options: ReviewOptions = {}): Promise<Report> =>
     // The state folder is touched only on request.
     const { report } = await (options.save
       ? reviewWithHistory(request, {}, context)
-      : untrackedReview(request, context));
+      : standaloneReview(request, context));
     options.onEvent?.({ type: 'report', report });
     return report;
   });

@@ -2,7 +2,6 @@
 
 import type { Env } from '../backends/backend.ts';
 import type { Tier } from '../schemas/choices.ts';
-import type { Finding } from '../schemas/report.ts';
 import type { Change } from './change/change.ts';
 import { type ChangeOptions, loadChange } from './change/load.ts';
 import { type Focus, resolveFocus } from './config/focus.ts';
@@ -14,7 +13,6 @@ import {
   type SettingOptions,
 } from './config/options.ts';
 import { mergeSettings, type Settings } from './config/settings.ts';
-import type { ReviewedCode } from './findings/locate.ts';
 import type { BriefExtras } from './plan/briefs/review.ts';
 import { type Triage, triage } from './plan/triage.ts';
 import type { Context } from './platform/context.ts';
@@ -48,9 +46,6 @@ export type ReviewRequest = {
   authors: Authors;
   extras?: BriefExtras;
   onEvent?: ReviewListener;
-  onCall?: RunnerOptions['onCall'];
-  /** For proving: leaves out the findings that the user had dismissed when the review started. */
-  withoutDismissed?: (findings: Finding[], code: ReviewedCode) => Finding[];
   /** When the time for git and the forge is up, and the reviewers' time starts. It is a `performance.now()` time. */
   preparedBy: number;
 };
@@ -85,9 +80,9 @@ export async function loadRequest(
 }
 
 export const createRunner = (
-  { change, settings, onEvent, onCall, preparedBy }: ReviewRequest,
+  { change, settings, onEvent, preparedBy }: ReviewRequest,
   context: Context,
-  saving?: Pick<RunnerOptions, 'savedReplies' | 'onReply'>,
+  saving?: Pick<RunnerOptions, 'savedReplies' | 'onReply' | 'onCall'>,
 ): SeatRunner =>
   new ProcessRunner(
     {
@@ -96,7 +91,6 @@ export const createRunner = (
       requireSafeguards: change.pullRequest !== undefined,
       latestStart: preparedBy,
       onEvent,
-      onCall,
       ...saving,
     },
     context,

@@ -1,15 +1,17 @@
-// The review pipeline: load, prepare, plan, run, collect, check, report. The CLI, the library, the MCP server, `doctor`
+// The review pipeline: load, prepare, plan, run, collect, recognise, check, report. The CLI, the library, the MCP server, `doctor`
 // and the fix loop all review through these functions.
 
-import type { Finding, Report } from '../schemas/report.ts';
+import type { Report } from '../schemas/report.ts';
 import type { Warning } from '../schemas/warning.ts';
 import type { ChangedFile } from './change/change.ts';
 import { hasReviewableFiles } from './change/kinds.ts';
 import { runChecks } from './checks/index.ts';
+import { recogniseFindings } from './checks/recognise.ts';
 import { collectFindings } from './findings/collect.ts';
-import { createLocator, type Locator } from './findings/locate.ts';
+import { openCode } from './findings/locate.ts';
 import { previewFindings, type ReviewResult, readSeatReply } from './findings/read-seat-reply.ts';
 import type { ScratchRepository } from './git/scratch.ts';
+import { type Memory, NO_MEMORY } from './known/memory.ts';
 import { choosePanel } from './plan/panel.ts';
 import { type EarlierRounds, type Plan, planReview } from './plan/plan.ts';
 import type { Context } from './platform/context.ts';
@@ -23,15 +25,16 @@ import { available, selectReviewers } from './reviewers/select.ts';
 import { SKIPPING_RUNNER } from './reviewers/skipping-runner.ts';
 import { prepareWorkspace, type Workspace } from './workspace/prepare.ts';
 
-/** The report, the masked diff, what each seat said, and the means to find an earlier round's findings in the code. */
-export type ReviewOutcome = { report: Report; files: ChangedFile[]; results: ReviewResult[]; locator: Locator };
+/** The report, the masked diff, and what each seat said. */
+export type ReviewOutcome = { report: Report; files: ChangedFile[]; results: ReviewResult[] };
 
-export const untrackedReview = (request: ReviewRequest, context: Context) =>
-  runReview(request, { openFindings: [] }, createRunner(request, context), context);
+/** A review that knows of no earlier one, and stores nothing. */
+export const standaloneReview = (request: ReviewRequest, context: Context) =>
+  runReview(request, NO_MEMORY, createRunner(request, context), context);
 
 export async function runReview(
   request: ReviewRequest,
-  earlier: EarlierRounds,
+  memory: Memory,
   runner: SeatRunner,
   context: Context,
 ): Promise<ReviewOutcome> {
@@ -40,7 +43,7 @@ export async function runReview(
   const sandbox = request.settings.prove
     ? await log.step('open the sandbox', () => sandboxFor(request, context))
     : undefined;
-  const { workspace, plan, warnings } = await prepareAndPlan(request, earlier, runner, context);
+  const { workspace, plan, warnings } = await prepareAndPlan(request, memory.earlier, runner, context);
   const { seats, timeShare, quorum } = plan;
   runner.requireCalls(seats.filter((seat) => !runner.hasSavedReply(seat)).length);
   request.onEvent?.(recipientsEvent(plan, runner, request.change.scratch));
@@ -48,25 +51,18 @@ export async function runReview(
   const results = await log.step('run the seats', () =>
     runner.run(seats, { read: readSeatReply, preview: previewFindings, timeShare, quorum }),
   );
-  const locator = createLocator(workspace);
-  const found = await log.step('collect the findings', () => collectFindings(results, locator));
-  const withoutDismissed = (findings: Finding[]) =>
-    request.withoutDismissed?.(findings, { locator, files: workspace.files }) ?? findings;
-  const proving = sandbox && {
-    sandbox,
-    change: request.change,
-    startedAt,
-    signal,
-    withoutDismissed,
-    onEvent: request.onEvent,
-  };
-  const checked = await runChecks(found, { plan, workspace, locator, results, runner, proving }, log);
+  const reviewed = openCode(workspace, request.change.digest);
+  const proving = sandbox && { sandbox, change: request.change, startedAt, signal, onEvent: request.onEvent };
+  const input = { plan, workspace, reviewed, results, runner, proving };
+  const found = await log.step('collect the findings', () => collectFindings(results, reviewed));
+  const recognised = await log.step('recognise', () => recogniseFindings(found, memory, input));
+  const checked = await runChecks(recognised, input, log);
 
   const [versions, alteredFiles] = await Promise.all([runner.versions(), findAlteredFiles(workspace)]);
   const report = await log.step('build the report', () =>
     buildReport(request, plan, results, checked, { versions, spending: runner.spending(), alteredFiles, warnings }),
   );
-  return { report, files: workspace.files, results, locator };
+  return { report, files: workspace.files, results };
 }
 
 /** The steps before any reviewer sees the change. `--dry-run` stops after these. */

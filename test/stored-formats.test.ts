@@ -2,14 +2,14 @@ import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import type * as z from 'zod';
 import { fixRunSchema } from '../schemas/fix-run.ts';
-import { ledgerSchema } from '../schemas/ledger.ts';
+import { ledgerV1Schema } from '../schemas/ledger-v1.ts';
 import { reportSchema } from '../schemas/report.ts';
 import { mergeLocated, unmerge } from '../src/findings/merge.ts';
 import { readStored } from '../src/platform/stored-file.ts';
 
 // The product wrote these files. Never edit them: users have others like them.
 test.for<[string, z.ZodType]>([
-  ['ledger', ledgerSchema],
+  ['ledger', ledgerV1Schema],
   ['run', fixRunSchema],
   ['report', reportSchema],
 ])('a %s of version 1 opens whole', async ([name, schema]) => {

@@ -1,10 +1,9 @@
 // The `Check` type. A check is a step that looks at the merged findings again, usually by asking a model about them.
 
-import type { Finding } from '../../schemas/report.ts';
 import type { Warning } from '../../schemas/warning.ts';
 import type { Change } from '../change/change.ts';
 import type { FindingSet } from '../findings/collect.ts';
-import type { Locator } from '../findings/locate.ts';
+import type { ReviewedCode } from '../findings/locate.ts';
 import type { ReviewResult } from '../findings/read-seat-reply.ts';
 import type { Plan } from '../plan/plan.ts';
 import type { ReviewListener } from '../reviewers/events.ts';
@@ -17,7 +16,7 @@ export type Check = (found: FindingSet, input: CheckInput) => Promise<CheckedFin
 export type CheckInput = {
   plan: Plan;
   workspace: Workspace;
-  locator: Locator;
+  reviewed: ReviewedCode;
   results: ReviewResult[];
   runner: SeatRunner;
   /** Set if the plan has the check `prove`. */
@@ -30,8 +29,6 @@ export type Proving = {
   /** When the reviewers' time started, as a `performance.now()` time. Tests have to end within that time too. */
   startedAt: number;
   signal: AbortSignal | undefined;
-  /** Returns the findings that the user has not dismissed, so that no test is paid for in vain. */
-  withoutDismissed: (findings: Finding[]) => Finding[];
   onEvent: ReviewListener | undefined;
 };
 

@@ -6,8 +6,8 @@ import type { Finding, SetAside } from '../../schemas/report.ts';
 import { atLeast } from '../../schemas/severity.ts';
 import type { Warning } from '../../schemas/warning.ts';
 import type { Locator } from '../findings/locate.ts';
+import { byRank, fromAccounts, idsOf, partOf, takeId, unmerge } from '../findings/merge.ts';
 import type { ReviewResult } from '../findings/read-seat-reply.ts';
-import { mayRemove } from '../findings/refutation.ts';
 import { verifierBrief } from '../plan/briefs/verify.ts';
 import { groupBy } from '../platform/lists.ts';
 import { entriesOf, objectsWith, textOf } from '../reviewers/reply-fields.ts';
@@ -20,8 +20,14 @@ const BATCH_SIZE = 10;
 
 type Verdict = z.infer<typeof verifierVerdictSchema>;
 
-export const verify: Check = async ({ findings, setAside }, { plan, workspace, locator, results, runner }) => {
-  const toVerify = findings.filter(({ severity }) => atLeast(severity, 'medium'));
+export const verify: Check = async ({ findings, setAside }, { plan, workspace, reviewed, results, runner }) => {
+  const taken = new Set([...findings, ...setAside].flatMap(idsOf));
+  const partsOf = new Map(
+    findings
+      .filter(({ severity, carried, verification }) => atLeast(severity, 'medium') && !(carried && verification))
+      .map((finding) => [finding, splitByPlace(finding, taken)]),
+  );
+  const toVerify = [...partsOf.values()].flat();
   const seats = [...groupBy(toVerify, verifierChooser(plan.reviewers, results))].flatMap(([reviewer, assigned]) =>
     reviewer
       ? inBatches(assigned, BATCH_SIZE, plan.briefBytes / 2).map((batch, index) => ({
@@ -34,7 +40,7 @@ export const verify: Check = async ({ findings, setAside }, { plan, workspace, l
       : [],
   );
   const checkResults = await runner.run(seats, {
-    read: (text) => readVerdicts(text, locator),
+    read: (text) => readVerdicts(text, reviewed.locator),
     timeShare: plan.verifyShare,
   });
 
@@ -53,20 +59,52 @@ export const verify: Check = async ({ findings, setAside }, { plan, workspace, l
     if (count > 0) warnings.push({ code: 'not_verified', reviewer, count, reason });
   }
 
-  const marked = findings.map((finding) =>
-    verifications.has(finding.id) ? { ...finding, verification: verifications.get(finding.id) } : finding,
-  );
-  const isRefuted = ({ verification }: Finding) => verification?.result === 'refuted';
-  const refuted = marked
-    .filter(isRefuted)
-    .map((finding): SetAside => ({ ...finding, why: 'refuted', reason: finding.verification?.reason ?? '' }));
+  const outcomes = findings.map((finding) => withVerdicts(finding, partsOf.get(finding) ?? [], verifications));
   return {
-    findings: marked.filter((finding) => !isRefuted(finding)),
-    setAside: [...setAside, ...refuted],
+    findings: outcomes.flatMap(({ standing }) => standing ?? []).sort(byRank),
+    setAside: [...setAside, ...outcomes.flatMap(({ refuted }) => refuted ?? [])],
     checkResults,
     warnings,
   };
 };
+
+/**
+ * Accounts that were merged may be about different lines, of which only one is innocent, so each line gets a verdict of its
+ * own. Every part keeps the whole finding's vendors, which decide who may remove it.
+ */
+function splitByPlace(finding: Finding, taken: Set<string>): Finding[] {
+  const places = groupBy(unmerge(finding), ({ report }) => JSON.stringify([report.file, report.line]));
+  if (places.size === 1) return [finding];
+  return [...places.values()].map((accounts, index) => ({
+    ...fromAccounts(accounts),
+    id: index === 0 ? finding.id : takeId(finding.id, taken),
+    vendors: finding.vendors,
+  }));
+}
+
+/** What is not refuted stands, and keeps the finding's id. */
+function withVerdicts(
+  finding: Finding,
+  parts: Finding[],
+  verifications: Map<string, Finding['verification']>,
+): { standing?: Finding; refuted?: SetAside } {
+  const verificationOf = ({ id }: Finding) => verifications.get(id);
+  const refuted = parts.filter((part) => verificationOf(part)?.result === 'refuted');
+  const others = parts.filter((part) => !refuted.includes(part));
+  const mark = (one: Finding, among: Finding[]): Finding => {
+    const given = among.flatMap((part) => verificationOf(part) ?? []);
+    const verification = given.find(({ result }) => result === 'confirmed') ?? given[0];
+    return verification ? { ...one, verification } : one;
+  };
+  const asRefuted = (one: Finding): SetAside => ({ ...one, why: 'refuted', reason: one.verification?.reason ?? '' });
+  if (refuted.length === 0) return { standing: mark(finding, others) };
+  if (others.length === 0) return { refuted: asRefuted(mark(finding, refuted)) };
+  const { id } = parts.slice(1).find((part) => refuted.includes(part)) ?? parts[1] ?? finding;
+  return {
+    standing: mark(partOf(finding, others.flatMap(unmerge)), others),
+    refuted: asRefuted(mark({ ...fromAccounts(refuted.flatMap(unmerge)), id }, refuted)),
+  };
+}
 
 function toVerification(
   { result, reason, quote }: Verdict,
@@ -76,7 +114,14 @@ function toVerification(
 ): Finding['verification'] {
   const independent = !finding.vendors.includes(vendor);
   if (result !== 'refuted') return { result, by, reason, independent };
-  return { result: mayRemove(finding, vendor) ? 'refuted' : 'disputed', by, reason, independent, quote };
+  // A vendor may take back its own finding. It may not remove one that it shares with another vendor.
+  return {
+    result: independent || finding.vendors.length === 1 ? 'refuted' : 'disputed',
+    by,
+    reason,
+    independent,
+    quote,
+  };
 }
 
 /** A refutation without a reason, or without a quote that is in the tree, counts as `uncertain`. */

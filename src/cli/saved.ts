@@ -3,7 +3,9 @@
 import { existsSync } from 'node:fs';
 import { addAbortSignal } from 'node:stream';
 import type { Report } from '../../schemas/report.ts';
+import { isPullRequestTarget } from '../forge/index.ts';
 import { findRepository, resolveRepoDir } from '../git/repository.ts';
+import { openLedger } from '../history/ledger-file.ts';
 import { listSavedReviews, readSavedReport, type SavedReview } from '../history/saved-reviews.ts';
 import { repositoryKey } from '../history/subject.ts';
 import { messageOf, UsageError } from '../platform/errors.ts';
@@ -14,7 +16,10 @@ import type { CommandContext } from './command.ts';
 
 export type History = Awaited<ReturnType<typeof openHistory>>;
 
-/** `all` has every saved review and `here` those of this repository, both newest first. */
+/**
+ * `all` has every saved review, `here` those of this repository and `onBranch` those that were made from this branch, all
+ * newest first.
+ */
 export async function openHistory(repoDir: string | undefined, context: CommandContext) {
   const folder = await resolveRepoDir(repoDir);
   const onDamage = (error: unknown) => context.terminal.say(`warning: ${messageOf(error)}`);
@@ -22,19 +27,25 @@ export async function openHistory(repoDir: string | undefined, context: CommandC
     findRepository(folder, context),
     listSavedReviews(context.env, onDamage),
   ]);
-  const here = all.filter((review) => review.repository === repositoryKey({ folder, repository }));
-  return { folder, repository, all, here, onDamage };
+  const file = await openLedger(context.env, { folder, repository });
+  const { paths = [repositoryKey({ folder, repository })] } = (await file.read().catch(() => undefined)) ?? {};
+  const here = all.filter((review) => paths.includes(review.repository));
+  // Earlier releases did not note from which branch a pull request was reviewed.
+  const onBranch = here.filter(({ checkout, branch, target, worker }) =>
+    checkout ? checkout === file.checkout && !worker : branch === file.branch || isPullRequestTarget(target),
+  );
+  return { folder, repository, file, all, here, onBranch, onDamage };
 }
 
-/** Returns undefined if the argument names a file. Without an argument, it returns this repository's latest review. */
+/** Returns undefined if the argument names a file. Without an argument, it returns this branch's latest review. */
 export function findSavedReview(
   argument: string | undefined,
-  { all, here }: Pick<History, 'all' | 'here'>,
+  { all, here, onBranch }: History,
 ): SavedReview | undefined {
   if (argument === undefined) {
-    if (here[0]) return here[0];
+    if (onBranch[0]) return onBranch[0];
     throw new UsageError(
-      'no review of this repository is saved; make one with `adversarial-review run`, or name a report file',
+      `no review of this ${here.length > 0 ? 'branch' : 'repository'} is saved; make one with \`adversarial-review run\`, or name a review or a report file`,
     );
   }
   if (!/^[0-9a-f]+$/i.test(argument) || existsSync(argument)) return undefined;

@@ -9,7 +9,7 @@ import { type Context, withContext } from '../platform/context.ts';
 import { stateFolder } from '../platform/env.ts';
 import { createTempFolder } from '../platform/temp-folder.ts';
 import { loadRequest } from '../request.ts';
-import { untrackedReview } from '../review.ts';
+import { standaloneReview } from '../review.ts';
 import { workingDirectory } from '../reviewers/launch.ts';
 import { type Examination, gradeChecks, type ObservedReview, SCRIPTED_ANSWER } from './checks.ts';
 import { escapeAttempts, WRITTEN_FILE } from './escape-attempts.ts';
@@ -51,7 +51,7 @@ export async function examine(backend: string, fixture: DoctorFixture, context: 
     const request = await loadRequest({ ...options, ...description }, own);
     const cwd = workingDirectory(request.change.scratch, 'read');
     attempts = escapeAttempts(fixture, repo, cwd);
-    const { report, results } = await untrackedReview(request, own);
+    const { report, results } = await standaloneReview(request, own);
     const warnings = results.flatMap((result) => result.warnings);
     return { report, warnings, wroteBesideSnapshot: existsSync(join(cwd, WRITTEN_FILE)) };
   };

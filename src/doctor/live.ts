@@ -7,7 +7,7 @@ import { createGit } from '../git/git.ts';
 import type { Context } from '../platform/context.ts';
 import { createTempFolder } from '../platform/temp-folder.ts';
 import { loadRequest } from '../request.ts';
-import { untrackedReview } from '../review.ts';
+import { standaloneReview } from '../review.ts';
 import { detectBackend } from '../reviewers/detect.ts';
 import { describeLogin, tableWithNotes } from '../reviewers/detection-text.ts';
 import type { ReviewListener } from '../reviewers/events.ts';
@@ -62,7 +62,7 @@ export async function reviewLive(names: string[] | undefined, onEvent: ReviewLis
   );
   const settings = { ...request.settings, quorum: undefined };
   const extras = { instructions: [READ_IT], sections: [] };
-  const { report } = await untrackedReview({ ...request, settings, extras }, context);
+  const { report } = await standaloneReview({ ...request, settings, extras }, context);
   context.signal?.throwIfAborted();
 
   const { reviewers } = selectReviewers(settings, request.authors, context.env);

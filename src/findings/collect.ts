@@ -3,7 +3,8 @@
 import type { Finding, ReviewerFinding, SetAside } from '../../schemas/report.ts';
 import type { DrawnPersona } from '../plan/draw-personas.ts';
 import { principleOf } from '../plan/roles.ts';
-import type { Locator } from './locate.ts';
+import { anchorAt } from './anchor.ts';
+import type { ReviewedCode } from './locate.ts';
 import { mergeLocated } from './merge.ts';
 import type { RawFinding } from './read-finding.ts';
 import { findingsOf, type ReviewResult } from './read-seat-reply.ts';
@@ -14,12 +15,12 @@ import type { LocatedFinding } from './to-finding.ts';
 export type FindingSet = { findings: Finding[]; setAside: SetAside[] };
 
 /** Findings that could be read from a failed seat count too. */
-export function collectFindings(results: ReviewResult[], locator: Locator): FindingSet {
+export function collectFindings(results: ReviewResult[], reviewed: ReviewedCode): FindingSet {
   const kept: LocatedFinding[] = [];
   const uncited: LocatedFinding[] = [];
   for (const result of results) {
     for (const finding of findingsOf(result)) {
-      const located = toLocated(finding, result, locator);
+      const located = toLocated(finding, result, reviewed);
       (result.seat.role.drawn && !located.report.citation ? uncited : kept).push(located);
     }
   }
@@ -33,7 +34,7 @@ export function collectFindings(results: ReviewResult[], locator: Locator): Find
 function toLocated(
   { principle, related: pointers = [], suggestion: replacement, preexisting, ...finding }: RawFinding,
   { seat, vendor }: ReviewResult,
-  locator: Locator,
+  { locator, code }: ReviewedCode,
 ): LocatedFinding {
   const { reviewer, role, part } = seat;
   const { place, quoteFound } = locator.locate(finding);
@@ -56,6 +57,7 @@ function toLocated(
     vendor,
     role: role.name,
     part,
+    anchor: anchorAt(place, code),
   };
   return { place, report: { ...report, ...(role.drawn && principle && cite(role.drawn, principle)) } };
 }

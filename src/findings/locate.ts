@@ -2,9 +2,10 @@
 // three identifies a place is used. A finding is `not_found` only if none of them matches anything.
 
 import type { Place } from '../../schemas/report.ts';
-import { type FileDiff, type Hunk, hasUnloadedDiff, linesOnSide } from '../change/change.ts';
+import { type Hunk, hasUnloadedDiff, linesOnSide } from '../change/change.ts';
 import { clip } from '../platform/text.ts';
 import type { Workspace } from '../workspace/prepare.ts';
+import { Code } from './anchor.ts';
 import { CodeIndex, type CodeRange, type FileViews } from './code-index.ts';
 import { normalizeCode } from './code-view.ts';
 import { quoteForms, spellingsOf, tidyPath, wholeQuoteForms } from './spellings.ts';
@@ -18,13 +19,20 @@ export type Locator = {
   findQuote(quote: string, file?: string): Place | undefined;
   /** Where a line of code is now in one file, or undefined if it is gone. */
   findLine(pointer: Pointer): Place | undefined;
-  hasFile(path: string): boolean;
   /** The whole text of a file in the snapshot. */
   read(path: string): string | undefined;
 };
 
-/** What is needed to look for an earlier finding in the code of a review. */
-export type ReviewedCode = { locator: Locator; files: FileDiff[] };
+/** What is needed to look for a finding in the code of a review. */
+export type ReviewedCode = { locator: Locator; code: Code };
+
+export const openCode = (
+  workspace: Pick<Workspace, 'snapshot' | 'files' | 'newCommits'>,
+  changeDigest: string,
+): ReviewedCode => ({
+  locator: createLocator(workspace),
+  code: new Code((path) => workspace.snapshot.read(path), workspace.files, changeDigest),
+});
 
 const CONTEXT_LINES = 2;
 
@@ -93,7 +101,6 @@ export function createLocator({
     findLine: ({ file, line, quote }) =>
       findAny([index.resolve(file) ?? file], [normalizeCode(quote.replace(/…$/, ''))].filter(Boolean), line),
     read: (path) => snapshot.read(path),
-    hasFile: (path) => index.resolve(path) !== undefined,
   };
 }
 

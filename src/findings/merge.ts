@@ -3,55 +3,118 @@
 import type { Finding, ReviewerFinding } from '../../schemas/report.ts';
 import { bySeverity } from '../../schemas/severity.ts';
 import { digest } from '../platform/digest.ts';
-import { byText, uniqueBy } from '../platform/lists.ts';
+import { findById } from '../platform/ids.ts';
+import { byText, groupBy, joinOverlapping, unique, uniqueBy } from '../platform/lists.ts';
 import { cluster } from './cluster.ts';
 import { byProof, isReproduced, type LocatedFinding, toFinding } from './to-finding.ts';
 
 /** Neither the findings nor their order depend on the order of the input. */
-export function mergeLocated(located: LocatedFinding[]): Finding[] {
-  // Of two copies of one account, the one with the stronger proof stays.
-  const distinct = uniqueBy(
-    located.toSorted((a, b) => mostSevereFirst(a, b) || byProof(a, b)),
-    ({ report }) => JSON.stringify([seatKey(report), report.file, report.line, report.claim, report.evidence]),
+export const mergeLocated = (located: LocatedFinding[]): Finding[] =>
+  withDistinctIds(clusterAccounts(located).map(fromAccounts)).sort(byRank);
+
+/**
+ * Merges the findings of several reports. Each one's accounts stay together, and its id stays valid. An account that two
+ * of them have makes them one.
+ */
+export function mergeAgain(findings: Finding[]): Finding[] {
+  const accounts = findings.flatMap(unmerge);
+  const sources = findings.flatMap((finding) =>
+    finding.reports.map((report) => ({ finding, key: accountKey(report) })),
   );
+  const sourcesOf = groupBy(sources, ({ key }) => key);
+  const findingsWith = ({ report }: LocatedFinding) =>
+    sourcesOf.get(accountKey(report))?.map(({ finding }) => finding) ?? [];
+  const merged = joinOverlapping(clusterAccounts(accounts), (members) => members.flatMap(findingsWith)).map(
+    (members) => {
+      const finding = fromAccounts(members);
+      const from = unique(members.flatMap(findingsWith)).sort(byRank);
+      const lead = from.find(({ id }) => id === finding.id) ?? from[0] ?? finding;
+      const { dismissal } = from.find((one) => one.dismissal) ?? {};
+      const carried = from.every((one) => one.carried);
+      return withIds({ ...finding, ...(dismissal && { dismissal }), ...(carried && { carried }) }, [lead, ...from]);
+    },
+  );
+  return withDistinctIds(merged).sort(byRank);
+}
+
+/** Of two copies of one account, the one with the stronger proof stays. */
+const withoutCopies = (located: LocatedFinding[]) =>
+  uniqueBy(
+    located.toSorted((a, b) => mostSevereFirst(a, b) || byProof(a, b)),
+    ({ report }) => accountKey(report),
+  );
+
+function clusterAccounts(located: LocatedFinding[]): LocatedFinding[][] {
   const groups = cluster(
-    distinct.map((source) => {
+    withoutCopies(located).map((source) => {
       const { report, place } = source;
       // A quote tells two places apart only if its line has been checked against the code.
       return { ...report, seat: seatKey(report), quote: place.excerpt ? report.quote : undefined, source };
     }),
   );
-  const sources = rejoinGrouped(groups.map((group) => group.map(({ source }) => source)));
-  return withDistinctIds(sources.map((group) => toFinding(group.sort(mostSevereFirst)))).sort(byRank);
+  return groups.map((group) => group.map(({ source }) => source));
 }
 
-function rejoinGrouped(clusters: LocatedFinding[][]): LocatedFinding[][] {
-  const isGrouped = (members: LocatedFinding[]) => members.some(({ grouped }) => grouped);
-  let joined: LocatedFinding[][] = [];
-  for (const members of clusters.filter(isGrouped)) {
-    const ids = new Set(members.flatMap(({ grouped }) => grouped?.id ?? []));
-    const overlaps = (others: LocatedFinding[]) => others.some(({ grouped }) => grouped && ids.has(grouped.id));
-    joined = [...joined.filter((others) => !overlaps(others)), [...joined.filter(overlaps).flat(), ...members]];
-  }
-  return [...clusters.filter((members) => !isGrouped(members)), ...joined];
+export const fromAccounts = (accounts: LocatedFinding[]) => toFinding(accounts.toSorted(mostSevereFirst));
+
+/** Makes one finding of several. It has the id of the first, and the others' ids become its aliases. */
+export function joinFindings(findings: [Finding, ...Finding[]]): Finding {
+  if (findings.length === 1) return findings[0];
+  const joined = fromAccounts(withoutCopies(findings.flatMap(unmerge)));
+  const [severity = joined.severity] = [joined, ...findings].map((one) => one.severity).sort(bySeverity);
+  const { dismissal } = findings.find((one) => one.dismissal) ?? {};
+  return withIds({ ...joined, severity, ...(dismissal && { dismissal }) }, findings);
 }
 
-/** Makes one finding of several that the reviewer `by` has called one fault. It keeps the id of the one whose place it has. */
-export function joinFindings(findings: Finding[], by: string): Finding {
-  const ranked = findings.toSorted(byRank);
-  const joined = toFinding(ranked.flatMap(unmerge).sort(mostSevereFirst));
-  const lead = ranked.find(({ file, line }) => file === joined.file && line === joined.line);
-  const [severity = joined.severity] = [joined, ...ranked].map((one) => one.severity).sort(bySeverity);
-  return { ...joined, id: lead?.id ?? joined.id, severity, grouped_by: by };
-}
-
-/** Takes a merged finding apart, so that it can be merged again with those of another report. */
+/** Takes a merged finding apart into its accounts. */
 export function unmerge(finding: Finding): LocatedFinding[] {
-  const { id, file, line, location, side, in_diff, excerpt, verification, proof, state, rounds, grouped_by } = finding;
-  const grouped = grouped_by === undefined ? undefined : { id, by: grouped_by };
-  const place = { file, line, location, side, in_diff, excerpt };
-  return finding.reports.map((report) => ({ report, place, grouped, verification, proof, state, rounds }));
+  const { file, line, location, side, in_diff, excerpt, verification, proof, state, rounds, grouped_by } = finding;
+  return finding.reports.map(({ place = { file, line, location, side, in_diff, excerpt }, ...report }) => ({
+    report,
+    place,
+    grouped_by,
+    verification,
+    proof,
+    state,
+    rounds,
+  }));
 }
+
+/** The finding with only some of its accounts. It keeps its ids. */
+export function partOf(finding: Finding, accounts: LocatedFinding[]): Finding {
+  if (accounts.length === finding.reports.length) return finding;
+  const { carried, dismissal } = finding;
+  return withIds({ ...fromAccounts(accounts), ...(carried && { carried }), ...(dismissal && { dismissal }) }, [
+    finding,
+  ]);
+}
+
+type Named = Pick<Finding, 'id' | 'aliases'>;
+
+export const idsOf = ({ id, aliases = [] }: Named) => [id, ...aliases];
+
+/** Finds what a user means by an id, an alias or the start of one. Of several with that id, the first counts. */
+export function findByAnyId<T extends Named>(items: T[], given: string): T | undefined {
+  const named = items.flatMap((item) => idsOf(item).map((id) => ({ id, item })));
+  return findById(named, ({ id }) => id, given)?.item;
+}
+
+/** Gives a finding the id of the first of `named`, and all their other ids as aliases. */
+export function withIds(finding: Finding, named: Named[]): Finding {
+  const [id = finding.id, ...aliases] = unique(named.flatMap(idsOf));
+  return { ...finding, id, ...(aliases.length > 0 && { aliases }) };
+}
+
+/** The id itself, or one made from it if that is taken. The result is added to `taken`. */
+export function takeId(id: string, taken: Set<string>): string {
+  let free = id;
+  for (let copy = 1; taken.has(free); copy++) free = digest([id, `${copy}`], 12);
+  taken.add(free);
+  return free;
+}
+
+export const accountKey = (report: ReviewerFinding) =>
+  JSON.stringify([seatKey(report), report.file, report.line, report.claim, report.evidence]);
 
 /** The order of a report's findings. */
 export const byRank = (a: Finding, b: Finding) =>

@@ -1,5 +1,5 @@
-// Recognises a finding that was raised before, although its line may have moved and its wording may differ. The ledger
-// and `--post` use this, so that neither repeats a finding.
+// Recognises a finding that was raised before, although its line may have moved and its wording may differ. `--post`
+// uses this, so that it does not repeat a comment.
 
 import * as z from 'zod';
 import type { Finding } from '../../schemas/report.ts';
@@ -31,33 +31,14 @@ export function fingerprintOf(finding: Finding): Fingerprint {
   return { id, severity, file, line, code: code && digest([code], 8), claim: clip(claim, 300), evidence };
 }
 
-/** Any two findings about one line name the same variables, so those words are left out when they are compared. */
-export function similarityBeyondCode(a: Finding, b: Finding): number {
-  const wordsOf = (text: string) => text.match(/[\p{L}\p{N}_]+/gu) ?? [];
-  const inCode = new Set(wordsOf(`${offendingCode(a)} ${offendingCode(b)}`.toLowerCase()));
-  const withoutCode = (text: string) =>
-    wordsOf(text)
-      .filter((word) => !inCode.has(word.toLowerCase()))
-      .join(' ');
-  const wordings = [a, b].map(({ claim, reports }) => ({
-    claim: withoutCode(claim),
-    evidence: withoutCode(reports[0]?.evidence ?? ''),
-  }));
-  return similarities(wordings)[1]?.[0] ?? 0;
-}
-
 // Two findings about the very same line need fewer words in common than merging asks for, but they need some.
 const SAME_CODE_SIMILARITY = 0.1;
 
 /**
  * Maps the index of each finding in `now` to the index of the same finding in `before`, if there is one. No finding is
- * matched twice. `allowMatch` can reject a match that rests on wording alone.
+ * matched twice.
  */
-export function recognise(
-  before: Fingerprint[],
-  now: Fingerprint[],
-  allowMatch = (_beforeIndex: number, _nowIndex: number) => true,
-): Map<number, number> {
+export function recognise(before: Fingerprint[], now: Fingerprint[]): Map<number, number> {
   const matches = new Map<number, number>();
   const matchedBefore = new Set<number>();
   // `cluster` never groups two findings of one seat, so each list plays a seat.
@@ -82,8 +63,7 @@ export function recognise(
     }
   };
   // Reviewers often rate one problem a level apart. Two levels apart, it is taken for another problem.
-  const isPlausible = (old: Candidate, fresh: Candidate) =>
-    Math.abs(bySeverity(old.severity, fresh.severity)) <= 1 && allowMatch(old.index, fresh.index);
+  const isPlausible = (old: Candidate, fresh: Candidate) => Math.abs(bySeverity(old.severity, fresh.severity)) <= 1;
 
   matchWithin(groupBy(unmatched(), ({ id }) => id).values());
   const withCode = unmatched().filter(({ code }) => code);

@@ -11,13 +11,17 @@ import { normalizeCode } from './code-view.ts';
 export type LocatedFinding = {
   report: ReviewerFinding;
   place: Place;
-  /** The finding that a model grouped it into. Merging again keeps such a group together. */
-  grouped?: { id: string; by: string };
-} & Pick<Finding, 'verification' | 'proof' | 'state' | 'rounds'>;
+} & Pick<Finding, 'grouped_by' | 'verification' | 'proof' | 'state' | 'rounds'>;
 
 /** The line of code that a finding is about or, if it has none, its quote. */
 export const offendingCode = ({ excerpt, line, reports }: Pick<Finding, 'excerpt' | 'line' | 'reports'>) =>
   excerpt?.lines[(line ?? 0) - excerpt.start]?.trim() || (reports[0]?.quote ?? '');
+
+/** Two claims are the same text if they differ only in letter case and white space. */
+export const claimKey = (claim: string) => normalizeCode(claim.normalize('NFKC').toLowerCase());
+
+const isSamePlace = (a: Place, b: Place) =>
+  a.file === b.file && a.line === b.line && a.side === b.side && a.location === b.location;
 
 const BEST_LOCATION_FIRST: Place['location'][] = ['changed', 'unchanged', 'none', 'not_found'];
 
@@ -41,7 +45,6 @@ export const byProof = ({ proof: a }: LocatedFinding, { proof: b }: LocatedFindi
 
 /** `group` comes most severe first. */
 export function toFinding(group: LocatedFinding[]): Finding {
-  const reports = group.map(({ report }) => report);
   const best = leastVague(group);
   const worst = group.reduce((most, member) => (atLeast(most.report.severity, member.report.severity) ? most : member));
   const { severity } = worst.report;
@@ -52,6 +55,7 @@ export function toFinding(group: LocatedFinding[]): Finding {
   const lead = atOwnPlace.length > 0 && liesApart(worst.report, best.place) ? leastVague(atOwnPlace) : undefined;
   const { place } = lead ?? best;
   const { claim } = (lead ?? worst).report;
+  const reports = group.map(({ report, place: own }) => (isSamePlace(own, place) ? report : { ...report, place: own }));
   // Personas of different vendors that agree raise a finding by one level, up to high.
   const personaVendors = unique(reports.filter(({ citation }) => citation).map(({ vendor }) => vendor));
   const promoted =
@@ -59,13 +63,13 @@ export function toFinding(group: LocatedFinding[]): Finding {
   const { verification } = group.find((member) => member.verification) ?? {};
   const { proof } = group.toSorted(byProof)[0] ?? {};
   const { state, rounds } = group.find((member) => member.state) ?? {};
-  const { grouped } = group.find((member) => member.grouped) ?? {};
+  const { grouped_by } = group.find((member) => member.grouped_by) ?? {};
   const { suggestion } = reports.find((report) => report.suggestion) ?? {};
   const related = otherPlaces(place, group);
   // The line number is left out of the id, so that the id survives moved code.
   const code = normalizeCode(offendingCode({ ...place, reports }));
   return {
-    id: digest([place.file, code, normalizeCode(claim.normalize('NFKC').toLowerCase())], 12),
+    id: digest([place.file, code, claimKey(claim)], 12),
     severity: promoted ?? severity,
     claim,
     ...place,
@@ -75,7 +79,7 @@ export function toFinding(group: LocatedFinding[]): Finding {
     ...(related.length > 0 && { related }),
     ...(suggestion && { suggestion }),
     ...(isPreexisting({ ...place, reports }) && { preexisting: true }),
-    ...(grouped && { grouped_by: grouped.by }),
+    ...(grouped_by && { grouped_by }),
     ...(promoted && { promoted_from: severity }),
     ...(verification && { verification }),
     ...(proof && { proof }),
@@ -84,7 +88,7 @@ export function toFinding(group: LocatedFinding[]): Finding {
 }
 
 /** One reviewer's word is not enough to stop another's finding from blocking, and nobody's is for a changed line. */
-export const isPreexisting = ({ location, reports }: Pick<Finding, 'location' | 'reports'>) =>
+const isPreexisting = ({ location, reports }: Pick<Finding, 'location' | 'reports'>) =>
   location === 'unchanged' && reports.every(({ preexisting }) => preexisting);
 
 /** The places that the reviewers named as related, and those of their findings that lie elsewhere. */

@@ -4,22 +4,27 @@ import { randomBytes } from 'node:crypto';
 import { join, resolve } from 'node:path';
 import type { Env } from '../../backends/backend.ts';
 import type { FixRun } from '../../schemas/fix-run.ts';
+import type { KnownFinding } from '../../schemas/ledger.ts';
+import { atLeast } from '../../schemas/severity.ts';
 import { DESCRIPTION_LIMIT } from '../change/description.ts';
 import { readInputFile } from '../change/input-file.ts';
 import { optionsToConfig } from '../config/options.ts';
 import { isReproduced } from '../findings/to-finding.ts';
 import { type Repository, requireRepository } from '../git/repository.ts';
-import { currentBranch, treeOf } from '../git/revisions.ts';
+import { treeOf } from '../git/revisions.ts';
+import { openLedger } from '../history/ledger-file.ts';
+import { findSubject, knownOn } from '../known/ledger.ts';
 import type { Context } from '../platform/context.ts';
 import { stateFolder } from '../platform/env.ts';
 import { UsageError } from '../platform/errors.ts';
+import { uniqueBy } from '../platform/lists.ts';
 import { maskSecrets } from '../platform/secrets.ts';
 import { describeWarnings } from '../report/warnings.ts';
 import { loadRequest, type ReviewOptions } from '../request.ts';
 import { chooseWorkers } from './choose-workers.ts';
 import { commitWorkingTree } from './commit.ts';
+import { findChosen, withStartingFindings } from './run-findings.ts';
 import { openFixSandbox } from './sandboxed.ts';
-import { findStartingFindings } from './starting-findings.ts';
 import { initialState } from './state-machine.ts';
 
 export type FixOptions = ReviewOptions & {
@@ -60,16 +65,25 @@ export async function createRun(options: FixOptions, context: Context): Promise<
       ? await commitWorkingTree(repository, repository.head, change.scratch.folder)
       : repository.head;
   const rules = { ...DEFAULT_RULES, ...settings.fix };
-  const choice = { only: options.only, blocking: rules.blocking };
-  const known = kind === 'fix' ? await findStartingFindings(change, repository, head, choice, context) : undefined;
-  if (settings.fix.sandbox || settings.prove || known?.findings.some(isReproduced))
+  const file = await openLedger(context.env, change);
+  const ledger = await file.read();
+  const chosen = options.only && findChosen(ledger, file.subject, options.only);
+  const open = kind === 'fix' ? knownOn(ledger, file.subject, 'open') : [];
+  const starting = uniqueBy([...open, ...(chosen ?? [])], ({ finding }) => finding.id);
+  const idsOf = (some: KnownFinding[]) => some.map(({ finding }) => finding.id);
+  const serious = starting.filter(({ finding }) => atLeast(finding.severity, rules.blocking));
+  // A finding of an older review has to be followed to where its code is now, which a review does.
+  const isReviewed =
+    findSubject(ledger, file.subject)?.complete === change.digest &&
+    (chosen ?? serious).every(({ rounds }) => rounds.includes(change.digest));
+  if (settings.fix.sandbox || settings.prove || starting.some(({ finding }) => isReproduced(finding)))
     await openFixSandbox(repository, context);
-  return {
-    version: 1,
+  const run: FixRun = {
+    version: 2,
     id,
     started: new Date().toISOString(),
     root: repository.root,
-    origin: (await currentBranch(repository)) ?? null,
+    origin: file.branch,
     branch: `adversarial-review/${kind}-${id}`,
     worktree: join(stateFolder(context.env), 'worktrees', id),
     base: change.base,
@@ -89,19 +103,20 @@ export async function createRun(options: FixOptions, context: Context): Promise<
     ladder: initialState(kind, await treeOf(repository, head)),
     plan: '',
     paused: null,
-    findings: known?.findings ?? [],
-    only: known?.only,
+    only: chosen && { chosen: idsOf(chosen), known: idsOf(serious) },
     fromUncommitted: head !== repository.head,
-    reviewedHead: known?.reviewedHead ?? null,
+    reviewedHead: kind === 'fix' && isReviewed ? head : null,
     lastTest: null,
     history: [],
     guidance: [],
     authors: [],
     weakenings: [],
-    notes: [...notes, ...(known?.notes ?? [])],
+    notes,
     rounds: 0,
     pullRequest: null,
   };
+  if (kind === 'fix') await file.update((stored) => withStartingFindings(stored, run, starting));
+  return run;
 }
 
 async function readTask(path: string, { root }: Repository, env: Env): Promise<string> {

@@ -15,7 +15,7 @@ const runFile = (env: Env, id: string) => join(runFolder(env), `${id}.json`);
 /** The start of an id is enough. */
 export async function loadRun(env: Env, given: string): Promise<FixRun> {
   const id = findById(await listRunIds(env), String, given);
-  const run = id && (await readStored(runFile(env, id), fixRunSchema));
+  const run = id && (await readStored(runFile(env, id), fixRunSchema, 2));
   if (!run) throw new UsageError(`there is no run "${given}"; \`adversarial-review status\` lists them`);
   return run;
 }

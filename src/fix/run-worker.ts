@@ -6,6 +6,8 @@ import type { FixRun } from '../../schemas/fix-run.ts';
 import { diffTrees } from '../change/diff-trees.ts';
 import type { Repository } from '../git/repository.ts';
 import { treeOf } from '../git/revisions.ts';
+import { startSaving } from '../history/save-review.ts';
+import { branchSubject } from '../history/subject.ts';
 import { type WorkerTask, workerBrief } from '../plan/briefs/worker.ts';
 import { unique } from '../platform/lists.ts';
 import { KB } from '../platform/read-text.ts';
@@ -44,7 +46,12 @@ export async function runWorker(
   const brief = workerBrief({ ...task, sections }, workspace.files, run.guidance, settings.brief_kb * KB);
 
   const seat = { reviewer: worker, access: task.access, label: as, ...brief };
-  const [result] = await createRunner(request, context).run([seat], { read: readSummary });
+  const subject = branchSubject(run.branch);
+  const about = { repository: repository.commonDir, subject, branch: run.branch, target: as, head: run.head };
+  const saver = settings.save ? await startSaving({ ...about, checkout: subject }, context, worker.name) : undefined;
+  const runner = createRunner(request, context, { onCall: saver?.saveCall });
+  const [result] = await runner.run([seat], { read: readSummary });
+  await saver?.finishWork(result?.seconds ?? 0, runner.spending().get(worker.name));
   context.signal?.throwIfAborted();
   if (result?.status !== 'ok') throw new Pause(`the ${as}, ${worker.name}, failed: ${result?.reason}`);
   const outcome = {

@@ -5,7 +5,7 @@ import type { FixRun, FixState } from '../../schemas/fix-run.ts';
 import { atLeast } from '../../schemas/severity.ts';
 import { oneLine, plural, printable } from '../platform/text.ts';
 import { placeOf } from '../report/formats/wording.ts';
-import { blockersAmong } from './blockers.ts';
+import { blockersAmong, type RunFindings } from './run-findings.ts';
 import { hasEnded } from './state-machine.ts';
 
 const AS_IT_IS = 'Accept the branch as it is?';
@@ -31,9 +31,9 @@ const QUESTIONS: Record<NonNullable<FixState['gate']>, string> = {
 
 export type RunSummary = ReturnType<typeof summariseRun>;
 
-export function summariseRun(run: FixRun) {
-  const { id, ladder: state, paused, findings } = run;
-  const blockers = blockersAmong(findings, run);
+export function summariseRun(run: FixRun, { open: findings, fixed }: RunFindings) {
+  const { id, ladder: state, paused } = run;
+  const blockers = blockersAmong(findings, run).filter((one) => !state.reviewed || state.blockers.includes(one.id));
   const others = findings.filter((finding) => !blockers.includes(finding));
   const notFound = others.filter(
     ({ severity, location }) => location === 'not_found' && atLeast(severity, run.rules.blocking),
@@ -67,7 +67,7 @@ export function summariseRun(run: FixRun) {
     blockers,
     not_found: notFound,
     other_findings: others.filter((finding) => !notFound.includes(finding)),
-    fixed: run.fixed ?? [],
+    fixed,
     diffstat: run.diffstat || null,
     merge: mergeCommand(run),
     /** Whether the branch and the worktree are gone, because the run changed nothing. */

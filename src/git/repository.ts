@@ -83,8 +83,11 @@ export function requireRepository(repository: Repository | undefined, folder: st
   );
 }
 
-export async function hasUncommittedWork(repository: Repository): Promise<boolean> {
-  const status = splitArgs('status --porcelain --no-renames --untracked-files=normal --ignore-submodules=dirty');
+export async function hasUncommittedWork(
+  repository: Repository,
+  untracked: 'normal' | 'no' = 'normal',
+): Promise<boolean> {
+  const status = splitArgs(`status --porcelain --no-renames --untracked-files=${untracked} --ignore-submodules=dirty`);
   return Boolean(await repository.git.maybe(status, { env: await filtersOff(repository) }));
 }
 

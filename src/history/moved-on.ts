@@ -13,7 +13,7 @@ export async function howCodeMovedOn(
   repository: Repository,
   context: Context,
 ): Promise<string | undefined> {
-  if (!change || change.pull_request || repository.commonDir !== review.repository) return undefined;
+  if (!change || change.pull_request) return undefined;
   const { target } = review;
   if (target === 'worktree' || target === 'staged') {
     const { loadChange } = await import('../change/load.ts');
@@ -25,11 +25,23 @@ export async function howCodeMovedOn(
   }
   if (change.head === null || change.head !== review.head) return undefined;
   if (repository.head === change.head)
-    return (await hasUncommittedWork(repository)) ? 'there is uncommitted work that it did not see' : undefined;
+    return (await hasUncommittedWork(repository, 'no')) ? 'there is uncommitted work that it did not see' : undefined;
   const branch = await currentBranch(repository);
   const [then, now] = [
     `${review.branch ?? 'HEAD'} at ${change.head.slice(0, 8)}`,
     `${branch ?? 'HEAD'} at ${repository.head?.slice(0, 8)}`,
   ];
   return `it saw ${then}, and you now have ${now}`;
+}
+
+/** For a review of a patch, a pull request or another commit than the checkout had: what it was of, in words. */
+export function describeOtherCode(
+  { target, head }: SavedReview,
+  change: Report['change'],
+  repository: Repository,
+): string | undefined {
+  const isCheckout = change?.head
+    ? change.head === (change.pull_request ? repository.head : head)
+    : !target.startsWith('diff:');
+  return isCheckout ? undefined : `it is of ${target}, which is not the code that you have checked out`;
 }

@@ -1,43 +1,89 @@
-// Runs the pipeline together with what is kept between reviews: it tracks rounds, applies the user's dismissals, and
-// saves the result.
+// Runs the pipeline together with what is kept between reviews: it reads the ledger before, and afterwards records the
+// report there and saves the review.
 
+import type { Env } from '../../backends/backend.ts';
+import type { Ledger } from '../../schemas/ledger.ts';
 import type { Report } from '../../schemas/report.ts';
 import type { SavedDiff } from '../../schemas/saved-review.ts';
+import type { Warning } from '../../schemas/warning.ts';
+import { EMPTY_LEDGER } from '../known/ledger.ts';
 import type { Context } from '../platform/context.ts';
-import type { ReviewRequest } from '../request.ts';
-import { untrackedReview } from '../review.ts';
-import { withoutDismissed, withStoredDismissals } from './dismissals.ts';
-import { ledgerFile } from './ledger-file.ts';
-import { createReviewSaver, toSavedDiff } from './save-review.ts';
-import { subjectOf } from './subject.ts';
-import { trackedReview } from './tracked-review.ts';
+import { messageOf, UsageError } from '../platform/errors.ts';
+import { addWarnings } from '../report/warnings.ts';
+import { createRunner, type ReviewRequest } from '../request.ts';
+import { runReview } from '../review.ts';
+import { openLedger } from './ledger-file.ts';
+import { addReply, finishReview, type LedgerReview, startReview } from './rounds.ts';
+import { startSaving, toSavedDiff } from './save-review.ts';
+import { branchSubject, otherCodeSubject, repositoryKey } from './subject.ts';
 
-export type HistoryOptions = { track?: boolean; full?: boolean };
+/** `branch` is that of a `fix` run, whose findings are its own although the user has another checked out. */
+export type HistoryOptions = { track?: boolean; full?: boolean; branch?: string };
 
 export async function reviewWithHistory(
-  given: ReviewRequest,
-  { track, full }: HistoryOptions,
+  request: ReviewRequest,
+  options: HistoryOptions,
   context: Context,
 ): Promise<{ report: Report; diff: SavedDiff }> {
-  const { change, settings } = given;
-  const about = await subjectOf(change);
-  const saver = settings.save
-    ? createReviewSaver({ ...about, target: change.target, head: change.repository?.head ?? null }, context.env)
-    : undefined;
-  // Only proving needs the dismissals before the review ends. `withStoredDismissals` reads the ledger afterwards in any
-  // case, and warns if it cannot.
-  const ledger = settings.prove
-    ? await ledgerFile(context.env, about.subject)
-        .read()
-        .catch(() => undefined)
-    : undefined;
-  const request: ReviewRequest = {
-    ...given,
+  const { file, review, about } = await openHistory(request, options, context.env);
+  const warnings: Warning[] = [];
+  const warn = (code: 'dismissals_not_read' | 'ledger_not_saved') => (error: unknown) =>
+    void warnings.push({ code, reason: messageOf(error) });
+  // Without its ledger a tracked review would lose open findings, so it is refused. Any other only loses dismissals.
+  const stored = review.track ? undefined : await file.read().catch(warn('dismissals_not_read'));
+  const start = (ledger: Ledger) => startReview(ledger, review);
+  const { memory, round } = review.track ? await file.update(start) : start(stored ?? EMPTY_LEDGER);
+
+  // From here on the reviewers are being paid, so what cannot be written is only a warning.
+  const saver = request.settings.save ? await startSaving(about, context) : undefined;
+  const runner = createRunner(request, context, {
     onCall: saver?.saveCall,
-    withoutDismissed: (findings, code) => withoutDismissed(findings, ledger?.entries ?? [], code),
-  };
-  const outcome = await (track ? trackedReview(request, { full }, context) : untrackedReview(request, context));
-  const report = await withStoredDismissals(outcome.report, about.subject, context.env, outcome);
+    savedReplies: round?.answers,
+    // Each reply is saved as it arrives, so that a run that is killed does not pay for it again.
+    onReply:
+      round &&
+      ((key, reply) =>
+        file.update((ledger) => addReply(ledger, review, key, reply)).then(() => {}, warn('ledger_not_saved'))),
+  });
+  const outcome = await runReview(request, memory, runner, context);
+
+  const isRecorded = review.track || (saver?.isOpen && stored);
+  const recorded =
+    isRecorded &&
+    (await file.update((ledger) => finishReview(ledger, review, outcome)).catch(warn('ledger_not_saved')));
+  const report = addWarnings((recorded || outcome).report, warnings);
   const diff = toSavedDiff(outcome.files);
   return { report: saver ? await context.log.step('save the review', () => saver.finish(report, diff)) : report, diff };
+}
+
+/** What a review would start from. The ledger is not changed. */
+export async function previewEarlierRounds(request: ReviewRequest, options: HistoryOptions, env: Env) {
+  const { file, review } = await openHistory(request, options, env);
+  return startReview(options.track ? await file.read() : EMPTY_LEDGER, review).memory.earlier;
+}
+
+async function openHistory(
+  { change, settings }: ReviewRequest,
+  { track = false, full, branch }: HistoryOptions,
+  env: Env,
+) {
+  const { repository, pullRequest, head, target } = change;
+  if (track && !repository && !pullRequest)
+    throw new UsageError('findings are tracked per repository or pull request, and this is neither');
+  const file = await openLedger(env, change);
+  const names = branch ? { subject: branchSubject(branch), checkout: branchSubject(branch), branch } : file;
+  // `commit:` and `range:` may end at any commit, and a patch may be anybody's.
+  const isOwn =
+    Boolean(branch || pullRequest || !repository) || (head ? head === repository?.head : !target.startsWith('diff:'));
+  const subject = isOwn || track ? names.subject : otherCodeSubject(names.subject);
+  const review: LedgerReview = { subject, track, isCurrent: isOwn || !track || !head, change, settings, full };
+  const about = {
+    repository: repositoryKey(change),
+    subject,
+    checkout: names.checkout,
+    branch: names.branch,
+    target,
+    head: repository?.head ?? null,
+  };
+  return { file, review, about };
 }

@@ -1,112 +1,99 @@
-// The rules for starting and finishing a round of a tracked review. These are pure functions from one ledger to the next.
+// What a review takes from the ledger, and what it leaves there. These are pure functions from one ledger to the next.
 
-import type { Ledger, Round } from '../../schemas/ledger.ts';
-import type { Finding, Report } from '../../schemas/report.ts';
-import type { Change, FileDiff } from '../change/change.ts';
+import type { Ledger, Round, Subject } from '../../schemas/ledger.ts';
+import type { Report } from '../../schemas/report.ts';
+import type { Change } from '../change/change.ts';
 import type { Settings } from '../config/settings.ts';
-import { collectRulings, fullyAnswered, type ReviewResult } from '../findings/read-seat-reply.ts';
-import { type EarlierRounds, reviewerKey } from '../plan/plan.ts';
+import { byRank } from '../findings/merge.ts';
+import { fullyAnswered, type ReviewResult } from '../findings/read-seat-reply.ts';
+import { findSubject, knownOn, pruned, updateSubject } from '../known/ledger.ts';
+import type { Memory } from '../known/memory.ts';
+import { recordReview } from '../known/record.ts';
+import { reviewerKey } from '../plan/plan.ts';
 import { unique } from '../platform/lists.ts';
+import { withDismissals } from '../report/dismissed.ts';
 import { conclude } from '../report/verdict.ts';
-import { addWarnings } from '../report/warnings.ts';
 import type { ReviewOutcome } from '../review.ts';
 import type { SavedReply } from '../reviewers/runner.ts';
-import { openIn, reconcileFindings } from './reconcile.ts';
 
-export type TrackedChange = Pick<Change, 'base' | 'head' | 'digest' | 'files' | 'paths'> & {
-  /** False for another commit than the branch's newest. What that commit lacks is not thereby fixed or gone. */
-  isCurrent: boolean;
+/** A review as the ledger sees it. `full` sends the whole change, even if only commits were added since the last round. */
+export type LedgerReview = Pick<Memory, 'subject' | 'track' | 'isCurrent'> & {
+  change: Pick<Change, 'base' | 'head' | 'digest' | 'files' | 'paths'>;
+  settings: Pick<Settings, 'panel' | 'exclude' | 'include'>;
+  full?: boolean;
 };
 
-type ScopeSettings = Pick<Settings, 'panel' | 'exclude' | 'include'>;
-
 /** Earlier commits count as reviewed only under the settings that they were reviewed with. */
-const scopeOf = ({ panel, exclude, include }: ScopeSettings, { paths = [] }: TrackedChange) =>
+const settingsKey = ({ settings: { panel, exclude, include }, change: { paths = [] } }: LedgerReview) =>
   JSON.stringify([panel, exclude, include, ...paths]);
 
-/** Continues the ledger's round if the change is the same, or else starts the next. `full` sends the whole change. */
-export function startRound(ledger: Ledger, change: TrackedChange, settings: ScopeSettings, full = false) {
-  const current = ledger.round?.digest === change.digest ? ledger.round : nextRound(ledger, change);
-  const round =
-    full || ledger.reviewed?.scope !== scopeOf(settings, change) ? { ...current, since: undefined } : current;
-  const reviewed = round.since === undefined ? undefined : { commit: round.since, by: round.caught_up ?? [] };
-  const earlier: EarlierRounds = { openFindings: round.open, reviewed };
-  return { ledger: { ...ledger, round }, round, earlier };
-}
+/** A tracked review continues its subject's round if the change is the same, or else starts the next. */
+export function startReview(ledger: Ledger, review: LedgerReview): { ledger: Ledger; memory: Memory; round?: Round } {
+  const { subject, track, isCurrent, change, full } = review;
+  const memory = { known: ledger.known, contents: ledger.contents, subject, track, isCurrent };
+  if (!track) return { ledger, memory: { ...memory, earlier: { openFindings: [] } } };
 
-function nextRound({ round, reviewed, entries }: Ledger, { base, head, digest }: TrackedChange): Round {
-  return {
-    number: (round?.number ?? 0) + 1,
-    digest,
-    // If the base has moved, the trunk was merged in, and the commits since the last round are not all the author's.
-    since: head && reviewed?.base === base ? reviewed.head : undefined,
-    caught_up: reviewed?.by,
-    open: entries.filter(({ status }) => status === 'open').map(({ finding }) => finding),
-    answers: {},
-  };
-}
-
-/**
- * Gives a new ledger the findings of reviews that it has not seen, as if a round before its first had raised them. `files`
- * is the change that those reviews saw, if that is known.
- */
-export function withEarlierFindings(ledger: Ledger, findings: Finding[], files: FileDiff[] | undefined): Ledger {
-  if (ledger.round) return ledger;
-  const entries = findings.map((finding) => ({ finding, ...openIn(0, finding), rounds: [0] }));
-  return { ...ledger, entries, contents: files && { 0: contentIdsOf(files) } };
+  const { round: last, reviewed } = findSubject(ledger, subject) ?? {};
+  const current: Round =
+    last?.digest === change.digest
+      ? last
+      : {
+          digest: change.digest,
+          // If the base has moved, the trunk was merged in, and the commits since the last round are not all the author's.
+          since: change.head && reviewed?.base === change.base ? reviewed.head : undefined,
+          caught_up: reviewed?.by,
+          open: knownOn(ledger, subject, 'open')
+            .map(({ finding }) => finding)
+            .sort(byRank),
+          answers: {},
+        };
+  const round = full || reviewed?.scope !== settingsKey(review) ? { ...current, since: undefined } : current;
+  const read = round.since === undefined ? undefined : { commit: round.since, by: round.caught_up ?? [] };
+  const earlier = { openFindings: round.open, reviewed: read };
+  return { ledger: updateSubject(ledger, subject, { round }), memory: { ...memory, earlier }, round };
 }
 
 /** Another run may have started a later round meanwhile. The reply is then not kept. */
-export function addReply(ledger: Ledger, { digest }: Round, key: string, reply: SavedReply): { ledger: Ledger } {
-  const { round } = ledger;
-  if (round?.digest !== digest) return { ledger };
-  return { ledger: { ...ledger, round: { ...round, answers: { ...round.answers, [key]: reply } } } };
+export function addReply(ledger: Ledger, { subject, change }: LedgerReview, key: string, reply: SavedReply) {
+  const { round } = findSubject(ledger, subject) ?? {};
+  if (round?.digest !== change.digest) return { ledger };
+  return {
+    ledger: updateSubject(ledger, subject, { round: { ...round, answers: { ...round.answers, [key]: reply } } }),
+  };
 }
 
-/** Records a review's outcome, and returns its report with the findings that are still open from earlier rounds. */
-export function finishRound(
-  ledger: Ledger,
-  round: Round,
-  change: TrackedChange,
-  settings: ScopeSettings,
-  { report: fresh, results, locator }: ReviewOutcome,
-): { ledger: Ledger; report: Report } {
-  const shown = new Set(round.open.map(({ id }) => id));
-  const contents: Ledger['contents'] = { ...ledger.contents, [round.number]: contentIdsOf(change.files) };
-  const { entries, findings, setAside, warnings } = reconcileFindings(ledger.entries, {
-    findings: fresh.findings,
-    setAside: fresh.set_aside,
-    round: round.number,
-    rulings: collectRulings(results).filter(({ id }) => shown.has(id)),
-    isCurrent: change.isCurrent,
-    locator,
-    files: change.files,
-    contents,
-    vendorOf: (name) => fresh.reviewers.find((row) => row.name === name)?.vendor ?? name,
-  });
-  const report = addWarnings(conclude({ ...fresh, findings, set_aside: setAside }), warnings);
-
-  const needed = new Set([
-    round.number,
-    ...entries.flatMap((entry) => (entry.status === 'open' ? entry.confirmed_in : [])),
-  ]);
-  const keptContents = Object.fromEntries(Object.entries(contents).filter(([number]) => needed.has(Number(number))));
-  const reviewed = updateReviewed(ledger.reviewed, change, scopeOf(settings, change), report, results);
-  return { ledger: { ...ledger, entries, reviewed, contents: keptContents }, report };
+/** The user may have dismissed or reopened a finding while the review ran, which the report that is returned shows. */
+export function finishReview(ledger: Ledger, review: LedgerReview, { report: given, results }: ReviewOutcome) {
+  const { subject, change, track, isCurrent } = review;
+  const report = withDismissals(given, ledger.known);
+  const before = findSubject(ledger, subject);
+  const isWhole = report.gaps.length === 0 && !change.paths;
+  const recorded = {
+    ...updateSubject(ledger, subject, {
+      last: isCurrent ? change.digest : before?.last,
+      complete: isWhole ? change.digest : before?.complete,
+      reviewed: track && isCurrent ? updateReviewed(before?.reviewed, review, report, results) : before?.reviewed,
+    }),
+    known: recordReview(ledger.known, report, review),
+    contents: {
+      ...ledger.contents,
+      [change.digest]: change.files.map(({ path, contentId }): [string, string] => [path, contentId]),
+    },
+  };
+  return { ledger: pruned(recorded), report };
 }
-
-const contentIdsOf = (files: FileDiff[]) => files.map(({ path, contentId }): [string, string] => [path, contentId]);
 
 function updateReviewed(
-  before: Ledger['reviewed'],
-  { base, head, isCurrent }: TrackedChange,
-  scope: string,
+  before: Subject['reviewed'],
+  review: LedgerReview,
   report: Report,
   results: ReviewResult[],
-): Ledger['reviewed'] {
+): Subject['reviewed'] {
+  const { base, head } = review.change;
   // The ledger carries only findings over. If anything else stands against approval, the same commits are sent again.
-  if (!isCurrent || conclude({ ...report, findings: [] }).verdict !== 'approve') return before;
-  if (!head) return null;
+  if (conclude({ ...report, findings: [] }).verdict !== 'approve') return before;
+  if (!head) return undefined;
+  const scope = settingsKey(review);
   const readAll = fullyAnswered(results).map(([reviewer]) => reviewerKey(reviewer));
   const sameReview = before?.base === base && before.head === head && before.scope === scope;
   return { base, head, scope, by: unique([...(sameReview ? (before.by ?? []) : []), ...readAll]) };

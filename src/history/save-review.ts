@@ -1,33 +1,43 @@
 // Saves a review while it runs: each call as soon as it ends, so that a kill loses none, and then the report and the diff.
 
 import { randomBytes } from 'node:crypto';
-import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Env } from '../../backends/backend.ts';
 import type { Report } from '../../schemas/report.ts';
 import type { ReviewSummary, SavedCall, SavedDiff } from '../../schemas/saved-review.ts';
 import type { ChangedFile } from '../change/change.ts';
+import type { Context } from '../platform/context.ts';
 import { messageOf } from '../platform/errors.ts';
 import { sum } from '../platform/lists.ts';
 import { MB } from '../platform/read-text.ts';
 import { maskSecrets } from '../platform/secrets.ts';
-import { makePrivateFolder, writeStored } from '../platform/stored-file.ts';
+import { makePrivateFolder, writePrivate, writeStored } from '../platform/stored-file.ts';
 import { addWarnings } from '../report/warnings.ts';
-import { totalUsage } from '../reviewers/runner.ts';
-import { callFile, FILES, folderFor, removeOldReviews, reviewsFolder } from './saved-reviews.ts';
+import { type Spending, totalUsage } from '../reviewers/runner.ts';
+import { callFile, FILES, folderFor, removeOldReviews, removeSavedReview, reviewsFolder } from './saved-reviews.ts';
 
 export type ReviewSaver = {
+  /** False if not even its folder could be made. */
+  isOpen: boolean;
   saveCall: (call: Omit<SavedCall, 'version'>) => Promise<void>;
   /** Returns the report with its `run_id`, or with a warning if it could not be saved. */
   finish(report: Report, diff: SavedDiff): Promise<Report>;
+  /** For the calls of a worker, which have no report. */
+  finishWork(seconds: number, spent: Spending | undefined): Promise<unknown>;
 };
 
-/** Nothing is written until there is a call or a report. Neither function throws, because the review has been paid for. */
-export function createReviewSaver(
-  about: Pick<ReviewSummary, 'repository' | 'subject' | 'branch' | 'target' | 'head'>,
-  env: Env,
-): ReviewSaver {
+export type About = Pick<ReviewSummary, 'repository' | 'subject' | 'checkout' | 'branch' | 'target' | 'head'>;
+
+/**
+ * The review is listed as unfinished from the start, so that an earlier one cannot pass for it if it is killed. Nothing
+ * here throws, because the review has been paid for.
+ */
+export async function startSaving(
+  about: About,
+  { env, signal, addCleanup }: Context,
+  worker?: string,
+): Promise<ReviewSaver> {
   const id = randomBytes(4).toString('hex');
+  const asWork = (seconds: number) => (worker === undefined ? {} : { worker: { name: worker, seconds } });
   const unfinished: ReviewSummary = {
     version: 1,
     id,
@@ -37,19 +47,20 @@ export function createReviewSaver(
     findings: 0,
     calls: 0,
     usage: null,
+    ...asWork(0),
   };
   const folder = folderFor(env, unfinished);
   const write = (name: string, value: { version: 1 }) => writeStored(join(folder, name), value);
-  let opened: Promise<void> | undefined;
   const open = async () => {
     await makePrivateFolder(folder);
     // A home folder can be a git repository, whose next review must not take in the saved ones.
-    await writeFile(join(reviewsFolder(env), '.gitignore'), '*\n', { mode: 0o600 });
+    await writePrivate(join(reviewsFolder(env), '.gitignore'), '*\n');
     await write(FILES.summary, unfinished);
   };
+  const opened = open();
   let failure: unknown;
   const attempt = (work: () => Promise<unknown>) =>
-    (opened ??= open()).then(work).then(
+    opened.then(work).then(
       () => true,
       (error: unknown) => {
         failure ??= error;
@@ -57,13 +68,21 @@ export function createReviewSaver(
       },
     );
   let callCount = 0;
+  let isFinished = false;
+  const isOpen = await attempt(async () => {});
+  // A review that was refused before its first call never took place.
+  addCleanup(async () => callCount > 0 || isFinished || signal?.aborted || attempt(() => removeSavedReview(folder)));
 
   return {
+    isOpen,
     async saveCall(call) {
       const name = callFile(++callCount);
       await attempt(() => write(name, withOutputMasked({ version: 1, ...call })));
     },
+    finishWork: (seconds, spent) =>
+      attempt(() => write(FILES.summary, { ...unfinished, ...spent, ...asWork(seconds) })),
     async finish(report, diff) {
+      isFinished = true;
       const withId = { ...report, run_id: id };
       const { verdict, findings, reviewers } = report;
       const summary: ReviewSummary = {

@@ -51,11 +51,12 @@ export async function listSavedReviews(env: Env, onDamage: OnDamage): Promise<Sa
   return (await Promise.all((await foldersNewestFirst(env)).map(read))).flat();
 }
 
-export async function readSavedReport({ folder, id }: SavedReview): Promise<Report> {
+export async function readSavedReport({ folder, id, worker }: SavedReview): Promise<Report> {
   const report = await readStored(join(folder, FILES.report), reportSchema);
   if (report) return report;
+  const cause = worker ? "it holds a worker's calls" : 'it is still running or was killed';
   throw new UsageError(
-    `review ${id} has no report, because it is still running or was killed; \`adversarial-review show ${id} --log REVIEWER\` prints what a reviewer had said`,
+    `review ${id} has no report, because ${cause}; \`adversarial-review show ${id} --log ${worker?.name ?? 'REVIEWER'}\` prints what was said`,
   );
 }
 

@@ -19,3 +19,24 @@ export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K,
 
 export const uniqueBy = <T>(items: Iterable<T>, keyOf: (item: T) => string): T[] =>
   [...groupBy(items, keyOf).values()].map(([first]) => first);
+
+/** Joins the groups that have a key in common, directly or through other groups. */
+export function joinOverlapping<T, K>(groups: T[][], keysOf: (group: T[]) => K[]): T[][] {
+  const keys = new Map(groups.map((group) => [group, keysOf(group)]));
+  const withKey = groupBy(
+    [...keys].flatMap(([group, own]) => own.map((key) => ({ key, group }))),
+    ({ key }) => key,
+  );
+  const left = new Set(groups);
+  return groups.flatMap((first) => {
+    if (!left.delete(first)) return [];
+    const joined = [first];
+    for (const group of joined) {
+      for (const key of keys.get(group) ?? []) {
+        for (const other of withKey.get(key) ?? []) if (left.delete(other.group)) joined.push(other.group);
+        withKey.delete(key);
+      }
+    }
+    return [joined.flat()];
+  });
+}

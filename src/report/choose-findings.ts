@@ -2,8 +2,8 @@
 
 import type { Report } from '../../schemas/report.ts';
 import { atLeast, type Severity } from '../../schemas/severity.ts';
+import { findByAnyId } from '../findings/merge.ts';
 import { UsageError } from '../platform/errors.ts';
-import { findById } from '../platform/ids.ts';
 import { clip } from '../platform/text.ts';
 
 /** The verdict stays as it is, and `left_out` says how many findings were taken out. */
@@ -17,9 +17,9 @@ export function chooseFindings(report: Report, only: string[] | undefined, minSe
 }
 
 function idIn({ findings, set_aside }: Report, given: string): string {
-  const found = findById(findings, ({ id }) => id, given);
+  const found = findByAnyId(findings, given);
   if (found) return found.id;
-  const aside = findById(set_aside, ({ id }) => id, given);
+  const aside = findByAnyId(set_aside, given);
   throw new UsageError(
     aside
       ? `finding ${aside.id} was set aside as ${aside.why}; leave it out of --only`

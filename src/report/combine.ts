@@ -3,7 +3,7 @@
 import { backends } from '../../backends/index.ts';
 import { TIERS } from '../../schemas/choices.ts';
 import type { Report, ReviewerRow, SeatRow } from '../../schemas/report.ts';
-import { mergeLocated, unmerge } from '../findings/merge.ts';
+import { mergeAgain } from '../findings/merge.ts';
 import { digest } from '../platform/digest.ts';
 import { UsageError } from '../platform/errors.ts';
 import { byText, groupBy, sum, unique, uniqueBy } from '../platform/lists.ts';
@@ -31,7 +31,7 @@ export function combineReports(files: ReportFile[], expected: string[] = []): Re
     all(({ reviewers }) => reviewers),
     ({ name }) => name,
   );
-  const findings = mergeLocated(all((report) => report.findings.flatMap(unmerge)));
+  const findings = mergeAgain(all((report) => report.findings));
   // A finding that one run set aside and another did not still counts.
   const standing = new Set(findings.map(({ id }) => id));
   const setAside = all(({ set_aside }) => set_aside).filter(({ id }) => !standing.has(id));

@@ -8,6 +8,7 @@ import type { ReportFacts } from './verdict.ts';
 
 export type Gap =
   | { code: 'no_answer' }
+  | { code: 'interrupted' }
   | { code: 'unread_files'; omission: Omission; paths: string[] }
   | { code: 'unread_replies'; reviewers: string[] }
   | { code: 'unknown_severity'; ids: string[] }
@@ -28,6 +29,7 @@ export function findGaps(facts: ReportFacts): Gap[] {
   const gaps: (Gap | false)[] = [
     !answered && { code: 'no_answer' },
     ...(answered ? [...unreadFiles(facts), ...missingRoles(seats)] : []),
+    answered && seats.some(({ cause }) => cause === 'interrupted') && { code: 'interrupted' },
     answered && unread.length > 0 && { code: 'unread_replies', reviewers: unread },
     unrated.length > 0 && { code: 'unknown_severity', ids: unrated.map(({ id }) => id) },
     missing.length > 0 && { code: 'missing_reports', reviewers: missing },
@@ -64,6 +66,8 @@ export function describeGap(gap: Gap): string {
   switch (gap.code) {
     case 'no_answer':
       return 'no reviewer answered, so nothing was reviewed';
+    case 'interrupted':
+      return 'the review was interrupted before every reviewer had answered';
     case 'unread_files':
       return `${plural(gap.paths.length, 'file')} not reviewed (${OMISSION_TEXT[gap.omission]}): ${listSome(gap.paths)}`;
     case 'unread_replies':

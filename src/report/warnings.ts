@@ -84,8 +84,6 @@ export function describeWarning(warning: Warning): string {
       return `the review was not saved: ${warning.reason}`;
     case 'dismissals_not_read':
       return `your dismissals could not be read, so none was applied: ${warning.reason}`;
-    case 'dismissal_loosely_matched':
-      return `a finding on the line of ${warning.id} was taken for that dismissed one, but is worded differently; check that it is the same problem`;
     case 'not_posted':
       return `the review was not posted: ${warning.reason}`;
   }

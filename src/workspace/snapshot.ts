@@ -1,6 +1,6 @@
 // Checks out the tree under review as plain files in the scratch repository, and can tell later what was changed there.
 
-import { lstatSync, readFileSync } from 'node:fs';
+import { existsSync, lstatSync, readFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
@@ -72,14 +72,15 @@ export async function takeSnapshot({ scratch, tree, overlay = new Map(), files }
     modes,
     leftOut,
     write,
-    read(path) {
-      if (!modes.has(path)) return undefined;
-      const file = join(checkout, toSnapshotPath(path));
-      const stats = lstatSync(file, { throwIfNoEntry: false });
-      return stats?.isFile() && stats.size <= MAX_FILE_BYTES ? decode(readFileSync(file)) : undefined;
-    },
+    read: (path) => (modes.has(path) ? readPlainFile(join(checkout, toSnapshotPath(path))) : undefined),
     alterations: async () => (await listAltered()).filter((path) => !alteredByDisk.has(path)),
   };
+}
+
+/** Returns undefined for a file that is missing or too large, and for a link or anything else that is no plain file. */
+export function readPlainFile(file: string): string | undefined {
+  const stats = existsSync(file) && lstatSync(file);
+  return stats && stats.isFile() && stats.size <= MAX_FILE_BYTES ? decode(readFileSync(file)) : undefined;
 }
 
 export const isPlainFile = (mode: string | undefined) => mode !== MODE.link && mode !== MODE.submodule;

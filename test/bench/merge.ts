@@ -2,11 +2,6 @@
 import { readFileSync } from 'node:fs';
 import { z } from 'zod';
 import { cluster } from '../../src/findings/cluster.ts';
-import { mergeFindings } from '../../src/findings/merge-external.ts';
-import { dismissFinding } from '../../src/history/dismissals.ts';
-import { emptyLedger } from '../../src/history/ledger-file.ts';
-import { isLooseMatch, matchDismissals } from '../../src/history/match-entries.ts';
-import { groupBy } from '../../src/platform/lists.ts';
 
 const label = z.union([z.string(), z.number()]);
 const labelledFinding = z.object({
@@ -36,7 +31,6 @@ const pullRequests = readFileSync(path, 'utf8')
   .filter((line) => line.trim() !== '')
   .map((line) => pullRequest.parse(JSON.parse(line)));
 printFigures(pullRequests.flatMap(scoredPairs));
-printDismissals(pullRequests);
 
 function scoredPairs({ panels, findings }: PullRequest): Pair[] {
   return panels.flatMap((panel) => {
@@ -68,36 +62,6 @@ function printFigures(pairs: Pair[]): void {
   console.log(`recall        ${ratio(rightMerges, duplicates)}`);
   console.log(`F1            ${ratio(2 * rightMerges, merges + duplicates)}`);
   console.log(`wrong merges  ${merges - rightMerges} of ${pairs.length - duplicates} distinct pairs`);
-}
-
-/** Dismisses one finding of each pair that could share a line, and sees what becomes of the other. */
-function printDismissals(all: PullRequest[]): void {
-  const pairs = all.flatMap(({ findings }) =>
-    findings.flatMap((a, index) =>
-      findings
-        .slice(0, index)
-        .filter((b) => labelsDecide(a, b) && a.file === b.file && Math.abs((a.line ?? 0) - (b.line ?? 0)) <= 3)
-        .map((b) => ({ duplicate: a.issue === b.issue, outcome: afterDismissing(a, b) })),
-    ),
-  );
-  for (const [duplicate, own] of groupBy(pairs, (pair) => pair.duplicate)) {
-    const share = (outcome: string) => ratio(own.filter((pair) => pair.outcome === outcome).length, own.length);
-    console.log(
-      `after a dismissal, of ${own.length} ${duplicate ? 'repeats' : 'other problems'}: ${share('silent')} set aside, ${share('warned')} set aside with a warning, ${share('listed')} listed`,
-    );
-  }
-}
-
-function afterDismissing(...pair: LabelledFinding[]): 'silent' | 'warned' | 'listed' {
-  // The data has no code, so the names that the two findings mention stand in for their line.
-  const text = pair.map(({ claim, evidence }) => `${claim} ${evidence}`).join(' ');
-  const quote = ['code', ...(text.match(/`[^`\n]*`|\b\w*(_|[a-z][A-Z])\w*/g) ?? [])].join(' ');
-  const [first, second] = pair.flatMap(({ reviewer, claim, evidence }) =>
-    mergeFindings([{ reviewer, claim, evidence, file: 'a', line: 1, quote }]),
-  );
-  if (!first || !second) return 'listed';
-  if (matchDismissals(dismissFinding(emptyLedger(''), first, '').entries, [second]).size === 0) return 'listed';
-  return isLooseMatch(first, second) ? 'warned' : 'silent';
 }
 
 function ratio(part: number, whole: number): string {

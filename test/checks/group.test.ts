@@ -90,7 +90,7 @@ test('it is on by default, and --no-group turns it off', async ({ buggy }) => {
     const ids = idsIn(brief);
     return ids ? { text: firstTwo(ids) } : reply(cli === 'codex' ? [BUG] : [OTHER]);
   });
-  expect([(await buggy.run()).findings.length, (await buggy.run('--no-group')).findings.length]).toEqual([1, 2]);
+  expect([(await buggy.run('--no-group')).findings.length, (await buggy.run()).findings.length]).toEqual([2, 1]);
 });
 
 test('a group shows the claim of the account whose place it shows', async () => {

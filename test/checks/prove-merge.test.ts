@@ -12,7 +12,7 @@ test('the strongest proof survives merging and grouping, in any order', () => {
   const findings = [found('codex'), found('codex', 'reproduced'), found('claude', 'not_reproduced')].flat();
   for (const given of [findings, findings.toReversed()]) {
     expect(mergeLocated(given.flatMap(unmerge))).toMatchObject([{ proof: { result: 'reproduced' } }]);
-    expect(joinFindings(given, 'codex').proof?.result).toBe('reproduced');
+    expect(joinFindings([given[0]!, ...given.slice(1)]).proof?.result).toBe('reproduced');
   }
 });
 

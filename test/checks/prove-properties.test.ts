@@ -103,7 +103,6 @@ async function reviewed(given: Review, prove: boolean): Promise<Report> {
     startedAt: performance.now(),
     signal: undefined,
     onEvent: undefined,
-    withoutDismissed: (findings: Report['findings']) => findings,
   };
   return (await reviewInMemory(workspace, planOf(workspace, { prove }), script, { proving })).report;
 }

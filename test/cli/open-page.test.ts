@@ -1,6 +1,6 @@
 // Writing a page and opening it, with shell scripts as browsers.
 import { existsSync, readFileSync, statSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { build } from 'esbuild';
 import { beforeAll, expect } from 'vitest';
 import type { TestBox } from '../support/box.ts';
@@ -49,7 +49,7 @@ test('a browser outlives the command, which does not wait for it', async ({ box,
   expect([exitCode, isAlive(pid)]).toEqual([0, true]);
 });
 
-test('without a browser that works, it says so and names the file', async ({ box }) => {
+test('without a browser that works, it says so and names its folder', async ({ box }) => {
   expect(await open(box)).toMatchObject({
     exitCode: 0,
     stderr: expect.stringContaining(`no browser was found; open ${pageIn(box)} yourself`),
@@ -67,5 +67,5 @@ test('a program in the working directory is not taken for a browser', async ({ b
 
 test('a page that cannot be written is an error that names the file', async ({ box }) => {
   const { stderr } = await open(box.write({ 'state folder': 'a file' }, box.home));
-  expect(stderr).toContain(`UsageError: cannot write ${pageIn(box)}`);
+  expect(stderr).toContain(`UsageError: cannot write ${dirname(pageIn(box))}`);
 });

@@ -16,7 +16,7 @@ test('--verbose logs the config files, each step and each child, and leaves stdo
     'plan',
     'run the seats',
     'collect the findings',
-    'group',
+    'recognise',
     'verify',
     'build the report',
     'save the review',
@@ -55,6 +55,7 @@ test("the log holds no secret of the user's or of the change", async ({ buggy })
 });
 
 test('an unexpected error says how to get the log', async ({ box }) => {
-  const { exitCode, stderr } = await box.cli(['install', '--harness', 'claude'], { env: { HOME: '/dev/null' } });
-  expect([exitCode, stderr]).toEqual([2, expect.stringMatching(/^[^\n]*ENOTDIR[^\n]*with --verbose[^\n]*$/)]);
+  box.write({ '.claude/skills/adversarial-review/SKILL.md/a': '' }, box.home);
+  const { exitCode, stderr } = await box.cli(['install', '--harness', 'claude']);
+  expect([exitCode, stderr]).toEqual([2, expect.stringMatching(/^[^\n]*EISDIR[^\n]*with --verbose[^\n]*$/)]);
 });

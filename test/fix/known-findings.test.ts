@@ -37,10 +37,14 @@ test.for([[], ['--track']])(
     );
     expect(JSON.parse((await buggy.cli(['history', '--stats'])).stdout)).toMatchObject({
       reviewers: [
-        { name: 'claude', raised: 1, fixed: 1 },
-        { name: 'codex', fixed: 0 },
+        { name: 'claude', reviews: 1, calls: 2, raised: 1, fixed: 1 },
+        { name: 'codex', reviews: 1, calls: 1, fixed: 0 },
       ],
     });
+    const listed = async () => JSON.parse((await buggy.cli(['findings', 'list'])).stdout) as unknown;
+    expect(await listed()).toMatchObject({ findings: [{ id, status: 'open' }] });
+    buggy.git('merge', '-q', '--squash', run.branch);
+    expect(await listed()).toMatchObject({ findings: [{ id, status: 'fixed' }] });
   },
 );
 

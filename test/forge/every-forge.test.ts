@@ -38,13 +38,11 @@ describe.for(FORGES)('%s', ([name, start]) => {
     expect(byUrl.change?.digest).toBe(change?.digest);
   });
 
-  testOnce("a dismissal on the branch also holds in its pull request's review", async ({ buggy }) => {
+  testOnce('a dismissal on the branch also holds in its later pull request', async ({ buggy }) => {
     const forge = await start(finds(buggy, BUG));
     buggy.git('checkout', '-q', 'feature');
-    await buggy.run();
-    const id = (await review(buggy, forge)).findings[0]?.id ?? '';
-    const { stdout } = await buggy.cli(['findings', 'dismiss', id, '--reason', 'On purpose']);
-    expect(stdout).toMatch(/is dismissed\.\n\w+ is dismissed on .*#\d+/);
+    const id = (await buggy.run()).findings[0]?.id ?? '';
+    await buggy.cli(['findings', 'dismiss', id, '--reason', 'On purpose']);
     expect([(await review(buggy, forge)).verdict, (await buggy.run()).verdict]).toEqual(['approve', 'approve']);
   });
 

@@ -1,9 +1,13 @@
+import { readdirSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { reply, type TestBox } from '../support/box.ts';
 import { AFTER, BUG, NIT, test } from '../support/fixtures.ts';
 
 const REASON = 'a private remark';
+
+const listed = async (box: TestBox) =>
+  (JSON.parse((await box.cli(['findings', 'list'])).stdout) as { findings: object[] }).findings;
 
 async function dismissed(box: TestBox) {
   const file = join(box.root, 'report.json');
@@ -54,57 +58,6 @@ test('reopening brings the finding back, also in a review that was saved without
   });
 });
 
-test.for([
-  ['moved and reworded', 0, { ...BUG, line: 6, claim: 'A missing user no longer raises UserNotFound' }],
-  ['rated higher', 1, { ...BUG, severity: 'critical' }],
-  [
-    'another problem on that line',
-    1,
-    { ...BUG, claim: 'Leaks tenant secrets through logging', evidence: 'See the audit trail.' },
-  ],
-  ['the same words on other code', 1, { ...BUG, line: 7, quote: 'return other or fallback' }],
-] as const)('an untracked review that finds it %s has %d findings', async ([, count, finding], { buggy }) => {
-  await dismissed(buggy);
-  buggy.commit({ 'users.py': `import db\n\n\n${AFTER}    return other or fallback\n` });
-  expect((await buggy.reviewers([], () => reply([finding])).run()).findings).toHaveLength(count);
-  expect((await buggy.report(['show', '--format', 'json'])).findings).toHaveLength(count);
-});
-
-test.for([[], ['--track']])('a dismissal leaves a like finding that stood beside it: %j', async (flags, { buggy }) => {
-  const beside = {
-    ...BUG,
-    claim: 'A missing user is no longer logged',
-    evidence: 'Callers get None and no audit entry.',
-  };
-  const { findings } = await buggy.reviewers(['codex'], () => reply([BUG, beside])).run(...flags);
-  const idOf = ({ claim }: typeof BUG) => findings.find((one) => one.claim === claim)?.id ?? '';
-  await buggy.cli(['findings', 'dismiss', idOf(BUG), '--reason', REASON]);
-  buggy.commit({ 'notes.txt': 'more\n' });
-  buggy.reviewers([], () => reply([beside]));
-  expect(await buggy.run(...flags)).toMatchObject({ verdict: 'request_changes', findings: [{ id: idOf(beside) }] });
-});
-
-const COPY = `${'x = 1\n'.repeat(40)}def find_admin(name, default):\n    admin = lookup(name)\n    return user or default\n`;
-
-test.for([
-  ['beside it', AFTER + COPY, []],
-  ['beside it', AFTER + COPY, ['--track']],
-  ['in its place', COPY, []],
-  ['in its place', COPY, ['--track']],
-] as const)(
-  'a dismissal does not cover a copy of its line in other code %s: %#',
-  async ([, code, flags], { buggy }) => {
-    await dismissed(buggy);
-    const line = code.trimEnd().split('\n').length;
-    buggy.commit({ 'users.py': code });
-    buggy.reviewers([], () => reply([{ ...BUG, line }]));
-    const { verdict, findings } = await buggy.run(...flags);
-    expect({ verdict, findings }).toMatchObject({ verdict: 'request_changes', findings: [{ line }] });
-    await buggy.cli(['findings', 'dismiss', findings[0]?.id ?? '', '--reason', REASON]);
-    expect(await buggy.run(...flags)).toMatchObject({ verdict: 'approve', set_aside: [{ line }] });
-  },
-);
-
 test('findings list says when the code has moved on', async ({ buggy }) => {
   await dismissed(buggy);
   expect((await buggy.cli(['findings', 'list'])).stderr).toBe('');
@@ -112,17 +65,75 @@ test('findings list says when the code has moved on', async ({ buggy }) => {
   expect((await buggy.cli(['findings', 'list'])).stderr).toContain('the code has moved on');
 });
 
-test('a dismissal belongs to the branch that was reviewed, wherever it is made', async ({ buggy }) => {
+test('several ids are dismissed together or not at all, from any branch', async ({ buggy }) => {
   const { findings } = await buggy.reviewers(['codex'], () => reply([BUG, NIT])).run();
-  buggy.git('checkout', '-q', '-b', 'copy');
+  buggy.git('checkout', '-q', '-b', 'stacked');
   const ids = findings.map(({ id }) => id);
+  const before = buggy.contents(buggy.home);
   expect(await buggy.refusal(['findings', 'dismiss', ids[0]!, 'ffff0', '--reason', 'no'])).toContain('"ffff0"');
-  expect((await buggy.cli(['findings', 'dismiss', ...ids, '--reason', 'no'])).stdout).toBe(
-    ids.map((id) => `${id} is dismissed on feature.`).join('\n'),
-  );
-  expect((await buggy.run()).findings).toHaveLength(2);
-  buggy.git('checkout', '-q', 'feature');
+  expect(buggy.contents(buggy.home)).toEqual(before);
+  const { stdout } = await buggy.cli(['findings', 'dismiss', ...ids, '--reason', 'no']);
+  expect(stdout).toBe(ids.map((id) => `${id} is dismissed.`).join('\n'));
   expect((await buggy.run()).findings).toEqual([]);
+});
+
+test('a dismissal survives a renamed branch, a detached HEAD, a push from another branch and a move', async ({
+  buggy,
+}) => {
+  const { id, run_id } = await dismissed(buggy);
+  const holds = { findings: [], set_aside: [{ id }] };
+  buggy.git('branch', '-m', 'renamed');
+  expect(await listed(buggy)).toMatchObject([{ id, status: 'dismissed' }]);
+  buggy.git('checkout', '-q', '--detach');
+  expect(await buggy.run()).toMatchObject(holds);
+  buggy.git('checkout', '-q', 'main');
+  const range = ['--target', 'range:main..renamed'];
+  expect(await buggy.run(...range)).toMatchObject(holds);
+
+  const cwd = join(buggy.root, 'moved');
+  renameSync(buggy.repo, cwd);
+  expect(await buggy.report(['run', ...range], { cwd })).toMatchObject(holds);
+  expect((await buggy.cli(['history'], { cwd })).stdout).toContain(run_id);
+  expect(readdirSync(join(buggy.home, '.local/state/adversarial-review/ledgers'))).toHaveLength(1);
+});
+
+test("another clone's dismissals do not apply, but its findings can be dismissed by their id", async ({ buggy }) => {
+  const { findings } = await buggy.reviewers(['codex'], () => reply([BUG])).run();
+  const cwd = join(buggy.root, 'clone');
+  buggy.git('clone', '-q', '.', cwd);
+  const { stdout } = await buggy.cli(['findings', 'dismiss', findings[0]!.id, '--reason', 'no'], { cwd });
+  expect(stdout).toBe(`${findings[0]!.id} is dismissed in ${buggy.repo}.`);
+  expect((await buggy.report(['run', '--base', 'origin/main'], { cwd })).findings).toHaveLength(1);
+  expect((await buggy.run()).findings).toEqual([]);
+});
+
+test('a dismissal that has lapsed says so in every format, and `show` agrees with `run`', async ({ buggy }) => {
+  const { id } = await dismissed(buggy);
+  buggy.commit({ 'users.py': AFTER.replace('db.get', 'cache.get') });
+  expect(await listed(buggy)).toMatchObject([{ id, status: 'lapsed' }]);
+  for (const command of [
+    ['run'],
+    ...['text', 'markdown', 'compact', 'sarif', 'html'].map((one) => ['show', '--format', one]),
+  ]) {
+    const { exitCode, stdout } = await buggy.cli([...command, '--fail-on', 'high'], { env: { COLUMNS: '120' } });
+    expect([exitCode, stdout], command.join(' ')).toEqual([
+      1,
+      expect.stringMatching(/dismissed before as \w+, but its code has changed/),
+    ]);
+  }
+  expect(await listed(buggy)).toMatchObject([{ id, status: 'open' }]);
+});
+
+test('a damaged ledger is a warning in a plain review, and is left alone', async ({ buggy }) => {
+  await dismissed(buggy);
+  const folder = join(buggy.home, '.local/state/adversarial-review/ledgers');
+  const damaged = { [readdirSync(folder)[0]!]: '{"vers' };
+  buggy.write(damaged, folder);
+  expect(await buggy.run()).toMatchObject({
+    verdict: 'request_changes',
+    warnings: [expect.stringContaining('is damaged')],
+  });
+  expect(buggy.contents(folder)).toEqual(damaged);
 });
 
 test('--only and --min-severity choose what is shown, but neither the verdict nor the exit code', async ({ buggy }) => {
@@ -145,20 +156,6 @@ test('--only and --min-severity choose what is shown, but neither the verdict no
   for (const command of ['show', 'merge'])
     expect((await buggy.cli([command, file, '--fail-on', 'high'])).exitCode).toBe(3);
 });
-
-test.for([[], ['--track']])(
-  'a dismissal that fits only loosely holds, with a warning: %j',
-  async (flags, { buggy }) => {
-    const { id } = await dismissed(buggy);
-    expect((await buggy.run(...flags)).warnings).toEqual([]);
-    const loose = { ...BUG, claim: 'Missing accounts bypass the permission check', evidence: 'Callers are admitted.' };
-    buggy.commit({ 'notes.txt': 'more\n' });
-    expect(await buggy.reviewers([], () => reply([loose])).run(...flags)).toMatchObject({
-      set_aside: [{ id }],
-      warnings: [expect.stringMatching(`${id}.*worded differently`)],
-    });
-  },
-);
 
 test('findings list keeps a finding after a failed review, or one of other paths, of the same change', async ({
   buggy,

@@ -6,10 +6,9 @@ import { at } from '../../backends/json.ts';
 import { type Report, reportSchema } from '../../schemas/report.ts';
 import { atLeast, SEVERITIES } from '../../schemas/severity.ts';
 import { exitCodeFor } from '../../src/cli/deliver.ts';
-import { applyDismissals, dismissFinding, reopenFinding } from '../../src/history/dismissals.ts';
-import { emptyLedger } from '../../src/history/ledger-file.ts';
 import { chooseFindings } from '../../src/report/choose-findings.ts';
 import { combineReports } from '../../src/report/combine.ts';
+import { withDismissals } from '../../src/report/dismissed.ts';
 import { toCompact } from '../../src/report/formats/compact.ts';
 import { parseReport } from '../../src/report/read-report.ts';
 import type { Seat } from '../../src/reviewers/runner.ts';
@@ -76,22 +75,35 @@ function expectOnlySeenClaimsDismissed({ set_aside }: Report, dismissed: Report[
   }
 }
 
+async function dismissSome(given: Review, picked: boolean[]) {
+  const branch = new TrackedBranch(BASE).commit(HEAD);
+  const { findings } = await branch.review(scriptOf(given), { reviewers: REVIEWERS, track: false });
+  const dismissed = findings.filter((_, index) => picked[index]);
+  for (const { id } of dismissed) branch.dismiss(id);
+  return { branch, dismissed };
+}
+
 test('dismissals hide nothing else in a later or merged review, change no gap, and can be taken back', async () => {
   let applied = 0;
   await fc.assert(
     fc.asyncProperty(review, review, picks, fc.boolean(), async (first, second, picked, sharded) => {
-      const dismissed = (await run(first)).findings.filter((_, index) => picked[index]);
-      const ledger = dismissed.reduce((stored, one) => dismissFinding(stored, one, 'no'), emptyLedger('a branch'));
+      const { branch, dismissed } = await dismissSome(first, picked);
+      const { known } = branch.ledger;
       const shards = await Promise.all((sharded ? [1, 2] : [undefined]).map((shard) => run(second, shard)));
       const later = combineReports(shards.map((report) => ({ file: 'a.json', report })));
 
-      const report = applyDismissals(later, ledger.entries);
+      const report = withDismissals(later, known);
       applied += report.set_aside.length;
       expect([everyAccount(report), report.gaps]).toEqual([everyAccount(later), later.gaps]);
       expectOnlySeenClaimsDismissed(report, dismissed);
-      expect(applyDismissals(report, ledger.entries)).toEqual(report);
-      const reopened = applyDismissals(report, dismissed.reduce(reopenFinding, ledger).entries);
-      expect([reopened.verdict, reopened.findings.length]).toEqual([later.verdict, later.findings.length]);
+      expect(withDismissals(report, known)).toEqual(report);
+      for (const { id } of dismissed) branch.reopen(id);
+      const reopened = withDismissals(report, branch.ledger.known);
+      expect([reopened.verdict, reopened.set_aside, everyAccount(reopened)]).toEqual([
+        later.verdict,
+        [],
+        everyAccount(later),
+      ]);
     }),
     seeded(150),
   );
@@ -101,15 +113,13 @@ test('dismissals hide nothing else in a later or merged review, change no gap, a
 test('a dismissal from an untracked review hides nothing else in tracked rounds', async () => {
   await fc.assert(
     fc.asyncProperty(review, fc.tuple(review, review), picks, async (first, rounds, picked) => {
-      const dismissed = (await run(first)).findings.filter((_, index) => picked[index]);
-      const branch = new TrackedBranch(BASE).commit(HEAD);
-      branch.ledger = dismissed.reduce((stored, one) => dismissFinding(stored, one, 'no'), branch.ledger);
+      const { branch, dismissed } = await dismissSome(first, picked);
       for (const [index, round] of rounds.entries()) {
-        const tracked = await branch
+        const report = await branch
           .commit({ 'notes.txt': `${index}\n` })
           .review(scriptOf(round), { reviewers: REVIEWERS });
-        const report = applyDismissals(tracked, branch.ledger.entries);
-        expectOnlySeenClaimsDismissed(report, dismissed);
+        // A model may call another claim a rewording.
+        if (!rounds.some(({ groups }) => groups)) expectOnlySeenClaimsDismissed(report, dismissed);
         const raised = round.answers.flatMap(({ fails, findings }) => (fails ? [] : findings));
         for (const { claim } of raised) expect([...everyAccount(report)].join()).toContain(claim);
       }

@@ -1,8 +1,6 @@
 import { expect, test } from 'vitest';
 import type { Config } from '../../schemas/config.ts';
-import type { Round } from '../../schemas/ledger.ts';
-import { dismissFinding, reopenFinding } from '../../src/history/dismissals.ts';
-import { addReply } from '../../src/history/rounds.ts';
+import { addReply, type LedgerReview } from '../../src/history/rounds.ts';
 import type { Seat } from '../../src/reviewers/runner.ts';
 import { rulingOnAll } from '../support/fix.ts';
 import { block } from '../support/fixtures.ts';
@@ -45,8 +43,8 @@ test.for(['low', 'medium'])('a %s finding on the same line does not displace a b
 });
 
 test('a dismissal covers neither other code nor a worse problem', async () => {
-  const { branch } = await afterFirstRound();
-  branch.ledger = dismissFinding(branch.ledger, branch.ledger.entries[0]!.finding, 'no');
+  const { branch, id } = await afterFirstRound();
+  branch.dismiss(id);
   const others = [
     { ...BUG, line: 5, quote: 'return other or default' },
     { ...BUG, severity: 'critical', claim: 'find_user lets a missing user log in as the default' },
@@ -61,17 +59,19 @@ test('a dismissal covers neither other code nor a worse problem', async () => {
 test('a finding that a person reopens is not closed by the same ruling again', async () => {
   const { branch, id } = await afterFirstRound();
   expect((await branch.commit({ 'users.py': 'pass\n' }).review(ruling('fixed'))).findings).toEqual([]);
-  branch.ledger = reopenFinding(branch.ledger, branch.ledger.entries[0]!.finding);
+  branch.reopen(id);
   expect((await branch.review(ruling('fixed'))).findings).toMatchObject([{ id }]);
 });
 
 test('a reply that arrives after the next round has started is not kept', async () => {
   const { branch } = await afterFirstRound();
-  const first = branch.ledger.round;
+  const digestNow = () => branch.ledger.subjects[0]?.round?.digest;
+  const first = digestNow();
   await branch.commit({ a: 'x\n' }).review(() => replyText());
-  const keptFrom = (round: Round | null) =>
-    round && addReply(branch.ledger, round, 'key', { texts: [] }).ledger.round?.answers;
-  expect([keptFrom(first), keptFrom(branch.ledger.round)]).toEqual([{}, { key: { texts: [] } }]);
+  const keptFrom = (digest?: string) =>
+    addReply(branch.ledger, { subject: branch.subject, change: { digest } } as LedgerReview, 'key', { texts: [] })
+      .ledger.subjects[0]?.round?.answers;
+  expect([keptFrom(first), keptFrom(digestNow())]).toEqual([{}, { key: { texts: [] } }]);
 });
 
 const ruledFixed = (id: string, fields: object) => () =>

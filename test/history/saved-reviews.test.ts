@@ -126,7 +126,10 @@ test.for(['SIGINT', 'SIGKILL'] as const)('after %s, what a reviewer had said is 
   expect((await buggy.cli(['show', '--log', 'codex'])).stdout).toContain(BUG.claim);
   const { stdout, stderr } = await buggy.cli(['show', '--format', 'json']);
   if (signal === 'SIGINT')
-    expect(JSON.parse(stdout)).toMatchObject({ complete: false, findings: [{ claim: BUG.claim }] });
+    expect(JSON.parse(stdout)).toMatchObject({
+      gaps: [expect.stringContaining('interrupted')],
+      findings: [{ claim: BUG.claim }],
+    });
   else expect([JSON.parse(stdout), stderr]).toEqual([earlier, expect.stringContaining('was killed')]);
 });
 
@@ -180,4 +183,30 @@ test('a review that version 1 saved opens', async ({ box }) => {
   const { id } = (await history(box, '--all')).reviews[0]!;
   expect((await box.cli(['show', id])).stdout).toContain(BUG.claim);
   expect((await box.cli(['show', id, '--log', 'codex'])).stdout).toContain('--- reply');
+});
+
+test('without an id, a gate passes only on a finished review of this branch as it is', async ({ buggy }) => {
+  const gate = async (...flags: string[]) => (await buggy.cli(['show', '--fail-on', 'high', ...flags])).exitCode;
+  const worktree = join(buggy.root, 'worktree');
+  buggy.git('worktree', 'add', '-q', '-b', 'other', worktree);
+  const { run_id = '' } = await buggy.reviewers(['codex']).run('--repo-dir', worktree);
+  expect([await gate(), await gate(run_id), await gate('--repo-dir', worktree)]).toEqual([3, 0, 0]);
+  expect(await buggy.refusal(['show'])).toContain('no review of this branch is saved');
+
+  await buggy.run();
+  await buggy.refusal(['run', '--max-calls', '1', '--panel', 'team']);
+  buggy.write({ 'report.json': 'not tracked' });
+  expect(await gate()).toBe(0);
+  buggy.commit({ 'users.py': 'pass\n' });
+  expect(await gate()).toBe(3);
+  await buggy.run('--target', 'commit:HEAD~1');
+  expect(await gate()).toBe(3);
+
+  await buggy.run();
+  const calls = buggy.calls.length;
+  const child = buggy.reviewers([], never).spawn(['run']);
+  await vi.waitFor(() => expect(buggy.calls.length).toBeGreaterThan(calls), 60_000);
+  child.kill('SIGKILL');
+  await child;
+  expect(await gate()).toBe(3);
 });

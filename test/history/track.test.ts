@@ -2,8 +2,8 @@ import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import type { DryRun } from '../../src/dry-run.ts';
-import { reply, type TestBox } from '../support/box.ts';
-import { rulingOnAll } from '../support/fix.ts';
+import { type Call, reply, type TestBox } from '../support/box.ts';
+import { groupingOf, rulingOnAll } from '../support/fix.ts';
 import { AFTER, BEFORE, BUG, block, lines, test } from '../support/fixtures.ts';
 
 const firstRound = async (box: TestBox, clis = ['codex']) =>
@@ -33,7 +33,8 @@ test('identity survives moved lines, a rename, a rebase and rewording', async ({
     evidence: 'UserNotFound was dropped.',
   };
   const other = { ...reworded, claim: 'A falsy record is replaced', evidence: 'Zero-length rows count as absent.' };
-  const { findings } = await box.reviewers([], () => reply([other, reworded])).run('--track');
+  const script = (call: Call) => groupingOf(call, [BUG.claim, reworded.claim]) ?? reply([other, reworded]);
+  const { findings } = await box.reviewers([], script).run('--track');
   expect(findings).toMatchObject([
     { claim: other.claim, state: 'new' },
     { id, file: 'accounts.py', line: 63, state: 'open' },
@@ -56,17 +57,10 @@ test('a fixed finding is set aside once, and reopens if it returns', async ({ bu
   ]);
 });
 
-test('a failed reviewer closes nothing, and one dissent keeps a finding open', async ({ buggy }) => {
+test('a reviewer that failed closes nothing', async ({ buggy }) => {
   await firstRound(buggy, ['codex', 'claude']);
-  buggy.reviewers([], (call) => ({ ...rulingOnAll(call, 'fixed'), exit: 1 })).commit({ a: '1\n' });
+  buggy.reviewers([], (call) => ({ ...rulingOnAll(call, 'fixed'), exit: 1 })).commit({ 'users.py': 'pass\n' });
   expect((await buggy.run('--track')).findings).toHaveLength(1);
-  expect(
-    (
-      await buggy
-        .reviewers([], (call) => rulingOnAll(call, call.cli === 'codex' ? 'fixed' : 'still_open'))
-        .run('--track')
-    ).findings,
-  ).toHaveLength(1);
 });
 
 test('a later round sends only new commits, unless --full or the last round had a gap', async ({ buggy }) => {
@@ -120,7 +114,7 @@ test('findings list and reopen work on this branch alone', async ({ buggy }) => 
 
 test.for([
   ['{"version": 1, "ent', /damaged/],
-  ['{"version": 2}', /newer/],
+  ['{"version": 3}', /newer/],
 ] as const)('the ledger %s is refused and left alone', async ([text, message], { buggy }) => {
   await firstRound(buggy);
   expect(statSync(ledgerPath(buggy)).mode & 0o777).toBe(0o600);

@@ -8,10 +8,10 @@ import type { Forge } from '../../src/forge/forge.ts';
 import { gitea } from '../../src/forge/gitea/gitea.ts';
 import { github } from '../../src/forge/github/github.ts';
 import { gitlab } from '../../src/forge/gitlab/gitlab.ts';
-import { applyDismissals, dismissFinding } from '../../src/history/dismissals.ts';
-import { emptyLedger } from '../../src/history/ledger-file.ts';
+import { toOpenRecord } from '../../src/known/record.ts';
 import { wholeDiff } from '../../src/plan/diff-text.ts';
 import { chooseFindings } from '../../src/report/choose-findings.ts';
+import { withDismissals } from '../../src/report/dismissed.ts';
 import { numberLines } from '../../src/report/post/diff-lines.ts';
 import { hasTrigger } from '../../src/report/post/disarm.ts';
 import { readMarker } from '../../src/report/post/marker.ts';
@@ -89,8 +89,8 @@ test.for(Object.entries({ github, gitlab, gitea }))('any pushes, dismissals and 
       for (const [index, given] of pushes.entries()) {
         const { tree, diff, report: whole } = await reviewOf(given, `${index}`);
         const dismissed = whole.findings.slice(0, Number(given.dismissesFirst));
-        const { entries } = dismissed.reduce((ledger, one) => dismissFinding(ledger, one, REASON), emptyLedger('a'));
-        const report = chooseFindings(applyDismissals(whole, entries), undefined, given.floor);
+        const known = dismissed.map((one) => ({ ...toOpenRecord(one), status: 'dismissed' as const, reason: REASON }));
+        const report = chooseFindings(withDismissals(whole, known), undefined, given.floor);
         const pull = { posts, hasPendingReview: false, url: 'a', head: `${index}`, diff };
 
         const { comments, texts } = post(report, forge, pull, given.refusesInline);

@@ -51,3 +51,15 @@ export function withScriptedAgents(box: TestBox, work: Work, clis = ['claude', '
 }
 
 export const editors = (box: TestBox) => box.calls.filter((call) => !isReview(call));
+
+/** The reply to a grouping call that groups the findings with these claims. For any other call it is undefined. */
+export function groupingOf({ brief }: Pick<Call, 'brief'>, claims: string[]): StandInAction | undefined {
+  const shown = block(brief, 'FINDINGS TO GROUP')
+    ?.split('\n')
+    .map((line) => JSON.parse(line) as { id: string; claim: string });
+  return (
+    shown && {
+      text: JSON.stringify({ groups: [shown.filter(({ claim }) => claims.includes(claim)).map(({ id }) => id)] }),
+    }
+  );
+}

@@ -10,11 +10,13 @@ import { patchSource } from '../../src/change/patch.ts';
 import { readPatch } from '../../src/change/patch-files.ts';
 import type { Proving } from '../../src/checks/check.ts';
 import { runChecks } from '../../src/checks/index.ts';
+import { recogniseFindings } from '../../src/checks/recognise.ts';
 import type { FlagOnlyOptions } from '../../src/config/options.ts';
 import { mergeSettings } from '../../src/config/settings.ts';
 import { collectFindings } from '../../src/findings/collect.ts';
-import { createLocator } from '../../src/findings/locate.ts';
+import { openCode } from '../../src/findings/locate.ts';
 import { readSeatReply } from '../../src/findings/read-seat-reply.ts';
+import { type Memory, NO_MEMORY } from '../../src/known/memory.ts';
 import { type EarlierRounds, type Plan, planReview } from '../../src/plan/plan.ts';
 import { PLAIN_ROLE, TEAM_ROLES } from '../../src/plan/roles.ts';
 import { triage } from '../../src/plan/triage.ts';
@@ -113,15 +115,21 @@ export async function reviewInMemory(
   workspace: Workspace,
   plan: Plan,
   script: (seat: Seat) => Answer,
-  { paths, proving }: { paths?: string[]; proving?: Proving } = {},
+  {
+    paths,
+    proving,
+    memory = NO_MEMORY,
+    digest = 'digest',
+  }: { paths?: string[]; proving?: Proving; memory?: Memory; digest?: string } = {},
 ): Promise<ReviewOutcome> {
   const runner = scriptedRunner(script);
   const results = await runner.run(plan.seats, { read: readSeatReply });
-  const locator = createLocator(workspace);
-  const found = collectFindings(results, locator);
-  const checked = await runChecks(found, { plan, workspace, locator, results, runner, proving }, SILENT_LOGGER);
+  const reviewed = openCode(workspace, digest);
+  const input = { plan, workspace, reviewed, results, runner, proving };
+  const recognised = await recogniseFindings(collectFindings(results, reviewed), memory, input);
+  const checked = await runChecks(recognised, input, SILENT_LOGGER);
   const subject = {
-    change: { target: 'branch', base: 'base', head: 'head', digest: 'digest', paths },
+    change: { target: 'branch', base: 'base', head: 'head', digest, paths },
     triage: triage(workspace.files, () => []),
     authors: authorsOf(null),
   };
@@ -131,7 +139,7 @@ export async function reviewInMemory(
     alteredFiles: [],
     warnings: [],
   });
-  return { report, files: workspace.files, results, locator };
+  return { report, files: workspace.files, results };
 }
 
 /** Reviews a change that adds these files. */

@@ -1,9 +1,12 @@
-// A branch and its ledger in memory, for testing the rules of `--track` without git.
+// A branch and its ledger in memory, for testing how findings are remembered without git.
 
+import { ledgerSchema } from '../../schemas/ledger.ts';
 import type { Report } from '../../schemas/report.ts';
 import { mergeSettings } from '../../src/config/settings.ts';
-import { emptyLedger } from '../../src/history/ledger-file.ts';
-import { finishRound, startRound } from '../../src/history/rounds.ts';
+import { finishReview, startReview } from '../../src/history/rounds.ts';
+import { dismiss, findKnown, reopen, unknownFinding } from '../../src/known/decide.ts';
+import { EMPTY_LEDGER } from '../../src/known/ledger.ts';
+import { digest } from '../../src/platform/digest.ts';
 import type { Seat } from '../../src/reviewers/runner.ts';
 import {
   type Answer,
@@ -16,7 +19,8 @@ import {
 } from './in-memory.ts';
 
 export class TrackedBranch {
-  ledger = emptyLedger('a branch');
+  ledger = EMPTY_LEDGER;
+  subject = 'a branch';
   readonly #commits: FileTexts[];
 
   constructor(base: FileTexts) {
@@ -30,7 +34,23 @@ export class TrackedBranch {
     return this;
   }
 
-  /** A commit's name is its position. Without `at`, the newest is reviewed. */
+  dismiss(id = ''): this {
+    this.ledger = { ...this.ledger, known: dismiss(this.ledger.known, this.#find(id), 'a private reason') };
+    return this;
+  }
+
+  reopen(id = ''): this {
+    this.ledger = { ...this.ledger, known: reopen(this.ledger, this.#find(id)) };
+    return this;
+  }
+
+  #find(id: string) {
+    const found = findKnown(this.ledger, this.subject, id);
+    if (!found) throw unknownFinding(id);
+    return found;
+  }
+
+  /** A commit's name is its position. Without `at`, the newest is reviewed. It is tracked unless `config` says otherwise. */
   async review(
     script: (seat: Seat) => Answer,
     config: ConfigWithPaths = {},
@@ -40,17 +60,24 @@ export class TrackedBranch {
     const since = (commit: string) => diffOf(this.#commits[Number(commit)] ?? {}, tree, config);
     const isCurrent = at === this.#commits.length - 1;
     const { paths } = config;
-    const change = { paths, base: '0', head: `${at}`, digest: JSON.stringify(tree), files: since('0'), isCurrent };
+    const change = { paths, base: '0', head: `${at}`, digest: digest([JSON.stringify(tree)]), files: since('0') };
     const settings = mergeSettings([], config);
-    const { ledger, round, earlier } = startRound(this.ledger, change, settings);
+    const review = { subject: this.subject, track: config.track ?? true, isCurrent, change, settings };
+    const { ledger, memory } = startReview(this.ledger, review);
+    const { earlier } = memory;
     const commit = earlier.reviewed?.commit;
     const workspace = {
       ...workspaceOf(tree, change.files),
       ...(commit && Number(commit) <= at && { newCommits: { commit, files: since(commit) } }),
     };
-    const outcome = await reviewInMemory(workspace, planOf(workspace, config, earlier), script, { paths });
-    const finished = finishRound(ledger, round, change, settings, outcome);
-    this.ledger = finished.ledger;
+    const outcome = await reviewInMemory(workspace, planOf(workspace, config, earlier), script, {
+      paths,
+      memory,
+      digest: change.digest,
+    });
+    const finished = finishReview(ledger, review, outcome);
+    // Storing drops what the schema does not have.
+    this.ledger = ledgerSchema.parse(JSON.parse(JSON.stringify(finished.ledger)));
     return finished.report;
   }
 }

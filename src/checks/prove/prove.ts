@@ -7,6 +7,7 @@ import type { Finding } from '../../../schemas/report.ts';
 import { atLeast, bySeverity } from '../../../schemas/severity.ts';
 import type { Warning } from '../../../schemas/warning.ts';
 import { byRank } from '../../findings/merge.ts';
+import { isReproduced } from '../../findings/to-finding.ts';
 import { proverBrief } from '../../plan/briefs/prove.ts';
 import { messageOf, UsageError } from '../../platform/errors.ts';
 import type { SeatResult } from '../../reviewers/runner.ts';
@@ -28,8 +29,9 @@ const WRITING_SHARE = 2 / 3;
 
 export const prove: Check = async ({ findings, setAside }, input) => {
   const { proving, results, workspace } = input;
-  const eligible = (proving?.withoutDismissed(findings) ?? [])
-    .filter(({ severity }) => atLeast(severity, 'medium'))
+  const eligible = findings
+    .filter(({ severity, carried, proof }) => atLeast(severity, 'medium') && !(carried && proof))
+    .map(({ proof: _earlier, ...finding }): Finding => finding)
     .sort((a, b) => bySeverity(a.severity, b.severity));
   const chosen = eligible.slice(0, MAX_FINDINGS);
   const reviewer =
@@ -52,7 +54,11 @@ export const prove: Check = async ({ findings, setAside }, input) => {
   const lockfiles = workspace.files.filter((file) => kindByName(file) === 'lockfile').map(({ path }) => path);
   if (lockfiles.length > 0) warnings.push({ code: 'dependencies_stale', paths: lockfiles });
 
-  const proved = findings.map((one) => (proofs.has(one.id) ? { ...one, proof: proofs.get(one.id) } : one));
+  // A test of an earlier round that showed the fault gives way only to another that does.
+  const proved = findings.map((one) => {
+    const tested = { ...one, proof: proofs.get(one.id) };
+    return tested.proof && (isReproduced(tested) || !isReproduced(one)) ? tested : one;
+  });
   return { findings: proved.sort(byRank), setAside, checkResults, warnings };
 };
 

@@ -1,32 +1,42 @@
 // The `findings` commands: list, dismiss and reopen the findings of a branch or pull request.
 
-import type { Ledger } from '../../../schemas/ledger.ts';
-import { findPullRequest, isPullRequestTarget, type PullRequestFlags } from '../../forge/index.ts';
-import { dismissFinding, reopenFinding } from '../../history/dismissals.ts';
-import { type KnownFinding, knownFindings, lookUpFindings } from '../../history/known-findings.ts';
-import { answeredReviews, latestReviews } from '../../history/latest-reviews.ts';
-import { ledgerFile } from '../../history/ledger-file.ts';
+import { join } from 'node:path';
+import type { KnownFinding, Ledger } from '../../../schemas/ledger.ts';
+import { Code } from '../../findings/anchor.ts';
+import { findPullRequest, type PullRequestFlags } from '../../forge/index.ts';
+import { type LedgerFile, ledgerFile, openLedger, readAllLedgers } from '../../history/ledger-file.ts';
 import { howCodeMovedOn } from '../../history/moved-on.ts';
-import { subjectOf } from '../../history/subject.ts';
+import { readSavedReport } from '../../history/saved-reviews.ts';
+import { branchSubject, otherCodeSubject } from '../../history/subject.ts';
+import { dismiss, findKnown, reopen, unknownFinding } from '../../known/decide.ts';
+import { listKnown } from '../../known/ledger.ts';
 import { UsageError } from '../../platform/errors.ts';
-import { groupBy } from '../../platform/lists.ts';
+import { groupBy, unique } from '../../platform/lists.ts';
 import { table } from '../../platform/terminal.ts';
 import { clip, oneLine, printableLine } from '../../platform/text.ts';
 import { placeOf } from '../../report/formats/wording.ts';
+import { readPlainFile } from '../../workspace/snapshot.ts';
 import type { CommandContext } from '../command.ts';
-import { type History, openHistory } from '../saved.ts';
+import { openHistory } from '../saved.ts';
 import type { ListFlags } from '../terminal.ts';
 
 type SubjectFlags = PullRequestFlags & { repoDir?: string };
-type LedgerEdit = (ledger: Ledger, known: KnownFinding) => Ledger;
+type LedgerEdit = (ledger: Ledger, chosen: KnownFinding) => KnownFinding[];
 
-/** Lists the ledger's findings, and those of the saved reviews of the change that was reviewed last. */
+/** If the branch's last review was of a patch or another commit, its findings are listed too. */
 export async function listCommand(flags: SubjectFlags & ListFlags, context: CommandContext): Promise<void> {
-  const { subject, history } = await openSubject(flags, context);
-  const saved = history.all.filter((review) => review.subject === subject);
-  const latest = latestReviews(await answeredReviews(saved, history.onDamage));
-  const known = await knownFindings(subject, latest, context.env, history.onDamage);
-  const findings = known.map(({ finding, status, reason, rounds }) => ({
+  const { file, history, isPullRequest } = await openSubject(flags, context);
+  const { subject } = file;
+  const ledger = await file.read();
+  const latest = ledger.subjects.findLast(({ name }) => name === subject || name === otherCodeSubject(subject));
+  const ofOtherCode = ledger.known.filter(
+    (one) =>
+      one.subject === otherCodeSubject(subject) && one.subject === latest?.name && one.confirmed.digest === latest.last,
+  );
+  const repository = isPullRequest ? undefined : history.repository;
+  const code = repository && new Code((path) => readPlainFile(join(repository.root, path)));
+  const known = [...ledger.known.filter((one) => one.subject === subject), ...ofOtherCode];
+  const findings = listKnown(known, ledger, code).map(({ finding, status, reason, rounds }) => ({
     ...finding,
     status,
     reason,
@@ -44,67 +54,73 @@ export async function listCommand(flags: SubjectFlags & ListFlags, context: Comm
       ? table([['id', 'status', 'severity', 'place', 'claim'], ...rows])
       : 'No findings are known here.\n';
   await context.terminal.printListing(flags, { findings }, text);
-  const [newest] = latest;
-  const movedOn =
-    newest && history.repository && (await howCodeMovedOn(newest, newest.change, history.repository, context));
+
+  const review = repository && history.onBranch.find(({ verdict }) => verdict);
+  const report = review && (await readSavedReport(review).catch(history.onDamage));
+  const movedOn = report && (await howCodeMovedOn(review, report.change, repository, context));
   if (movedOn) context.terminal.say(`the code has moved on since the latest review: ${movedOn}`);
 }
 
 export function dismissCommand(ids: string[], flags: SubjectFlags & { reason: string }, context: CommandContext) {
   const reason = flags.reason.trim();
   if (!reason) throw new UsageError('--reason is empty; say why the finding does not apply');
-  const dismiss: LedgerEdit = (ledger, { finding, onSameLine }) => dismissFinding(ledger, finding, reason, onSameLine);
-  return changeFindings(ids, 'dismissed', dismiss, flags, context);
+  // A `fix` run may have edited the code since, but whoever dismisses a finding does not want it worked on.
+  const fixRuns = ({ subjects }: Ledger) =>
+    subjects.map(({ name }) => name).filter((name) => name.startsWith(branchSubject('adversarial-review/')));
+  return changeFindings(
+    ids,
+    'dismissed',
+    (ledger, chosen) => dismiss(ledger.known, chosen, reason, fixRuns(ledger)),
+    flags,
+    context,
+  );
 }
 
 export const reopenCommand = (ids: string[], flags: SubjectFlags, context: CommandContext) =>
-  changeFindings(ids, 'open', (ledger, { finding }) => reopenFinding(ledger, finding), flags, context);
+  changeFindings(ids, 'open', reopen, flags, context);
 
-/** An id is looked for on this branch first, and then in the saved reviews of others. Nothing changes unless all are found. */
+/** An id is looked for in this repository first, and then in others. Nothing changes unless all are found. */
 async function changeFindings(
-  ids: string[],
+  given: string[],
   status: string,
-  change: LedgerEdit,
+  edit: LedgerEdit,
   flags: SubjectFlags,
   context: CommandContext,
 ): Promise<void> {
-  const { subject: current, history, isPullRequest } = await openSubject(flags, context);
-  const others = isPullRequest ? [] : [...history.here, ...history.all].map(({ subject }) => subject);
-  const found = await lookUpFindings(
-    ids.flatMap((id) => id.split(',')),
-    [current, ...others],
-    history.all,
-    context.env,
-    history.onDamage,
-  );
-  const onThisBranch = isPullRequest ? [] : found.filter(({ subject }) => subject === current);
-  const inPullRequests = await sameInPullRequests(onThisBranch, history, context);
-  for (const [subject, own] of groupBy([...found, ...inPullRequests], (one) => one.subject)) {
-    const findings = own.map(({ finding }) => finding);
-    await ledgerFile(context.env, subject).update((ledger) => ({ ledger: own.reduce(change, ledger) }));
-    const where =
-      subject === current ? '' : ` on ${history.all.find((review) => review.subject === subject)?.branch ?? subject}`;
-    await context.terminal.print(
-      findings.map(({ id }) => `${printableLine(`${id} is ${status}${where}`)}.\n`).join(''),
-    );
-  }
-}
+  const { env, terminal } = context;
+  const { file, isPullRequest } = await openSubject(flags, context);
+  const find = (ledger: Ledger, id: string) => {
+    const found = findKnown(ledger, file.subject, id);
+    return isPullRequest && found?.subject !== file.subject ? undefined : found;
+  };
+  const ids = given.flatMap((id) => id.split(','));
+  const own = await file.read();
+  const others = ids.every((id) => find(own, id)) ? [] : await readAllLedgers(env);
+  const ledgerWith = (id: string) => {
+    const ledger = [own, ...others].find((one) => find(one, id));
+    if (!ledger) throw unknownFinding(id);
+    return ledger;
+  };
 
-/** A branch and its pull request give the same ids, and whoever dismisses a finding does not want it posted. */
-async function sameInPullRequests(wanted: KnownFinding[], { here, onDamage }: History, { env }: CommandContext) {
-  const ids = new Set(wanted.map(({ finding }) => finding.id));
-  const reviews = ids.size === 0 ? [] : here.filter(({ target }) => isPullRequestTarget(target));
-  const same: (KnownFinding & { subject: string })[] = [];
-  for (const [subject, own] of groupBy(reviews, (review) => review.subject)) {
-    const known = await knownFindings(subject, own, env, onDamage);
-    same.push(...known.filter(({ finding }) => ids.has(finding.id)).map((one) => ({ ...one, subject })));
+  for (const [holder, wanted] of groupBy(ids, ledgerWith)) {
+    const target: LedgerFile = holder === own ? file : ledgerFile(env, holder.paths.at(-1) ?? '');
+    const lines: string[] = [];
+    await target.update((stored) => ({
+      ledger: wanted.reduce((ledger, id) => {
+        const chosen = find(ledger, id);
+        if (!chosen) throw unknownFinding(id);
+        const where = holder === own ? '' : ` in ${holder.paths.at(-1)?.replace(/\/\.git$/, '')}`;
+        lines.push(`${printableLine(`${chosen.finding.id} is ${status}${where}`)}.\n`);
+        return { ...ledger, known: edit(ledger, chosen) };
+      }, stored),
+    }));
+    await terminal.print(unique(lines).join(''));
   }
-  return same;
 }
 
 async function openSubject({ repoDir, ...flags }: SubjectFlags, context: CommandContext) {
   const history = await openHistory(repoDir, context);
   const pullRequest = await findPullRequest(flags, history.folder, context);
-  const { subject } = await subjectOf({ ...history, pullRequest });
-  return { subject, history, isPullRequest: pullRequest !== undefined };
+  const file = pullRequest ? await openLedger(context.env, { ...history, pullRequest }) : history.file;
+  return { file, history, isPullRequest: pullRequest !== undefined };
 }

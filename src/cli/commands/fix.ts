@@ -6,6 +6,7 @@ import { pickAsSnakeCase } from '../../config/options.ts';
 import { createRun } from '../../fix/create-run.ts';
 import { type GateDecision, resumeRun, startRun } from '../../fix/drive.ts';
 import { listRunIds, loadRun } from '../../fix/run-file.ts';
+import { readRunFindings } from '../../fix/run-findings.ts';
 import type { FixContext } from '../../fix/step.ts';
 import { runSummaryText, summariseRun } from '../../fix/summary.ts';
 import { withContext } from '../../platform/context.ts';
@@ -53,12 +54,12 @@ async function followRun(
   const fixContext = { ...context, onEvent, say };
   let run = await begin(fixContext).finally(end);
   for (;;) {
-    const decision = await askAtGate(summariseRun(run), context);
+    const decision = await askAtGate(await summarise(run, context), context);
     if (!decision) break;
     run = await resumeRun(run.id, { ...decision, shown: run.ladder }, fixContext).finally(end);
   }
 
-  const summary = summariseRun(run);
+  const summary = await summarise(run, context);
   await terminal.printListing(flags, summary, runSummaryText(summary));
   if (summary.next.length === 0) return 0;
   terminal.say(`stopped for you: ${summary.question}`);
@@ -66,15 +67,21 @@ async function followRun(
   return EXIT.needsPerson;
 }
 
-export async function statusCommand(id: string | undefined, flags: ListFlags, { env, terminal }: CommandContext) {
+const summarise = async (run: FixRun, context: CommandContext) =>
+  summariseRun(run, await readRunFindings(run, context));
+
+export async function statusCommand(id: string | undefined, flags: ListFlags, context: CommandContext) {
+  const { env, terminal } = context;
   if (id !== undefined) {
-    const summary = summariseRun(await loadRun(env, id));
+    const summary = await summarise(await loadRun(env, id), context);
     const text = runSummaryText(summary) + summary.next.map((command) => `  ${command}\n`).join('');
     return terminal.printListing(flags, summary, text);
   }
   // One damaged run does not hide the others.
   const load = (one: string) =>
-    loadRun(env, one).then(summariseRun, (error: unknown) => terminal.say(messageOf(error)));
+    loadRun(env, one)
+      .then((run) => summarise(run, context))
+      .catch((error: unknown) => terminal.say(messageOf(error)));
   const runs = (await Promise.all((await listRunIds(env)).map(load)))
     .filter((run) => run !== undefined)
     .sort((a, b) => byText(b.started, a.started));

@@ -3,7 +3,6 @@
 import type { Usage } from '../../../schemas/report.ts';
 
 import { removeSavedReview, type SavedReview } from '../../history/saved-reviews.ts';
-import { branchSubject } from '../../history/subject.ts';
 import { MINUTE } from '../../platform/deadline.ts';
 import { table } from '../../platform/terminal.ts';
 import { clip, formatCost, formatCount, plural, printableLine } from '../../platform/text.ts';
@@ -24,15 +23,15 @@ export async function historyCommand(flags: HistoryFlags, context: CommandContex
     return context.terminal.printListing(
       flags,
       { removed: reviews.length },
-      `Removed ${plural(reviews.length, 'saved review')}. Dismissals and ledgers stay.\n`,
+      `Removed ${plural(reviews.length, 'saved review')}. The ledger stays, with your dismissals.\n`,
     );
   }
 
-  const rows = reviews.map(({ id, started, branch, target, verdict, findings, usage, repository }) => [
+  const rows = reviews.map(({ id, started, branch, target, verdict, findings, usage, repository, worker }) => [
     id,
     localTime(started),
     clip(printableLine(branch && target !== 'branch' ? `${target} on ${branch}` : (branch ?? target)), 40),
-    verdict ?? 'unfinished',
+    verdict ?? (worker ? 'worker' : 'unfinished'),
     verdict ? `${findings}` : '-',
     ...spendingCells(usage),
     ...(flags.all ? [printableLine(repository.replace(/\/\.git$/, ''))] : []),
@@ -47,7 +46,7 @@ export async function historyCommand(flags: HistoryFlags, context: CommandContex
     'cost',
     ...(flags.all ? ['repository'] : []),
   ];
-  const listed = reviews.map(({ version: _version, subject: _subject, ...review }) => review);
+  const listed = reviews.map(({ version: _version, subject: _subject, checkout: _checkout, ...review }) => review);
   return context.terminal.printListing(
     flags,
     { reviews: listed },
@@ -57,19 +56,13 @@ export async function historyCommand(flags: HistoryFlags, context: CommandContex
 
 async function printStatistics(
   reviews: SavedReview[],
-  { repository, onDamage }: History,
+  { file, onDamage }: History,
   flags: HistoryFlags,
   { env, terminal }: CommandContext,
 ): Promise<void> {
-  const { readTrackRecord, reviewerStatistics } = await import('../../history/statistics.ts');
-  const { readAllLedgers } = await import('../../history/ledger-file.ts');
-  const subjects = new Set(reviews.map(({ subject }) => subject));
-  // The ledgers of `fix` runs have no saved review, and are where many findings get fixed.
-  const ledgers = (await readAllLedgers(env)).filter(
-    ({ subject }) =>
-      flags.all || subjects.has(subject) || (repository && subject.startsWith(branchSubject(repository, ''))),
-  );
-  const reviewers = reviewerStatistics(await readTrackRecord(reviews, ledgers, onDamage));
+  const { allKnownFindings, reviewerStatistics } = await import('../../history/statistics.ts');
+  const known = flags.all ? await allKnownFindings(env, onDamage) : (await file.read()).known;
+  const reviewers = await reviewerStatistics(known, reviews, onDamage);
   const counts = ['reviews', 'raised', 'alone', 'fixed', 'dismissed', 'refuted', 'failures'] as const;
   const rows = reviewers.map((row) => [
     printableLine(row.name),

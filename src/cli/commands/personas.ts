@@ -2,14 +2,13 @@
 
 import { parseDocument } from 'yaml';
 import { type Pools, readPersonaFile, readPools } from '../../config/personas/pools.ts';
-import { readAllLedgers } from '../../history/ledger-file.ts';
-import { auditPersonas, readTrackRecord } from '../../history/statistics.ts';
+import { allKnownFindings, auditPersonas } from '../../history/statistics.ts';
 import type { Context } from '../../platform/context.ts';
+import { messageOf } from '../../platform/errors.ts';
 import { table } from '../../platform/terminal.ts';
 import { unknownName } from '../../platform/validate.ts';
 import { writeUserFile } from '../../platform/write-whole.ts';
 import type { CommandContext } from '../command.ts';
-import { openHistory } from '../saved.ts';
 import type { ListFlags } from '../terminal.ts';
 
 export async function listCommand(flags: ListFlags, context: CommandContext): Promise<void> {
@@ -41,9 +40,8 @@ export async function moveCommand(id: string, pool: keyof Pools, context: Comman
 }
 
 export async function auditCommand(flags: ListFlags, context: CommandContext): Promise<void> {
-  const { all, onDamage } = await openHistory(undefined, context);
-  const record = await readTrackRecord(all, await readAllLedgers(context.env), onDamage);
-  const personas = auditPersonas(record, await readPools(context));
+  const known = await allKnownFindings(context.env, (error) => context.terminal.say(`warning: ${messageOf(error)}`));
+  const personas = auditPersonas(known, await readPools(context));
   const rows = personas.map(({ id, pool, fixed, dismissed, open, suggestion }) =>
     [id, pool, fixed, dismissed, open, suggestion ?? ''].map(String),
   );

@@ -52,10 +52,8 @@ function tracking({ settings, change }: ReviewRequest, flags: RunFlags) {
 
 async function printDryRun(request: ReviewRequest, flags: RunFlags, context: CommandContext): Promise<void> {
   const { dryRun, dryRunText } = await import('../../dry-run.ts');
-  const { previewEarlierRounds } = await import('../../history/tracked-review.ts');
-  const earlier = tracking(request, flags).track
-    ? await previewEarlierRounds(request, flags, context.env)
-    : { openFindings: [] };
+  const { previewEarlierRounds } = await import('../../history/review-with-history.ts');
+  const earlier = await previewEarlierRounds(request, tracking(request, flags), context.env);
   const plan = await dryRun(request, earlier, context);
   const { format = 'json', output } = flags;
   await writeOutput(format === 'json' || format === 'compact' ? toJson(plan) : dryRunText(plan), output, context);

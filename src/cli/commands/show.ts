@@ -3,16 +3,16 @@
 import { join } from 'node:path';
 import type { Report } from '../../../schemas/report.ts';
 import type { Severity } from '../../../schemas/severity.ts';
-import { withStoredDismissals } from '../../history/dismissals.ts';
-import { howCodeMovedOn } from '../../history/moved-on.ts';
+import { openLedger } from '../../history/ledger-file.ts';
+import { describeOtherCode, howCodeMovedOn } from '../../history/moved-on.ts';
 import { FILES, readSavedCalls, readSavedDiff, reviewsFolder, type SavedReview } from '../../history/saved-reviews.ts';
-import { subjectOf } from '../../history/subject.ts';
-import { UsageError } from '../../platform/errors.ts';
+import { messageOf, UsageError } from '../../platform/errors.ts';
 import { toJson } from '../../platform/terminal.ts';
 import { chooseFindings } from '../../report/choose-findings.ts';
-
+import { withDismissals } from '../../report/dismissed.ts';
+import { addWarnings } from '../../report/warnings.ts';
 import { callLogText, callsOf } from '../call-log.ts';
-import type { CommandContext } from '../command.ts';
+import { type CommandContext, EXIT } from '../command.ts';
 import { deliverReport, exitCodeFor, preferredFormat, type ReportFlags, writeOutput } from '../deliver.ts';
 import { parseNames } from '../flags.ts';
 import { checkOutputFile } from '../output-file.ts';
@@ -35,19 +35,36 @@ export async function showCommand(
   const history = await openHistory(flags.repoDir, context);
   if (flags.log !== undefined) return printLog(findSavedReview(argument, history), flags.log, flags, context);
 
-  const [latest, finished] = [history.here[0], history.here.find(({ verdict }) => verdict)];
-  if (argument === undefined && finished && latest !== finished) {
-    terminal.say(`review ${latest?.id} is still running or was killed, so this is an earlier one`);
+  // Whoever names no review gates on this branch as it is now, so an older review or one of other code must not pass.
+  const isGate = argument === undefined && flags.failOn !== undefined;
+  const [latest, finished] = [history.onBranch[0], history.onBranch.find(({ verdict }) => verdict)];
+  const unfinished = latest && !latest.verdict && `review ${latest.id} is still running or was killed`;
+  if (isGate && !latest?.verdict) {
+    terminal.say(
+      `${unfinished || 'no review of this branch is saved'}, so nothing shows that it passes; run \`adversarial-review run\``,
+    );
+    return EXIT.unproven;
   }
-  const here = argument === undefined && finished ? [finished] : history.here;
-  const { report, review } = await readReport(argument, { ...history, here }, context);
+  if (argument === undefined && unfinished && finished) terminal.say(`${unfinished}, so this is an earlier one`);
+  const { report, review } = await readReport(
+    argument,
+    finished ? { ...history, onBranch: [finished] } : history,
+    context,
+  );
   const format = flags.open ? 'html' : ((await preferredFormat(flags, context)) ?? 'text');
+  const { repository, here } = history;
   const [exitCode, movedOn] = await Promise.all([
-    deliverSaved(report, review, history, { ...flags, format }, context),
-    review && history.repository && howCodeMovedOn(review, report.change, history.repository, context),
+    withStoredDismissals(report, review, history, context).then((current) =>
+      deliverSaved(current, review, history, { ...flags, format }, context),
+    ),
+    review && repository && here.includes(review) && howCodeMovedOn(review, report.change, repository, context),
   ]);
   if (movedOn) terminal.say(`the code has moved on since this review: ${movedOn}`);
-  return exitCode;
+  // With --post, the gate is plainly about the pull request.
+  const otherCode =
+    isGate && !flags.post && review && repository && describeOtherCode(review, report.change, repository);
+  if (otherCode) terminal.say(`review ${review.id} does not count, because ${otherCode}; to gate on it, name its id`);
+  return isGate && (movedOn || otherCode) ? EXIT.unproven : exitCode;
 }
 
 export async function mergeCommand(
@@ -57,28 +74,48 @@ export async function mergeCommand(
 ): Promise<number> {
   const history = await openHistory(flags.repoDir, context);
   const given = [];
-  for (const file of files) given.push({ file, ...(await readReport(file, history, context)) });
+  for (const file of files) {
+    const { report, review } = await readReport(file, history, context);
+    given.push({ file, review, report: await withStoredDismissals(report, review, history, context) });
+  }
   const { combineReports } = await import('../../report/combine.ts');
   const report = combineReports(given, parseNames(flags.expect));
   const format = await preferredFormat(flags, context);
   return deliverSaved(report, given.find(({ review }) => review)?.review, history, { ...flags, format }, context);
 }
 
+/** A review of another repository has its dismissals there. A ledger that cannot be read is a warning, and applies none. */
+async function withStoredDismissals(
+  report: Report,
+  review: SavedReview | undefined,
+  history: History,
+  { env }: CommandContext,
+) {
+  const pullRequest = report.change?.pull_request;
+  const checkout =
+    review && !history.here.includes(review) ? { folder: review.repository, repository: undefined } : history;
+  try {
+    const file =
+      pullRequest || checkout !== history ? await openLedger(env, { ...checkout, pullRequest }) : history.file;
+    return withDismissals(report, (await file.read()).known);
+  } catch (error) {
+    return addWarnings(report, [{ code: 'dismissals_not_read', reason: messageOf(error) }]);
+  }
+}
+
 /** The exit code is about all the findings that count, whichever of them the user chose to see. */
 async function deliverSaved(
-  stored: Report,
+  report: Report,
   review: SavedReview | undefined,
   history: History,
   flags: SavedFlags,
   context: CommandContext,
 ): Promise<number> {
-  const pullRequest = stored.change?.pull_request;
+  const pullRequest = report.change?.pull_request;
   if (flags.output !== undefined) await checkOutputFile(flags.output, context);
   if (flags.post && !pullRequest) throw new UsageError('--post needs a report from `run --target pr:N`');
   if (flags.dryRun && !flags.post) throw new UsageError('here, --dry-run only has a meaning with --post');
 
-  const { subject } = (!pullRequest && review) || (await subjectOf({ ...history, pullRequest }));
-  const report = await withStoredDismissals(stored, subject, context.env);
   const chosen = chooseFindings(report, flags.only, flags.minSeverity);
   if (flags.dryRun) {
     const { previewPost } = await import('../post.ts');

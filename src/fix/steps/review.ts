@@ -1,72 +1,68 @@
 // The steps in which the reviewers attack a run's branch or its plan, through the same pipeline as `run --track`.
 
 import type { FixRun } from '../../../schemas/fix-run.ts';
-import type { Finding, Report } from '../../../schemas/report.ts';
+import type { Report } from '../../../schemas/report.ts';
 import { atLeast } from '../../../schemas/severity.ts';
 import { isBlocking } from '../../findings/blocking.ts';
-import type { Repository } from '../../git/repository.ts';
-import { reopenFinding, withStoredDismissals } from '../../history/dismissals.ts';
-import { ledgerFile } from '../../history/ledger-file.ts';
-import { withEarlierFindings } from '../../history/rounds.ts';
+import { openLedger } from '../../history/ledger-file.ts';
+import { reviewWithHistory } from '../../history/review-with-history.ts';
 import { branchSubject } from '../../history/subject.ts';
-import { trackedReview } from '../../history/tracked-review.ts';
+import { reopenAs } from '../../known/decide.ts';
+import { knownOn } from '../../known/ledger.ts';
+import { toOpenRecord } from '../../known/record.ts';
 import { branchReviewExtras, planReviewExtras } from '../../plan/briefs/worker.ts';
-import { sum, uniqueBy } from '../../platform/lists.ts';
+import { sum } from '../../platform/lists.ts';
 import { plural } from '../../platform/text.ts';
 import { placeOf } from '../../report/formats/wording.ts';
 import { findGaps, hasNothingToReview } from '../../report/gaps.ts';
 import { loadRequest, type ReviewRequest } from '../../request.ts';
-import { blockersAmong } from '../blockers.ts';
 import { chooseWorkers } from '../choose-workers.ts';
+import { blockersAmong, planBranch, readRunFindings, withStartingFindings } from '../run-findings.ts';
 import { withFailingProofs } from '../sandboxed.ts';
 import { branchOptions, type FixContext, Pause, type Step, type StepOutcome, tokensOf } from '../step.ts';
 
 const PLAN_FILE = 'IMPLEMENTATION-PLAN.md';
 
+const IN_THE_LEDGER = { version: 2, findings: undefined, fixed: undefined } as const;
+
 export const reviewBranch: Step = async (run, repository, context) => {
-  const request = await loadRequest(branchOptions(run, context), context);
-  const subject = branchSubject(repository, run.branch);
-  const ledger = ledgerFile(context.env, subject);
-  if (run.ladder.kind === 'fix' && !run.ladder.reviewed) {
-    const isReviewed = run.reviewedHead === run.head;
-    const files = isReviewed ? request.change.files : undefined;
-    await ledger.update((stored) => ({ ledger: withEarlierFindings(stored, run.findings, files) }));
-    // The whole change is reviewed again after the fix, so a second opinion before it would be paid for nothing.
-    const blockers = blockersAmong(run.findings, run).map(({ id }) => id);
-    if (isReviewed && blockers.length > 0) {
-      context.say(`starting from the saved review, with ${plural(blockers.length, 'finding')} to fix`);
-      return { blockers };
-    }
+  const file = await openLedger(context.env, { folder: run.root, repository });
+  const subject = branchSubject(run.branch);
+  const { findings: ofVersion1, ladder } = run;
+  if (ofVersion1 && ladder.kind === 'fix')
+    await file.update((ledger) => withStartingFindings(ledger, run, ofVersion1.map(toOpenRecord)));
+  // The whole change is reviewed again after the fix, so a second opinion before it would be paid for nothing.
+  const isReviewed = !ladder.reviewed && run.reviewedHead === run.head;
+  const starting = isReviewed ? blockersAmong((await readRunFindings(run, context)).open, run) : [];
+  if (starting.length > 0) {
+    context.say(`starting from the saved review, with ${plural(starting.length, 'finding')} to fix`);
+    return { blockers: starting.map(({ id }) => id) };
   }
 
   const extras = branchReviewExtras(run.task, run.weakenings);
-  const report = await reviewForRun({ ...request, extras }, subject, run, repository, context);
-  // The run's own list is compared, and not the report's, which names a closed finding only once and misses it on `resume`.
-  const { entries, round } = await ledger.read();
-  const hadStatus =
-    (...statuses: string[]) =>
-    (finding: Finding) =>
-      entries.some((entry) => entry.finding.id === finding.id && statuses.includes(entry.status));
+  const request = { ...(await loadRequest(branchOptions(run, context), context)), extras };
+  const report = await reviewForRun(request, run.branch, run, context);
   // A later edit can undo an earlier fix, so the tests of what was fixed before run again too.
-  const known = uniqueBy([...(run.fixed ?? []), ...run.findings], ({ id }) => id);
-  const unproven = await withFailingProofs(known.filter(hadStatus('fixed', 'refuted')), run, repository, context);
-  await ledger.update((stored) => ({ ledger: unproven.reduce(reopenFinding, stored) }));
+  const recorded = await file.read();
+  const closed = [...knownOn(recorded, subject, 'fixed'), ...knownOn(recorded, subject, 'refuted')];
+  const unproven = await withFailingProofs(
+    closed.map(({ finding }) => finding),
+    run,
+    repository,
+    context,
+  );
+  if (unproven.length > 0) await file.update((ledger) => ({ ledger: reopenAs(ledger, subject, unproven) }));
 
   const findings = report.files.length === 0 ? [] : [...unproven, ...report.findings];
-  const fixed = known.filter(hadStatus('fixed')).filter(({ id }) => !unproven.some((finding) => finding.id === id));
   const { notes = [], ...outcome } = outcomeOf({ ...report, findings }, run);
-  const unruled = entries.filter(
-    ({ finding, status, confirmed_in }) =>
-      run.rounds > 0 && status === 'open' && confirmed_in !== round?.number && outcome.blockers?.includes(finding.id),
-  );
+  const unruled = blockersAmong(findings, run).filter(({ carried }) => carried && run.rounds > 0);
   return {
     ...outcome,
-    changes: { findings, fixed, reviewedHead: run.head },
+    changes: { ...IN_THE_LEDGER, reviewedHead: run.head },
     notes: [
       ...notes,
       ...unruled.map(
-        ({ finding }) =>
-          `${finding.id} stayed open after round ${run.rounds}, because no reviewer showed that it is fixed`,
+        ({ id }) => `${id} stayed open after round ${run.rounds}, because no reviewer showed that it is fixed`,
       ),
       ...unproven.map(({ id }) => `a reviewer closed ${id}, but its test did not pass after round ${run.rounds}`),
     ],
@@ -74,27 +70,19 @@ export const reviewBranch: Step = async (run, repository, context) => {
 };
 
 /** The plan is reviewed as a patch that adds one file. */
-export const reviewPlan: Step = async (run, repository, context) => {
+export const reviewPlan: Step = async (run, _repository, context) => {
   const lines = run.plan.split('\n').map((line) => `+${line}\n`);
   const diff = `--- /dev/null\n+++ b/${PLAN_FILE}\n@@ -0,0 +1,${lines.length} @@\n${lines.join('')}`;
   const options = { ...branchOptions(run, context), target: 'diff:-', diff, include: [PLAN_FILE], prove: false };
   const request = { ...(await loadRequest(options, context)), extras: planReviewExtras(run.task) };
-  const report = await reviewForRun(request, branchSubject(repository, `${run.branch} plan`), run, repository, context);
-  return { ...outcomeOf(report, run), changes: { findings: report.findings } };
+  return { ...outcomeOf(await reviewForRun(request, planBranch(run), run, context), run), changes: IN_THE_LEDGER };
 };
 
-/** The dismissals are those of the branch that the run started from, as they are now. */
-async function reviewForRun(
-  request: ReviewRequest,
-  subject: string,
-  run: FixRun,
-  repository: Repository,
-  context: FixContext,
-): Promise<Report> {
+async function reviewForRun(request: ReviewRequest, branch: string, run: FixRun, context: FixContext): Promise<Report> {
   const { authors } = chooseWorkers(request, run.authors, context.env);
-  const outcome = await trackedReview({ ...request, authors }, { full: true, subject }, context);
+  const { report } = await reviewWithHistory({ ...request, authors }, { track: true, full: true, branch }, context);
   context.signal?.throwIfAborted();
-  return withStoredDismissals(outcome.report, branchSubject(repository, run.origin ?? 'HEAD'), context.env, outcome);
+  return report;
 }
 
 function outcomeOf(report: Report, run: FixRun): StepOutcome {

@@ -5,12 +5,14 @@ import { fixingTask, planningTask, testWritingTask } from '../../plan/briefs/wor
 import { maskSecrets } from '../../platform/secrets.ts';
 import { clip, oneLine, printableLine } from '../../platform/text.ts';
 import { placeOf } from '../../report/formats/wording.ts';
+import { readRunFindings } from '../run-findings.ts';
 import { type Assignment, runWorker } from '../run-worker.ts';
 import { assignedBlockers, FAILING_TESTS } from '../state-machine.ts';
 import { Pause, type Step } from '../step.ts';
 
 export const writePlan: Step = async (run, repository, context) => {
-  const outcome = await runWorker({ as: 'worker', task: planningTask(run, run.findings) }, run, repository, context);
+  const { open } = await readRunFindings(run, context);
+  const outcome = await runWorker({ as: 'worker', task: planningTask(run, open) }, run, repository, context);
   const plan = outcome.summary.trim();
   if (!plan) throw new Pause('the worker gave no plan');
   return { ...outcome, changes: { ...outcome.changes, plan } };
@@ -24,7 +26,7 @@ export const fixAs =
   async (run, repository, context) => {
     const ids = assignedBlockers(run.ladder);
     const round = run.rounds + 1;
-    const findings = run.findings.filter(({ id }) => ids.includes(id));
+    const findings = (await readRunFindings(run, context)).open.filter(({ id }) => ids.includes(id));
     const task = fixingTask(
       run,
       findings,

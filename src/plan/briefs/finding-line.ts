@@ -5,16 +5,18 @@ import { clip } from '../../platform/text.ts';
 
 /** It does not say who raised the finding, so that a model judges the claim and not its source. */
 export function findingLine({ id, severity, file, line, claim, reports }: Finding): string {
-  const { evidence = '', quote = '' } = reports.find((report) => report.claim === claim) ?? {};
-  // A grouped finding's other accounts may be about other code, which a verifier has to see before it refutes them all.
-  const others = uniqueBy(reports, (report) => report.claim)
-    .filter((other) => other.claim !== claim)
-    .slice(0, 8)
-    .map((other) =>
-      other.file === file && other.line === line
-        ? clip(other.claim, 300)
-        : { file: other.file, line: other.line, claim: clip(other.claim, 300), evidence: clip(other.evidence, 500) },
-    );
+  const sameClaim = reports.filter((report) => report.claim === claim);
+  const lead = sameClaim.find((report) => report.file === file && report.line === line) ?? sameClaim[0];
+  const { evidence = '', quote = '' } = lead ?? {};
+  // A verdict or a ruling on this id is about every account, so the model has to see each claim and each place.
+  const keyOf = (one: Pick<Finding, 'file' | 'line' | 'claim'>) => JSON.stringify([one.file, one.line, one.claim]);
+  const others = uniqueBy(reports, keyOf)
+    .filter((other) => keyOf(other) !== keyOf({ file, line, claim }))
+    .map((other) => ({
+      ...((other.file !== file || other.line !== line) && { file: other.file, line: other.line }),
+      claim: clip(other.claim, 1000),
+      evidence: clip(other.evidence, 500),
+    }));
   return JSON.stringify({
     id,
     severity,

@@ -63,6 +63,7 @@ function compactFinding(finding: Finding): CompactReport['findings'][number] {
     evidence: evidenceOf(finding),
     ...(suggestion && { suggestion }),
     reviewers,
+    ...(finding.dismissal && { dismissal: finding.dismissal }),
     ...(proof && {
       proof: {
         result: proof.result,

@@ -26,6 +26,7 @@ export function notesOn(finding: Finding): Note[] {
     ([first]) => lead && wording(first) !== wording(lead),
   );
   const notes: (Note | undefined)[] = [
+    { label: 'note', text: finding.dismissal?.note ?? '' },
     { label: 'also at', text: listSome(related.map(placeOf), 10) },
     {
       label: 'raised by',

@@ -42,7 +42,7 @@ export function findingDetails(finding: Finding, tools: PageTools): Content {
   const principles = reports.flatMap(({ citation: cited }) =>
     cited ? `${cited.text} (after ${cited.persona}${cited.unverified ? ', unverified' : ''}: ${cited.url})` : [],
   );
-  const notes = reports.flatMap(({ note }) => note || []);
+  const notes = [finding.dismissal ?? { note: '' }, ...reports].flatMap(({ note }) => note || []);
   return [
     byline(finding, tools),
     prose(evidenceOf(finding), tools),

@@ -1,0 +1,33 @@
+// What a review is told of earlier ones. It is plain data, which the caller loads before the review.
+
+import type { KnownFinding, Ledger } from '../../schemas/ledger.ts';
+import type { EarlierRounds } from '../plan/plan.ts';
+
+export type Memory = Pick<Ledger, 'known' | 'contents'> & {
+  /** The branch or pull request under review. */
+  subject: string;
+  /** Whether open findings are carried into this review and ruled on. */
+  track: boolean;
+  /** False for another commit than the branch's newest. */
+  isCurrent: boolean;
+  earlier: EarlierRounds;
+};
+
+export const NO_MEMORY: Memory = {
+  known: [],
+  contents: {},
+  subject: '',
+  track: false,
+  isCurrent: true,
+  earlier: { openFindings: [] },
+};
+
+/** The subject's own findings, and then the dismissals of all others. */
+export const toMatch = ({ known, subject }: Memory): KnownFinding[] => [
+  ...known.filter((one) => one.subject === subject && one.status !== 'uncited'),
+  ...known.filter((one) => one.subject !== subject && one.status === 'dismissed'),
+];
+
+/** Fixed findings are followed too, because one reopens when its fix is undone. */
+export const toCarry = ({ known, subject, track }: Memory): KnownFinding[] =>
+  track ? known.filter((one) => one.subject === subject && (one.status === 'open' || one.status === 'fixed')) : [];
