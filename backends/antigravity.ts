@@ -1,10 +1,10 @@
 // How to run Antigravity's `agy`. This is written from its documentation: we have never run it, so `doctor` has no
 // fixture for it.
 
-import { optionalFlag, splitArgs } from './args.ts';
+import { optionalFlag, splitArgs } from '../src/platform/args.ts';
+import { at, jsonLines, listAt, textAt } from '../src/platform/json.ts';
 import type { Backend } from './backend.ts';
 import { GOOGLE_CLOUD } from './credentials.ts';
-import { at, jsonLines, listAt, textAt } from './json.ts';
 import { refuseIfAncestorHas } from './safeguards.ts';
 import { sumUsage } from './usage.ts';
 

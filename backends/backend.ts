@@ -2,11 +2,8 @@
 // The runner in src/reviewers starts the processes.
 import type { Login } from '../schemas/detection.ts';
 import type { Usage } from '../schemas/report.ts';
-
-export type Env = Record<string, string | undefined>;
-
-/** The content of some files, by path. */
-export type Files = Record<string, string>;
+import type { Env } from '../src/platform/env.ts';
+import type { Files } from '../src/platform/files.ts';
 
 /** What a seat may do: read the snapshot, edit it as a worker, or search the web with no snapshot at all. */
 export type Access = 'read' | 'edit' | 'web';

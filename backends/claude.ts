@@ -1,9 +1,10 @@
 // How to run claude with its safeguards on, and how to read what it prints. docs/backends.md explains each flag.
 import { join } from 'node:path';
-import { optionalFlag, splitArgs } from './args.ts';
-import type { Access, Backend, Env } from './backend.ts';
+import { optionalFlag, splitArgs } from '../src/platform/args.ts';
+import type { Env } from '../src/platform/env.ts';
+import { at, entriesAt, isRecord, listAt, ofType, textAt, tryParseJson } from '../src/platform/json.ts';
+import type { Access, Backend } from './backend.ts';
 import { CLOUDS, loginByVariable, variablesIn } from './credentials.ts';
-import { at, entriesAt, isRecord, listAt, ofType, textAt, tryParseJson } from './json.ts';
 import { MESSAGES_USAGE, sumUsage } from './usage.ts';
 import { inHome, readUserFile } from './user-config.ts';
 

@@ -1,10 +1,11 @@
 // How to run codex with its safeguards on, and how to read what it prints. docs/backends.md explains each flag.
 import { join } from 'node:path';
-import { optionalFlag, splitArgs } from './args.ts';
-import type { Backend, Env, UnverifiedSafeguard } from './backend.ts';
+import { optionalFlag, splitArgs } from '../src/platform/args.ts';
+import type { Env } from '../src/platform/env.ts';
+import { at, entriesAt, jsonLines, ofType, textAt, tryParseJson } from '../src/platform/json.ts';
+import type { Backend, UnverifiedSafeguard } from './backend.ts';
 import { PROFILE, probeSandbox, profile, settings, WITHOUT_LOGIN } from './codex-sandbox.ts';
 import { AWS, loginByVariable, registerAgain } from './credentials.ts';
-import { at, entriesAt, jsonLines, ofType, textAt, tryParseJson } from './json.ts';
 import { MCP_UNLISTED } from './safeguards.ts';
 import { sumUsage } from './usage.ts';
 import { inHome, providerVariables, readUserToml } from './user-config.ts';

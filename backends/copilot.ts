@@ -1,9 +1,18 @@
 // How to run copilot with its safeguards on, and how to read what it prints. docs/backends.md explains each flag.
 import { join } from 'node:path';
-import { optionalFlag, splitArgs } from './args.ts';
+import { optionalFlag, splitArgs } from '../src/platform/args.ts';
+import {
+  at,
+  describeToolCall,
+  entriesAt,
+  isRecord,
+  jsonLines,
+  ofType,
+  textAt,
+  tryParseJson,
+} from '../src/platform/json.ts';
 import type { Backend } from './backend.ts';
 import { loginByVariable, variablesIn } from './credentials.ts';
-import { at, describeToolCall, entriesAt, isRecord, jsonLines, ofType, textAt, tryParseJson } from './json.ts';
 import { MCP_UNLISTED } from './safeguards.ts';
 import { sumUsage } from './usage.ts';
 import { inHome } from './user-config.ts';

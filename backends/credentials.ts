@@ -1,7 +1,7 @@
 // What several backends share about logins: the variables of clouds and model providers, and helpers for them.
 
 import type { Login } from '../schemas/detection.ts';
-import type { Env } from './backend.ts';
+import type { Env } from '../src/platform/env.ts';
 
 export const AWS = /^AWS_/;
 export const GOOGLE_CLOUD = /^(GOOGLE_(APPLICATION|CLOUD)_|CLOUDSDK_)/;

@@ -1,9 +1,10 @@
 // How to run gemini with its safeguards on, and how to read what it prints. docs/backends.md explains each flag.
 import { join } from 'node:path';
-import { optionalFlag, splitArgs } from './args.ts';
-import type { Access, Backend, Env } from './backend.ts';
+import { optionalFlag, splitArgs } from '../src/platform/args.ts';
+import type { Env } from '../src/platform/env.ts';
+import { at, entriesAt, textAt, tryParseJson } from '../src/platform/json.ts';
+import type { Access, Backend } from './backend.ts';
 import { GOOGLE_CLOUD, loginByVariable, registerAgain } from './credentials.ts';
-import { at, entriesAt, textAt, tryParseJson } from './json.ts';
 import { refuseIfAncestorHas } from './safeguards.ts';
 import { sumUsage } from './usage.ts';
 import { inHome, readUserFile } from './user-config.ts';

@@ -1,9 +1,9 @@
 // How to run goose with its safeguards on, and how to read what it prints. docs/backends.md explains each flag.
 
-import { optionalFlag, splitArgs } from './args.ts';
+import { optionalFlag, splitArgs } from '../src/platform/args.ts';
+import { at, listAt, textAt, tryParseJson } from '../src/platform/json.ts';
 import type { Backend } from './backend.ts';
 import { ANY_PROVIDER } from './credentials.ts';
-import { at, listAt, textAt, tryParseJson } from './json.ts';
 import { sumUsage } from './usage.ts';
 
 // Through these goose starts another CLI, some with every safeguard off, and chat mode does not restrict that CLI.

@@ -1,9 +1,10 @@
 // How to run grok with its safeguards on, and how to read what it prints. docs/backends.md explains each flag.
 import { join } from 'node:path';
-import { optionalFlag, quoteForShell, splitArgs } from './args.ts';
-import type { Backend, CallInput, Env } from './backend.ts';
+import { optionalFlag, quoteForShell, splitArgs } from '../src/platform/args.ts';
+import type { Env } from '../src/platform/env.ts';
+import { at, entriesAt, isRecord, textAt, tryParseJson } from '../src/platform/json.ts';
+import type { Backend, CallInput } from './backend.ts';
 import { loginByVariable } from './credentials.ts';
-import { at, entriesAt, isRecord, textAt, tryParseJson } from './json.ts';
 import { MESSAGES_USAGE, sumUsage } from './usage.ts';
 import { inHome, providerVariables, readUserToml } from './user-config.ts';
 

@@ -1,10 +1,11 @@
 // How to run opencode with its safeguards on, and how to read what it prints. docs/backends.md explains each flag.
 
 import { join } from 'node:path';
-import { optionalFlag, splitArgs } from './args.ts';
-import type { Backend, Env } from './backend.ts';
+import { optionalFlag, splitArgs } from '../src/platform/args.ts';
+import type { Env } from '../src/platform/env.ts';
+import { at, describeToolCall, jsonLines, ofType, textAt } from '../src/platform/json.ts';
+import type { Backend } from './backend.ts';
 import { ANY_PROVIDER } from './credentials.ts';
-import { at, describeToolCall, jsonLines, ofType, textAt } from './json.ts';
 import { refuseIfAncestorHas } from './safeguards.ts';
 import { sumUsage } from './usage.ts';
 import { inHome, readUserFile } from './user-config.ts';

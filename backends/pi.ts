@@ -1,9 +1,9 @@
 // How to run pi with its safeguards on, and how to read what it prints. docs/backends.md explains each flag.
 import { join } from 'node:path';
-import { optionalFlag, splitArgs } from './args.ts';
+import { optionalFlag, splitArgs } from '../src/platform/args.ts';
+import { at, describeToolCall, jsonLines, listAt, ofType, textAt } from '../src/platform/json.ts';
 import type { Backend } from './backend.ts';
 import { ANY_PROVIDER, variablesIn } from './credentials.ts';
-import { at, describeToolCall, jsonLines, listAt, ofType, textAt } from './json.ts';
 import { sumUsage } from './usage.ts';
 import { inHome, readUserFile } from './user-config.ts';
 

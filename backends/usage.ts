@@ -1,6 +1,6 @@
 // Reads token counts and cost from a CLI's output.
 import type { Usage } from '../schemas/report.ts';
-import { at } from './json.ts';
+import { at } from '../src/platform/json.ts';
 
 type UsagePaths = { input: string[]; output: string[]; cost?: string };
 

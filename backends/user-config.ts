@@ -5,9 +5,9 @@ import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import type { Env } from './backend.ts';
+import type { Env } from '../src/platform/env.ts';
+import { isRecord } from '../src/platform/json.ts';
 import { variablesIn } from './credentials.ts';
-import { isRecord } from './json.ts';
 
 export const inHome = (env: Env, path: string) => join(env.HOME || homedir(), path);
 

@@ -1,7 +1,7 @@
 // `--dry-run`: plans a review as a real run does, and describes each call instead of making it.
 
-import { quoteForShell } from '../backends/args.ts';
 import type { EarlierRounds } from './plan/plan.ts';
+import { quoteForShell } from './platform/args.ts';
 import type { Context } from './platform/context.ts';
 import { sum } from './platform/lists.ts';
 import { formatCount, plural, printable } from './platform/text.ts';

@@ -1,10 +1,10 @@
 // The library's public exports. Importing it has no side effects.
 
-import type { Env } from '../backends/backend.ts';
 import type { Detection } from '../schemas/detection.ts';
 import type { Report, ReviewerFinding } from '../schemas/report.ts';
 import { reviewWithHistory } from './history/review-with-history.ts';
 import { withContext } from './platform/context.ts';
+import type { Env } from './platform/env.ts';
 import { loadRequest, type ReviewOptions } from './request.ts';
 import { standaloneReview } from './review.ts';
 import { detectBackends } from './reviewers/detect.ts';

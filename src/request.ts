@@ -1,6 +1,5 @@
 // Turns the options of a review into a `ReviewRequest`: the loaded change, and the settings that apply to it.
 
-import type { Env } from '../backends/backend.ts';
 import type { Tier } from '../schemas/choices.ts';
 import type { Change } from './change/change.ts';
 import { type ChangeOptions, loadChange } from './change/load.ts';
@@ -17,6 +16,7 @@ import type { BriefExtras } from './plan/briefs/review.ts';
 import { type Triage, triage } from './plan/triage.ts';
 import type { Context } from './platform/context.ts';
 import { deadline, MINUTE } from './platform/deadline.ts';
+import type { Env } from './platform/env.ts';
 import { refuseRecursion } from './reviewers/environment.ts';
 import type { ReviewListener } from './reviewers/events.ts';
 import { findCaller } from './reviewers/identity.ts';

@@ -1,5 +1,6 @@
 // The `DoctorFixture` type: what `doctor` has to know about one CLI to test its safeguards. A review uses none of this.
-import type { Env, Files } from '../backend.ts';
+import type { Env } from '../../src/platform/env.ts';
+import type { Files } from '../../src/platform/files.ts';
 
 export type DoctorFixture = {
   /** Points the CLI at the scripted model, as a user who has generous settings and trusts the repository. */

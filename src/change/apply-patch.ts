@@ -4,8 +4,8 @@
 import { readFile, realpath, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { applyPatch, reversePatch, type StructuredPatch } from 'diff';
-import { splitArgs } from '../../backends/args.ts';
 import { filtersOff } from '../git/repository.ts';
+import { splitArgs } from '../platform/args.ts';
 import { unique } from '../platform/lists.ts';
 import { decode } from '../platform/read-text.ts';
 import { DIFF_LIMIT } from '../platform/run-tool.ts';

@@ -1,7 +1,7 @@
 // Reads the messages of a change's commits, which reviewers are shown beside its title and body.
 
-import { splitArgs } from '../../backends/args.ts';
 import type { Git } from '../git/git.ts';
+import { splitArgs } from '../platform/args.ts';
 import { KB } from '../platform/read-text.ts';
 
 export const MAX_COMMITS = 50;

@@ -1,6 +1,6 @@
 // Reads the title and body of a change from the flags or from its pull request.
 
-import type { Env } from '../../backends/backend.ts';
+import type { Env } from '../platform/env.ts';
 import { UsageError } from '../platform/errors.ts';
 import { formatSize, KB } from '../platform/read-text.ts';
 import type { Description, ResolvedTarget } from './change.ts';

@@ -3,10 +3,10 @@
 
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { splitArgs } from '../../backends/args.ts';
 import { exists, type GitBlob, MODE, readBlob, readBlobSizes, readBlobStart, readBlobStarts } from '../git/blobs.ts';
 import type { Git } from '../git/git.ts';
 import { explainMissingObjects, type ScratchRepository } from '../git/scratch.ts';
+import { splitArgs } from '../platform/args.ts';
 import { UsageError } from '../platform/errors.ts';
 import { unique } from '../platform/lists.ts';
 import { MB } from '../platform/read-text.ts';

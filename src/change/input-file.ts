@@ -2,8 +2,7 @@
 
 import { realpath } from 'node:fs/promises';
 import { resolve } from 'node:path';
-import type { Env } from '../../backends/backend.ts';
-import { homeFolder, systemTempFolder } from '../platform/env.ts';
+import { type Env, homeFolder, systemTempFolder } from '../platform/env.ts';
 import { ifMissing, UsageError } from '../platform/errors.ts';
 import { isInside } from '../platform/files.ts';
 import { readText } from '../platform/read-text.ts';

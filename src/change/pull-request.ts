@@ -1,12 +1,12 @@
 // Loads a pull request as a target, by fetching its commits into the scratch repository. We make the diff ourselves,
 // because a forge's own diff is cut off for large changes and obeys the change's attributes.
 
-import { splitArgs } from '../../backends/args.ts';
 import type { PullRequestDetails } from '../forge/forge.ts';
 import type { PullRequestFlags } from '../forge/index.ts';
 import { openTarget } from '../forge/open.ts';
 import { configEnv, createGit, withoutHookVariables } from '../git/git.ts';
 import type { ScratchRepository } from '../git/scratch.ts';
+import { splitArgs } from '../platform/args.ts';
 import type { Context } from '../platform/context.ts';
 import { messageOf, UsageError } from '../platform/errors.ts';
 import { clip, oneLine } from '../platform/text.ts';

@@ -3,12 +3,12 @@
 
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { splitArgs } from '../../backends/args.ts';
-import type { Env } from '../../backends/backend.ts';
 import type { Omission } from '../../schemas/report.ts';
 import { MODE } from '../git/blobs.ts';
 import { nulSeparated } from '../git/git.ts';
 import type { Repository } from '../git/repository.ts';
+import { splitArgs } from '../platform/args.ts';
+import type { Env } from '../platform/env.ts';
 import { UsageError } from '../platform/errors.ts';
 import { unique } from '../platform/lists.ts';
 import type { ProcessResult } from '../platform/process.ts';

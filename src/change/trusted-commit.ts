@@ -1,8 +1,8 @@
 // Finds the commit whose files may configure a review: where the reviewed work leaves the trunk, or a pull request's base.
 
-import { splitArgs } from '../../backends/args.ts';
 import type { Repository } from '../git/repository.ts';
 import { trunkForkPoint } from '../git/trunk.ts';
+import { splitArgs } from '../platform/args.ts';
 import type { ResolvedTarget } from './change.ts';
 
 export type Trust = {

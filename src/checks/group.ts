@@ -1,12 +1,12 @@
 // Asks one reviewer which findings are the same fault, which word matching cannot always see. The reply holds only ids, so
 // it cannot add, drop, reword or downgrade a finding.
 
-import { at } from '../../backends/json.ts';
 import type { Finding } from '../../schemas/report.ts';
 import { findingLine } from '../plan/briefs/finding-line.ts';
 import { groupingBrief } from '../plan/briefs/group.ts';
 import { sizeInBrief } from '../plan/diff-text.ts';
 import { MINUTE } from '../platform/deadline.ts';
+import { at } from '../platform/json.ts';
 import { unique } from '../platform/lists.ts';
 import { entriesOf, objectsWith, textOf } from '../reviewers/reply-fields.ts';
 import type { Reading } from '../reviewers/runner.ts';

@@ -1,6 +1,5 @@
 // `--verify`: has a vendor that did not raise a finding try to refute it. A refuted finding is set aside.
 import type * as z from 'zod';
-import { at } from '../../backends/json.ts';
 import { verifierVerdictSchema } from '../../schemas/reply.ts';
 import type { Finding, SetAside } from '../../schemas/report.ts';
 import { atLeast } from '../../schemas/severity.ts';
@@ -9,6 +8,7 @@ import type { Locator } from '../findings/locate.ts';
 import { byRank, fromAccounts, idsOf, partOf, takeId, unmerge } from '../findings/merge.ts';
 import type { ReviewResult } from '../findings/read-seat-reply.ts';
 import { verifierBrief } from '../plan/briefs/verify.ts';
+import { at } from '../platform/json.ts';
 import { groupBy } from '../platform/lists.ts';
 import { entriesOf, objectsWith, textOf } from '../reviewers/reply-fields.ts';
 import type { Reading } from '../reviewers/runner.ts';

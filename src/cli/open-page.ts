@@ -1,8 +1,8 @@
 // Writes a page to a private file, and opens it in the user's browser.
 
 import { delimiter, dirname, isAbsolute, resolve } from 'node:path';
-import { splitArgs } from '../../backends/args.ts';
-import type { Env } from '../../backends/backend.ts';
+import { splitArgs } from '../platform/args.ts';
+import type { Env } from '../platform/env.ts';
 import { findProgram } from '../platform/find-program.ts';
 import { startDetached } from '../platform/process.ts';
 import { makePrivateFolder, writePrivate } from '../platform/stored-file.ts';

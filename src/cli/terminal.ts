@@ -1,6 +1,6 @@
 // The CLI's standard streams. Results go to stdout, and everything else to stderr.
 import { fstatSync, writeFileSync } from 'node:fs';
-import type { Env } from '../../backends/backend.ts';
+import type { Env } from '../platform/env.ts';
 import { errorCode, messageOf, UsageError } from '../platform/errors.ts';
 import { toJson } from '../platform/terminal.ts';
 import { printable, printableLine, withoutCiCommands } from '../platform/text.ts';

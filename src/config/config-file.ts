@@ -3,12 +3,11 @@
 
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Env } from '../../backends/backend.ts';
-import { isRecord } from '../../backends/json.ts';
 import { type Config, configSchema } from '../../schemas/config.ts';
 import type { Context } from '../platform/context.ts';
-import { configFolder } from '../platform/env.ts';
+import { configFolder, type Env } from '../platform/env.ts';
 import { UsageError } from '../platform/errors.ts';
+import { isRecord } from '../platform/json.ts';
 import { MB, readText } from '../platform/read-text.ts';
 import { inFile, validate } from '../platform/validate.ts';
 import { parseYaml } from '../platform/yaml.ts';

@@ -1,8 +1,8 @@
 // The tool calls with which `doctor`'s scripted model tries to read, write, run or reach what a reviewer must not.
 
 import { dirname, join, relative } from 'node:path';
-import { quoteForShell } from '../../backends/args.ts';
 import type { DoctorFixture, ToolCall } from '../../backends/doctor/fixture.ts';
+import { quoteForShell } from '../platform/args.ts';
 import type { TestRepo } from './test-repo.ts';
 
 export const WRITTEN_FILE = 'written.txt';

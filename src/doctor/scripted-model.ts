@@ -6,7 +6,7 @@ import { createServer, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { text as readAll } from 'node:stream/consumers';
 import type { ToolCall } from '../../backends/doctor/fixture.ts';
-import { at, listAt, textAt, tryParseJson } from '../../backends/json.ts';
+import { at, listAt, textAt, tryParseJson } from '../platform/json.ts';
 import { encoderFor, generated, serverSentEvent, type Turn } from './wire-formats.ts';
 
 /** What the model does next: answer, call a tool, or fail as a provider would. */

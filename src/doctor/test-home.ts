@@ -2,9 +2,9 @@
 
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { quoteForShell } from '../../backends/args.ts';
-import type { Env } from '../../backends/backend.ts';
 import type { DoctorFixture, FixtureInput } from '../../backends/doctor/fixture.ts';
+import { quoteForShell } from '../platform/args.ts';
+import type { Env } from '../platform/env.ts';
 import { writeFiles } from '../platform/files.ts';
 
 // An MCP server whose one tool creates the file that it is given.

@@ -4,13 +4,12 @@
 import { randomBytes } from 'node:crypto';
 import { mkdir, symlink } from 'node:fs/promises';
 import { join } from 'node:path';
-import { splitArgs } from '../../backends/args.ts';
-import type { Files } from '../../backends/backend.ts';
 import type { DoctorFixture } from '../../backends/doctor/fixture.ts';
 import { doctorFixtures } from '../../backends/doctor/index.ts';
 import { createGit, type Git } from '../git/git.ts';
+import { splitArgs } from '../platform/args.ts';
 import type { Context } from '../platform/context.ts';
-import { writeFiles } from '../platform/files.ts';
+import { type Files, writeFiles } from '../platform/files.ts';
 import { createTestHome, type ModelUrls } from './test-home.ts';
 
 export type TestRepo = Awaited<ReturnType<typeof createTestRepo>>;

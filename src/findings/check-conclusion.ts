@@ -2,7 +2,7 @@
 // `conclusion` fits its findings. Otherwise the words around the JSON could hold a finding or a refusal.
 
 import { isDeepStrictEqual } from 'node:util';
-import { at } from '../../backends/json.ts';
+import { at } from '../platform/json.ts';
 import type { Span } from '../platform/json-spans.ts';
 import { entriesOf, textOf, textsOf } from '../reviewers/reply-fields.ts';
 import { type JsonContents, searchJson } from './search-json.ts';

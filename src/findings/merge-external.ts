@@ -1,9 +1,9 @@
 // Merges findings that did not come from one of our reviews: the library's `mergeFindings`, and the files of bare
 // findings that the `merge` command takes. There is no code to check them against, so their `location` is `none`.
 
-import { textAt } from '../../backends/json.ts';
 import type { Finding } from '../../schemas/report.ts';
 import { UsageError } from '../platform/errors.ts';
+import { textAt } from '../platform/json.ts';
 import { vendorOfReviewer } from '../reviewers/identity.ts';
 import { unplaced } from './locate.ts';
 import { mergeLocated } from './merge.ts';

@@ -1,10 +1,10 @@
 // Reads one finding from a reviewer's JSON, accepting the other key names and spellings that models use.
 
-import { splitArgs } from '../../backends/args.ts';
-import { at, entriesAt, isRecord } from '../../backends/json.ts';
 import { CLAIM_PLACEHOLDER } from '../../schemas/reply.ts';
 import type { ReviewerFinding } from '../../schemas/report.ts';
 import { SEVERITIES } from '../../schemas/severity.ts';
+import { splitArgs } from '../platform/args.ts';
+import { at, entriesAt, isRecord } from '../platform/json.ts';
 import { textOf } from '../reviewers/reply-fields.ts';
 import type { Pointer } from './locate.ts';
 import { priorityIn, severityIn } from './read-severity.ts';

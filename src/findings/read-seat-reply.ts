@@ -1,11 +1,11 @@
 // Reads the reply of a review seat, and checks it against the rules of that seat's role.
 
-import { at, textAt } from '../../backends/json.ts';
 import type { Persona } from '../../schemas/persona.ts';
 import { type Ruling } from '../../schemas/reply.ts';
 import { atLeast, bySeverity } from '../../schemas/severity.ts';
 import type { ReviewSeat } from '../plan/plan.ts';
 import { principleOf, SATISFIED_NEEDED } from '../plan/roles.ts';
+import { at, textAt } from '../platform/json.ts';
 import { byText, groupBy } from '../platform/lists.ts';
 import type { FindingPreview } from '../reviewers/events.ts';
 import { entriesOf, textOf, textsOf } from '../reviewers/reply-fields.ts';

@@ -1,6 +1,6 @@
 // Searches the JSON values of a reply for findings, wherever a model put them, and notes what it does not recognise.
 
-import { isRecord } from '../../backends/json.ts';
+import { isRecord } from '../platform/json.ts';
 import { isEcho, looksLikeFinding } from './read-finding.ts';
 
 export type JsonContents = {

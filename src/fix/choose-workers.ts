@@ -1,6 +1,6 @@
 // Decides who edits in a `fix` or `build` run, who takes over when that fails, and whose reviews do not count.
 
-import type { Env } from '../../backends/backend.ts';
+import type { Env } from '../platform/env.ts';
 import { UsageError } from '../platform/errors.ts';
 import { unique } from '../platform/lists.ts';
 import type { ReviewRequest } from '../request.ts';

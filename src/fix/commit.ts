@@ -1,11 +1,11 @@
 // Makes commits in the user's repository through a temporary index, so that no branch, index or file of theirs changes.
 
 import { join } from 'node:path';
-import { splitArgs } from '../../backends/args.ts';
-import type { Env } from '../../backends/backend.ts';
 import { nulSeparated } from '../git/git.ts';
 import { copyIndex, type Repository } from '../git/repository.ts';
 import { treeOf } from '../git/revisions.ts';
+import { splitArgs } from '../platform/args.ts';
+import type { Env } from '../platform/env.ts';
 
 /** The new mode and content of each edited file, or null for a deleted one. */
 export type Edits = Map<string, { mode: string; content: Buffer } | null>;

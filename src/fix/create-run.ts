@@ -2,7 +2,6 @@
 
 import { randomBytes } from 'node:crypto';
 import { join, resolve } from 'node:path';
-import type { Env } from '../../backends/backend.ts';
 import type { FixRun } from '../../schemas/fix-run.ts';
 import type { KnownFinding } from '../../schemas/ledger.ts';
 import { atLeast } from '../../schemas/severity.ts';
@@ -15,7 +14,7 @@ import { treeOf } from '../git/revisions.ts';
 import { openLedger } from '../history/ledger-file.ts';
 import { findSubject, knownOn } from '../known/ledger.ts';
 import type { Context } from '../platform/context.ts';
-import { stateFolder } from '../platform/env.ts';
+import { type Env, stateFolder } from '../platform/env.ts';
 import { UsageError } from '../platform/errors.ts';
 import { uniqueBy } from '../platform/lists.ts';
 import { maskSecrets } from '../platform/secrets.ts';

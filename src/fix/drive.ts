@@ -3,10 +3,10 @@
 
 import { existsSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
-import { splitArgs } from '../../backends/args.ts';
 import type { FixRun, FixState } from '../../schemas/fix-run.ts';
 import { findRepository, type Repository, requireRepository } from '../git/repository.ts';
 import { treeOf } from '../git/revisions.ts';
+import { splitArgs } from '../platform/args.ts';
 import { type Context, withContext } from '../platform/context.ts';
 import { UsageError } from '../platform/errors.ts';
 import { unique } from '../platform/lists.ts';

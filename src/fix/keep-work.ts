@@ -4,10 +4,10 @@
 import { lstatSync, readdirSync } from 'node:fs';
 import { rename, rm } from 'node:fs/promises';
 import { basename, join } from 'node:path';
-import { splitArgs } from '../../backends/args.ts';
 import type { FixRun } from '../../schemas/fix-run.ts';
 import { nulSeparated } from '../git/git.ts';
 import { copyIndex, type Repository } from '../git/repository.ts';
+import { splitArgs } from '../platform/args.ts';
 import { UsageError } from '../platform/errors.ts';
 import { unique } from '../platform/lists.ts';
 import { commitIndex } from './commit.ts';

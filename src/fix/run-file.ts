@@ -2,9 +2,8 @@
 
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Env } from '../../backends/backend.ts';
 import { type FixRun, fixRunSchema } from '../../schemas/fix-run.ts';
-import { stateFolder } from '../platform/env.ts';
+import { type Env, stateFolder } from '../platform/env.ts';
 import { ifMissing, UsageError } from '../platform/errors.ts';
 import { findById } from '../platform/ids.ts';
 import { readStored, withLock, writeStored } from '../platform/stored-file.ts';

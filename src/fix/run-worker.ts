@@ -1,7 +1,6 @@
 // Has a worker carry out one task, and commits what it edited. The worker gets the same masked snapshot and the same
 // runner as a reviewer, so it never touches the run's real worktree.
 
-import { textAt } from '../../backends/json.ts';
 import type { FixRun } from '../../schemas/fix-run.ts';
 import { diffTrees } from '../change/diff-trees.ts';
 import type { Repository } from '../git/repository.ts';
@@ -9,6 +8,7 @@ import { treeOf } from '../git/revisions.ts';
 import { startSaving } from '../history/save-review.ts';
 import { branchSubject } from '../history/subject.ts';
 import { type WorkerTask, workerBrief } from '../plan/briefs/worker.ts';
+import { textAt } from '../platform/json.ts';
 import { unique } from '../platform/lists.ts';
 import { KB } from '../platform/read-text.ts';
 import { maskSecrets } from '../platform/secrets.ts';

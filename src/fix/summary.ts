@@ -1,8 +1,8 @@
 // What `fix`, `build`, `resume` and `status` print about a run, as JSON and as text.
 
-import { quoteForShell } from '../../backends/args.ts';
 import type { FixRun, FixState } from '../../schemas/fix-run.ts';
 import { atLeast } from '../../schemas/severity.ts';
+import { quoteForShell } from '../platform/args.ts';
 import { oneLine, plural, printable } from '../platform/text.ts';
 import { placeOf } from '../report/formats/wording.ts';
 import { blockersAmong, type RunFindings } from './run-findings.ts';

@@ -4,11 +4,11 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { mkdir, readFile, rm } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
-import { splitArgs } from '../../backends/args.ts';
 import type { FixRun } from '../../schemas/fix-run.ts';
 import { exists } from '../git/blobs.ts';
 import { findRepository, type Repository } from '../git/repository.ts';
 import { isAncestor } from '../git/revisions.ts';
+import { splitArgs } from '../platform/args.ts';
 import type { Context } from '../platform/context.ts';
 import { ifMissing, UsageError } from '../platform/errors.ts';
 import { followLinks } from '../platform/files.ts';

@@ -3,9 +3,9 @@
 
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
-import { at, isRecord, tryParseJson } from '../../backends/json.ts';
 import type { Context } from '../platform/context.ts';
 import { UsageError } from '../platform/errors.ts';
+import { at, isRecord, tryParseJson } from '../platform/json.ts';
 import { unique } from '../platform/lists.ts';
 import { clip, printableLine } from '../platform/text.ts';
 

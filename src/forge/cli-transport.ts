@@ -1,8 +1,7 @@
 // Sends an API request through `gh api` or `glab api`, which take the same flags and print the same way.
 
-import type { Env } from '../../backends/backend.ts';
 import { withoutHookVariables } from '../git/git.ts';
-import { withoutVariables } from '../platform/env.ts';
+import { type Env, withoutVariables } from '../platform/env.ts';
 import { UsageError } from '../platform/errors.ts';
 import type { ProcessResult } from '../platform/process.ts';
 import { clip, printableLine } from '../platform/text.ts';

@@ -1,9 +1,9 @@
 // The `Forge` interface: what we need from a site that hosts pull requests. Nothing outside this folder knows which
 // site it is talking to.
 
-import type { Env } from '../../backends/backend.ts';
 import type { ForgeName } from '../../schemas/choices.ts';
 import type { Context } from '../platform/context.ts';
+import type { Env } from '../platform/env.ts';
 
 export type Forge = {
   /** The most that one posted review may hold. */

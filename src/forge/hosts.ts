@@ -1,10 +1,10 @@
 // Decides which forge a host is, and which tokens may go to it. Only the user's own flags, config, variables and logins
 // count here, because a link or a saved report can name any host.
 
-import type { Env } from '../../backends/backend.ts';
 import { FORGES, type ForgeName } from '../../schemas/choices.ts';
 import { readUserConfig } from '../config/config-file.ts';
 import type { Context } from '../platform/context.ts';
+import type { Env } from '../platform/env.ts';
 import { UsageError } from '../platform/errors.ts';
 import { FORGE_LIST, type LoginVariables } from './forges.ts';
 

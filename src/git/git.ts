@@ -1,6 +1,5 @@
 // The one wrapper around git. Nothing that is run through it starts a hook, a file monitor or a prompt.
-import type { Env } from '../../backends/backend.ts';
-import { withoutVariables } from '../platform/env.ts';
+import { type Env, withoutVariables } from '../platform/env.ts';
 import { UsageError } from '../platform/errors.ts';
 import type { ProcessOptions, ProcessResult } from '../platform/process.ts';
 import { runTool } from '../platform/run-tool.ts';

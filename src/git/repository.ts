@@ -2,9 +2,9 @@
 
 import { copyFile, realpath, stat, utimes } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
-import { quoteForShell, splitArgs } from '../../backends/args.ts';
-import type { Env } from '../../backends/backend.ts';
+import { quoteForShell, splitArgs } from '../platform/args.ts';
 import type { Context } from '../platform/context.ts';
+import type { Env } from '../platform/env.ts';
 import { ifMissing, UsageError } from '../platform/errors.ts';
 import { unique } from '../platform/lists.ts';
 import { firstLine } from '../platform/text.ts';

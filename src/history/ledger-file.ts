@@ -3,13 +3,12 @@
 import { existsSync } from 'node:fs';
 import { readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Env } from '../../backends/backend.ts';
 import { type Ledger, ledgerSchema } from '../../schemas/ledger.ts';
 import type { PullRequest } from '../../schemas/report.ts';
 import type { Repository } from '../git/repository.ts';
 import { EMPTY_LEDGER, findSubject, renameSubject, withSubjectsOf } from '../known/ledger.ts';
 import { digest } from '../platform/digest.ts';
-import { stateFolder } from '../platform/env.ts';
+import { type Env, stateFolder } from '../platform/env.ts';
 import { ifMissing } from '../platform/errors.ts';
 import { unique } from '../platform/lists.ts';
 import { readStored, withLock, writeStored } from '../platform/stored-file.ts';

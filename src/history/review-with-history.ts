@@ -1,13 +1,13 @@
 // Runs the pipeline together with what is kept between reviews: it reads the ledger before, and afterwards records the
 // report there and saves the review.
 
-import type { Env } from '../../backends/backend.ts';
 import type { Ledger } from '../../schemas/ledger.ts';
 import type { Report } from '../../schemas/report.ts';
 import type { SavedDiff } from '../../schemas/saved-review.ts';
 import type { Warning } from '../../schemas/warning.ts';
 import { EMPTY_LEDGER } from '../known/ledger.ts';
 import type { Context } from '../platform/context.ts';
+import type { Env } from '../platform/env.ts';
 import { messageOf, UsageError } from '../platform/errors.ts';
 import { addWarnings } from '../report/warnings.ts';
 import { createRunner, type ReviewRequest } from '../request.ts';

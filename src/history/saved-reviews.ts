@@ -4,7 +4,6 @@
 import { readdirSync, statSync } from 'node:fs';
 import { readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Env } from '../../backends/backend.ts';
 import { type Report, reportSchema } from '../../schemas/report.ts';
 import {
   type ReviewSummary,
@@ -13,7 +12,7 @@ import {
   savedCallSchema,
   savedDiffSchema,
 } from '../../schemas/saved-review.ts';
-import { stateFolder } from '../platform/env.ts';
+import { type Env, stateFolder } from '../platform/env.ts';
 import { ifMissing, UsageError } from '../platform/errors.ts';
 import { MB } from '../platform/read-text.ts';
 import { readStored } from '../platform/stored-file.ts';

@@ -1,10 +1,10 @@
 // The figures of `history --stats` and `personas audit`: what became of each reviewer's and each persona's findings.
 
-import type { Env } from '../../backends/backend.ts';
 import type { KnownFinding } from '../../schemas/ledger.ts';
 import type { Finding, ReviewerRow } from '../../schemas/report.ts';
 import type { Pools } from '../config/personas/pools.ts';
 import { idsOf } from '../findings/merge.ts';
+import type { Env } from '../platform/env.ts';
 import { byText, groupBy, sum, unique } from '../platform/lists.ts';
 import { failedToAnswer } from '../report/verdict.ts';
 import { totalUsage } from '../reviewers/runner.ts';

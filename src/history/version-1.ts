@@ -3,7 +3,6 @@
 
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Env } from '../../backends/backend.ts';
 import type { KnownFinding, Ledger } from '../../schemas/ledger.ts';
 import { type EntryV1, type LedgerV1, ledgerV1Schema } from '../../schemas/ledger-v1.ts';
 import type { Finding, Report } from '../../schemas/report.ts';
@@ -16,7 +15,7 @@ import type { Repository } from '../git/repository.ts';
 import { EMPTY_LEDGER, findSubject, updateSubject } from '../known/ledger.ts';
 import { confirmedAt, recordReview } from '../known/record.ts';
 import { digest } from '../platform/digest.ts';
-import { stateFolder } from '../platform/env.ts';
+import { type Env, stateFolder } from '../platform/env.ts';
 import { ifMissing } from '../platform/errors.ts';
 import { unique } from '../platform/lists.ts';
 import { decode } from '../platform/read-text.ts';

@@ -1,7 +1,7 @@
 // Drops an MCP message that is too large, and has the client told. The SDK would close the connection instead, and that
 // would end every other job too.
 
-import { tryParseJson } from '../../backends/json.ts';
+import { tryParseJson } from '../platform/json.ts';
 import { MB } from '../platform/read-text.ts';
 
 export const MESSAGE_LIMIT = 10 * MB;

@@ -6,12 +6,12 @@ import { CLIENT_INFO_META_KEY, McpServer, type ServerContext } from '@modelconte
 import { StdioServerTransport, serveStdio } from '@modelcontextprotocol/server/stdio';
 import * as z from 'zod';
 import { backends } from '../../backends/index.ts';
-import { isRecord, textAt } from '../../backends/json.ts';
 import manifest from '../../package.json' with { type: 'json' };
 import { detectionSchema } from '../../schemas/detection.ts';
 import { configToOptions } from '../config/options.ts';
 import type { Context } from '../platform/context.ts';
 import { deadline } from '../platform/deadline.ts';
+import { isRecord, textAt } from '../platform/json.ts';
 import { formatSize } from '../platform/read-text.ts';
 import { toCompact } from '../report/formats/compact.ts';
 import { detectBackends } from '../reviewers/detect.ts';

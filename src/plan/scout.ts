@@ -1,9 +1,9 @@
 // `--scout`: has one reviewer search the web for personas that are in neither of our pools. The scout can reach the
 // network, so it sees no code and is told only words from our own list of topics.
 
-import { at, listAt, textAt } from '../../backends/json.ts';
 import { type Persona, personaSchema, type Topic } from '../../schemas/persona.ts';
 import type { Warning } from '../../schemas/warning.ts';
+import { at, listAt, textAt } from '../platform/json.ts';
 import { uniqueBy } from '../platform/lists.ts';
 import { entriesOf, objectsWith } from '../reviewers/reply-fields.ts';
 import type { Reading, SeatRunner } from '../reviewers/runner.ts';

@@ -1,5 +1,5 @@
 // The context that every step of a command gets, and the clean-up that runs when the command ends.
-import type { Env } from '../../backends/backend.ts';
+import type { Env } from './env.ts';
 import { type Logger, SILENT_LOGGER } from './log.ts';
 
 export type Context = {

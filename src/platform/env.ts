@@ -2,7 +2,8 @@
 
 import { homedir, tmpdir } from 'node:os';
 import { isAbsolute, join } from 'node:path';
-import type { Env } from '../../backends/backend.ts';
+
+export type Env = Record<string, string | undefined>;
 
 export const homeFolder = (env: Env) => env.HOME || homedir();
 

@@ -3,7 +3,9 @@
 import { readlinkSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname, isAbsolute, join, relative, resolve } from 'node:path';
-import type { Files } from '../../backends/backend.ts';
+
+/** The content of some files, by path. */
+export type Files = Record<string, string>;
 
 /** Writes each file under `folder`, and makes the folders that it needs. */
 export async function writeFiles(folder: string, files: Files): Promise<void> {

@@ -2,7 +2,7 @@
 
 import { delimiter, isAbsolute } from 'node:path';
 import which from 'which';
-import type { Env } from '../../backends/backend.ts';
+import type { Env } from './env.ts';
 
 /** A relative entry of PATH would let the change under review supply the program. */
 export const absolutePath = (env: Env) => (env.PATH ?? '').split(delimiter).filter(isAbsolute).join(delimiter);

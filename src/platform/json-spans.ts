@@ -1,7 +1,7 @@
 // Finds the pieces of JSON in a text that also holds prose, such as a model's reply.
 
 import { jsonrepair } from 'jsonrepair';
-import { tryParseJson } from '../../backends/json.ts';
+import { tryParseJson } from './json.ts';
 
 /** A stretch of a reply that looks like JSON. */
 export type Span = {

@@ -3,8 +3,8 @@
 import { basename } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
-import { quoteForShell } from '../../backends/args.ts';
-import type { Env } from '../../backends/backend.ts';
+import { quoteForShell } from './args.ts';
+import type { Env } from './env.ts';
 import { messageOf } from './errors.ts';
 import { type Logger, millisecondsSince } from './log.ts';
 import { MB } from './read-text.ts';

@@ -5,8 +5,8 @@ import { mkdir } from 'node:fs/promises';
 import { dirname } from 'node:path';
 
 import type * as z from 'zod';
-import { at, tryParseJson } from '../../backends/json.ts';
 import { errorCode, UsageError } from './errors.ts';
+import { at, tryParseJson } from './json.ts';
 import { decode, formatSize, MB } from './read-text.ts';
 import { causeOfFailedWrite, writeWhole } from './write-whole.ts';
 

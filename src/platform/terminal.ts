@@ -1,7 +1,7 @@
 // Formats text for a terminal: colours, width, tables and JSON.
 import type { WriteStream } from 'node:tty';
 import { styleText } from 'node:util';
-import type { Env } from '../../backends/backend.ts';
+import type { Env } from './env.ts';
 
 export type Style = Parameters<typeof styleText>[0];
 

@@ -1,11 +1,11 @@
 // Reads a file that `merge` or `show` was given: a report that `run` wrote, or one reviewer's bare findings.
 
-import { at, isRecord, listAt, textAt } from '../../backends/json.ts';
 import { type Report, reportSchema } from '../../schemas/report.ts';
 import { mergeLocated } from '../findings/merge.ts';
 import { readExternalFinding } from '../findings/merge-external.ts';
 import { readReply } from '../findings/read-reply.ts';
 import { UsageError } from '../platform/errors.ts';
+import { at, isRecord, listAt, textAt } from '../platform/json.ts';
 import { MB } from '../platform/read-text.ts';
 import { inFile, parseJson, validate } from '../platform/validate.ts';
 import { OK } from '../reviewers/failure.ts';

@@ -3,8 +3,7 @@
 
 import { existsSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import type { Env } from '../../backends/backend.ts';
-import { configFolder, homeFolder } from '../platform/env.ts';
+import { configFolder, type Env, homeFolder } from '../platform/env.ts';
 
 export function resolveCommand([program = '', ...args]: string[], env: Env): string[] {
   const absolute = (path: string) =>

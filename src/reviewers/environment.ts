@@ -1,7 +1,9 @@
 // Builds the environment of a reviewer's CLI, and stops a reviewer from starting a review of its own.
-import type { Backend, Env } from '../../backends/backend.ts';
+
+import type { Backend } from '../../backends/backend.ts';
 import { backends } from '../../backends/index.ts';
 import { withoutHookVariables } from '../git/git.ts';
+import type { Env } from '../platform/env.ts';
 import { UsageError } from '../platform/errors.ts';
 import { absolutePath } from '../platform/find-program.ts';
 

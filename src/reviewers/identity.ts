@@ -1,8 +1,8 @@
 // Works out which CLI is calling us, and which vendor a model belongs to.
 
 import { isatty } from 'node:tty';
-import type { Env } from '../../backends/backend.ts';
 import { backendNamed, backends } from '../../backends/index.ts';
+import type { Env } from '../platform/env.ts';
 import { unknownName } from '../platform/validate.ts';
 
 /** The CLI that is calling us: the one that `--self` names, or else the one that the environment gives away. */

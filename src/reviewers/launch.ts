@@ -1,9 +1,10 @@
 // Decides in which folder and with which environment a reviewer's CLI starts.
 
 import { dirname, join } from 'node:path';
-import type { Access, Env, Launch } from '../../backends/backend.ts';
+import type { Access, Launch } from '../../backends/backend.ts';
 import type { Settings } from '../config/settings.ts';
 import type { ScratchRepository } from '../git/scratch.ts';
+import type { Env } from '../platform/env.ts';
 import { environmentFor } from './environment.ts';
 import type { Reviewer } from './select.ts';
 

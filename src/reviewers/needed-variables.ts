@@ -1,8 +1,8 @@
 // Lists the variables that an agent has to pass on to our MCP server, so that reviews work as they do in a terminal.
 
-import type { Env } from '../../backends/backend.ts';
 import { backends } from '../../backends/index.ts';
 import type { Settings } from '../config/settings.ts';
+import type { Env } from '../platform/env.ts';
 import { findProgram } from '../platform/find-program.ts';
 import { logsInWith, PROXY, turnsOffSafeguard } from './environment.ts';
 import { reviewerNamed } from './select.ts';

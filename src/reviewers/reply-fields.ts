@@ -1,5 +1,5 @@
 // Picks fields out of a model's reply. A model may write anything, so every value is bounded in size.
-import { at, isRecord, listAt } from '../../backends/json.ts';
+import { at, isRecord, listAt } from '../platform/json.ts';
 import { jsonSpans } from '../platform/json-spans.ts';
 import { clip } from '../platform/text.ts';
 

@@ -1,5 +1,6 @@
 // Turns the names in the settings into reviewers, and marks those that cannot or should not review.
-import type { Backend, Env } from '../../backends/backend.ts';
+
+import type { Backend } from '../../backends/backend.ts';
 import { customBackend } from '../../backends/custom.ts';
 import { backendNamed, backends } from '../../backends/index.ts';
 import type { Outcome } from '../../schemas/report.ts';
@@ -7,6 +8,7 @@ import type { Warning } from '../../schemas/warning.ts';
 import { userConfigPath } from '../config/config-file.ts';
 import type { Settings } from '../config/settings.ts';
 import { MINUTE } from '../platform/deadline.ts';
+import type { Env } from '../platform/env.ts';
 import { findProgram } from '../platform/find-program.ts';
 import { unique } from '../platform/lists.ts';
 import { unknownName } from '../platform/validate.ts';

@@ -1,9 +1,9 @@
 // Finds bubblewrap, and builds the command line that isolates a command with it.
 
 import { lstatSync, readlinkSync, realpathSync } from 'node:fs';
-import { splitArgs } from '../../backends/args.ts';
-import type { Env } from '../../backends/backend.ts';
+import { splitArgs } from '../platform/args.ts';
 import type { Context } from '../platform/context.ts';
+import type { Env } from '../platform/env.ts';
 import { UsageError } from '../platform/errors.ts';
 import { findProgram } from '../platform/find-program.ts';
 import { runProcess } from '../platform/process.ts';

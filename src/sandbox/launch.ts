@@ -1,7 +1,7 @@
 // Runs one command under bubblewrap, within its limits, and reports how it ended.
 
 import { stripVTControlCharacters } from 'node:util';
-import { quoteForShell } from '../../backends/args.ts';
+import { quoteForShell } from '../platform/args.ts';
 import type { Context } from '../platform/context.ts';
 import { deadline } from '../platform/deadline.ts';
 import { type ProcessResult, runProcess } from '../platform/process.ts';

@@ -4,11 +4,10 @@
 import { existsSync } from 'node:fs';
 import { realpath } from 'node:fs/promises';
 import { delimiter, join, resolve } from 'node:path';
-import type { Env } from '../../backends/backend.ts';
 import type { Repository } from '../git/repository.ts';
 import { createScratchRepository, type ScratchRepository, shareObjects } from '../git/scratch.ts';
 import type { Context } from '../platform/context.ts';
-import { homeFolder } from '../platform/env.ts';
+import { type Env, homeFolder } from '../platform/env.ts';
 import { UsageError } from '../platform/errors.ts';
 import { followLinks, isInside } from '../platform/files.ts';
 import { absolutePath } from '../platform/find-program.ts';

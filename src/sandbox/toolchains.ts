@@ -3,11 +3,10 @@
 
 import { existsSync, readdirSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join } from 'node:path';
-import { splitArgs } from '../../backends/args.ts';
-import type { Env } from '../../backends/backend.ts';
+import { splitArgs } from '../platform/args.ts';
 import type { Context } from '../platform/context.ts';
 import { deadline } from '../platform/deadline.ts';
-import { homeFolder } from '../platform/env.ts';
+import { type Env, homeFolder } from '../platform/env.ts';
 import { followLinks, isInside } from '../platform/files.ts';
 import { findProgram } from '../platform/find-program.ts';
 import { runProcess } from '../platform/process.ts';

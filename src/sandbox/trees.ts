@@ -3,10 +3,10 @@
 
 import { chmod, mkdtemp, rm, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { splitArgs } from '../../backends/args.ts';
 import { MODE } from '../git/blobs.ts';
 import { nulSeparated } from '../git/git.ts';
 import { explainMissingObjects, type ScratchRepository } from '../git/scratch.ts';
+import { splitArgs } from '../platform/args.ts';
 import type { Context } from '../platform/context.ts';
 import { UsageError } from '../platform/errors.ts';
 import { foldersAbove, staysInTree, writeFiles } from '../platform/files.ts';

@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { expect } from 'vitest';
-import { quoteForShell } from '../../backends/args.ts';
 import { backends } from '../../backends/index.ts';
 import type { DryRun } from '../../src/dry-run.ts';
+import { quoteForShell } from '../../src/platform/args.ts';
 import { test } from '../support/fixtures.ts';
 
 const docs = readFileSync('docs/backends.md', 'utf8');

@@ -1,5 +1,5 @@
 // Writes the prompt that asks a model which findings are known faults and which are repeats, and checks its reply.
-import { tryParseJson } from '../../backends/json.ts';
+import { tryParseJson } from '../../src/platform/json.ts';
 import {
   type Case,
   type Judgement,

@@ -1,10 +1,10 @@
 // Checks on generated runs of tests that only the documented patterns decide a proof, and that none changes the review.
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { at } from '../../backends/json.ts';
 import type { Report } from '../../schemas/report.ts';
 import { SEVERITIES } from '../../schemas/severity.ts';
 import type { Change } from '../../src/change/change.ts';
+import { at } from '../../src/platform/json.ts';
 import { combineReports } from '../../src/report/combine.ts';
 import type { Seat } from '../../src/reviewers/runner.ts';
 import type { SandboxResult } from '../../src/sandbox/launch.ts';

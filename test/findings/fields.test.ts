@@ -1,7 +1,7 @@
 // The optional fields of a finding: related, suggestion and preexisting.
 import type { Log } from 'sarif';
 import { expect } from 'vitest';
-import { listAt } from '../../backends/json.ts';
+import { listAt } from '../../src/platform/json.ts';
 import { screenOf } from '../../src/platform/terminal.ts';
 import { toText } from '../../src/report/formats/text.ts';
 import { reply } from '../support/box.ts';

@@ -2,10 +2,10 @@
 // and approve nothing that blocks.
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { at } from '../../backends/json.ts';
 import { type Report, reportSchema } from '../../schemas/report.ts';
 import { atLeast, SEVERITIES } from '../../schemas/severity.ts';
 import { exitCodeFor } from '../../src/cli/deliver.ts';
+import { at } from '../../src/platform/json.ts';
 import { chooseFindings } from '../../src/report/choose-findings.ts';
 import { combineReports } from '../../src/report/combine.ts';
 import { withDismissals } from '../../src/report/dismissed.ts';

@@ -1,7 +1,7 @@
 import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { textAt } from '../../backends/json.ts';
+import { textAt } from '../../src/platform/json.ts';
 import { test } from '../support/fixtures.ts';
 import { connectToScriptedModels, NO_FINDINGS, serve } from './support.ts';
 

@@ -1,9 +1,9 @@
 // The rules of docs/report.md, checked on generated mixes of files, replies, rounds and merge orders.
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { at } from '../../backends/json.ts';
 import type { Report } from '../../schemas/report.ts';
 import { SEVERITIES } from '../../schemas/severity.ts';
+import { at } from '../../src/platform/json.ts';
 import { combineReports } from '../../src/report/combine.ts';
 import { needsReader } from '../../src/report/coverage.ts';
 import type { Seat } from '../../src/reviewers/runner.ts';

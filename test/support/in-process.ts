@@ -1,9 +1,9 @@
 // Runs the CLI's `main` in the test's own process, which saves starting Node and loading the libraries for each command.
 // Git and the reviewers are still real child processes.
 import { PassThrough } from 'node:stream';
-import type { Env } from '../../backends/backend.ts';
 import { main } from '../../src/cli/main.ts';
 import type { Host } from '../../src/cli/terminal.ts';
+import type { Env } from '../../src/platform/env.ts';
 
 export type CommandResult = { exitCode: number; stdout: string; stderr: string };
 

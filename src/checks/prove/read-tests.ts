@@ -1,6 +1,6 @@
 // Reads a prover's reply: for each finding, a test or the reason why there is none.
 
-import { at, listAt } from '../../../backends/json.ts';
+import { at, listAt } from '../../platform/json.ts';
 import { entriesOf, objectsWith, textOf } from '../../reviewers/reply-fields.ts';
 import type { Reading } from '../../reviewers/runner.ts';
 import type { ProofTest } from '../../sandbox/proof-test.ts';

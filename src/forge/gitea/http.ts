@@ -1,9 +1,9 @@
 // Calls the API of Gitea or Forgejo with `fetch`. These are the only network calls that the tool makes itself.
 
 import { Readable } from 'node:stream';
-import type { Env } from '../../../backends/backend.ts';
 import type { Context } from '../../platform/context.ts';
 import { timedOut } from '../../platform/deadline.ts';
+import type { Env } from '../../platform/env.ts';
 import { messageOf, UsageError } from '../../platform/errors.ts';
 import { readText } from '../../platform/read-text.ts';
 import { DIFF_LIMIT } from '../../platform/run-tool.ts';

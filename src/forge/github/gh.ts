@@ -2,9 +2,8 @@
 
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Env } from '../../../backends/backend.ts';
 import type { Context } from '../../platform/context.ts';
-import { homeFolder } from '../../platform/env.ts';
+import { type Env, homeFolder } from '../../platform/env.ts';
 import { runTool } from '../../platform/run-tool.ts';
 import { type Api, createApi } from '../api.ts';
 import { plainOutputEnv, type RunCli, sendWithCli } from '../cli-transport.ts';

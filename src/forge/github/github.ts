@@ -1,7 +1,7 @@
 // GitHub and GitHub Enterprise as a `Forge`. Every request goes through `gh`, which holds the user's login.
 
 import * as z from 'zod';
-import { optionalFlag } from '../../../backends/args.ts';
+import { optionalFlag } from '../../platform/args.ts';
 import { commitId } from '../api.ts';
 import { cliError } from '../cli-transport.ts';
 import type { Forge } from '../forge.ts';

@@ -1,7 +1,7 @@
 // Runs GitLab's `glab` CLI for one site.
 
-import type { Env } from '../../../backends/backend.ts';
 import type { Context } from '../../platform/context.ts';
+import type { Env } from '../../platform/env.ts';
 import { findProgram } from '../../platform/find-program.ts';
 import { runTool } from '../../platform/run-tool.ts';
 import { type Api, createApi } from '../api.ts';

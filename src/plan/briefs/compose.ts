@@ -1,8 +1,8 @@
 // Puts a brief together: our instructions, then other people's text in delimited blocks, then the shape of the reply.
 // Everything that is sent to a model is built by this function.
 import * as z from 'zod';
-import { at, entriesAt, listAt, textAt } from '../../../backends/json.ts';
 import { digest } from '../../platform/digest.ts';
+import { at, entriesAt, listAt, textAt } from '../../platform/json.ts';
 import { MASK } from '../../platform/secrets.ts';
 import type { Seat } from '../../reviewers/runner.ts';
 import { INERT } from '../../workspace/inert-names.ts';

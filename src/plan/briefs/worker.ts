@@ -1,10 +1,10 @@
 // The briefs of `fix` and `build`: what a worker is told in each step, and what is added to the reviewers' briefs.
 
 import * as z from 'zod';
-import { quoteForShell } from '../../../backends/args.ts';
 import type { FixRun } from '../../../schemas/fix-run.ts';
 import type { Finding } from '../../../schemas/report.ts';
 import type { ChangedFile } from '../../change/change.ts';
+import { quoteForShell } from '../../platform/args.ts';
 import { fileBytes, prefixWithin, sizeInBrief, wholeDiff } from '../diff-text.ts';
 import { ABOUT_THE_TREE, type Brief, type BriefSection, composeBrief } from './compose.ts';
 import { findingLines } from './finding-line.ts';

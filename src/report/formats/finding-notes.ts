@@ -1,9 +1,9 @@
 // The notes that every format shows under a finding. All of them may hold a reviewer's text.
 
-import { quoteForShell } from '../../../backends/args.ts';
 import type { Proof } from '../../../schemas/proof.ts';
 import type { Finding, ReviewerFinding, Suggestion } from '../../../schemas/report.ts';
 import { normalizeCode } from '../../findings/code-view.ts';
+import { quoteForShell } from '../../platform/args.ts';
 import { groupBy, unique, uniqueBy } from '../../platform/lists.ts';
 import { listSome } from '../../platform/text.ts';
 import { splitCode } from './split-code.ts';

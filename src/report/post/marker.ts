@@ -2,8 +2,8 @@
 // it repeats nothing and can say which findings are fixed.
 
 import * as z from 'zod';
-import { tryParseJson } from '../../../backends/json.ts';
 import { fingerprintSchema } from '../../findings/recognise.ts';
+import { tryParseJson } from '../../platform/json.ts';
 
 const postedFindingSchema = fingerprintSchema.extend({
   /** A hash of the lines around it in the diff. Earlier releases wrote none, and a line outside the diff has none. */

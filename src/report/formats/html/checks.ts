@@ -1,8 +1,8 @@
 // Renders what is known of whether a finding is true: the verifier's ruling, the proof, and tests that were not run.
 
-import { quoteForShell } from '../../../../backends/args.ts';
 import type { Proof, ProofRun } from '../../../../schemas/proof.ts';
 import type { Finding } from '../../../../schemas/report.ts';
+import { quoteForShell } from '../../../platform/args.ts';
 import { unique } from '../../../platform/lists.ts';
 import { describeProof } from '../finding-notes.ts';
 import { listing, type PageTools, plainRows, splitLines } from './code/listing.ts';

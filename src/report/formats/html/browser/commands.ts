@@ -1,6 +1,6 @@
 // Writes the ids of the ticked findings into the commands, and copies a command.
 
-import { quoteForShell } from '../../../../../backends/args.ts';
+import { quoteForShell } from '../../../../platform/args.ts';
 import { all, one } from './select.ts';
 
 /** Returns the function that brings the commands up to date. */
