@@ -2,15 +2,9 @@
 
 import type { Tier } from '../schemas/choices.ts';
 import type { Change } from './change/change.ts';
-import { type ChangeOptions, loadChange } from './change/load.ts';
+import { loadChange } from './change/load.ts';
 import { type Focus, resolveFocus } from './config/focus.ts';
-import {
-  type FlagOnlyOptions,
-  type FocusOption,
-  optionsToConfig,
-  pickFlagOnlyOptions,
-  type SettingOptions,
-} from './config/options.ts';
+import { optionsToConfig, pickFlagOnlyOptions, type RunOptions, type SettingOptions } from './config/options.ts';
 import { mergeSettings, type Settings } from './config/settings.ts';
 import type { BriefExtras } from './plan/briefs/review.ts';
 import { type Triage, triage } from './plan/triage.ts';
@@ -25,11 +19,8 @@ import type { SeatRunner } from './reviewers/runner.ts';
 import { type Authors, authorsOf } from './reviewers/select.ts';
 
 /** The flags of `run`, in camel case. */
-export type ReviewOptions = ChangeOptions &
-  SettingOptions &
-  FlagOnlyOptions &
-  FocusOption & {
-    self?: string;
+export type ReviewOptions = SettingOptions &
+  RunOptions & {
     /** Defaults to `process.env`. */
     env?: Env;
     /** Stops the reviewers. Once they have started, the report still comes, with what was finished. */

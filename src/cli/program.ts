@@ -29,6 +29,8 @@ export function createProgram(execute: Execute, { stdout, stderr }: Host): Comma
   root.hook('preAction', (_root, command) => {
     // By convention, the file `-` is stdout.
     if (command.getOptionValue('output') === '-') command.setOptionValue('output', undefined);
+    // Commander stores an empty text where `parseNames` has returned nothing.
+    if (command.getOptionValue('reviewers') === '') command.setOptionValue('reviewers', undefined);
   });
   let verbose = false;
   const load: Load = (module, use) => execute(verbose, async (context) => use(await module(), context));

@@ -4,6 +4,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Config, configSchema } from '../../schemas/config.ts';
+import { FIX_SETTINGS, type OptionEntry, optionsIn, SETTINGS } from '../../schemas/options.ts';
 import type { Context } from '../platform/context.ts';
 import { configFolder, type Env } from '../platform/env.ts';
 import { UsageError } from '../platform/errors.ts';
@@ -48,31 +49,26 @@ export async function parseConfig(text: string, file: string): Promise<Config> {
 /** Anyone who can commit to a project can edit its config, so that file may not name a command or lift a safeguard. */
 export async function parseProjectConfig(text: string, file: string): Promise<Config> {
   const config = await parseConfig(text, file);
-  const { secrets, keep_env, allow_filters, prove, sandbox, forges, fix, named = {} } = config;
-  const preference = (['save', 'track', 'format'] as const).find((key) => key in config);
-  if (preference)
-    throw new UsageError(
-      `${file}: a project cannot set ${preference}, which is each user's choice; move it to your own config`,
-    );
-  const userOnly = {
-    'secrets: allow': secrets === 'allow',
-    keep_env,
-    allow_filters,
-    prove: prove !== undefined,
-    sandbox,
-    forges,
-    'fix.sandbox': fix?.sandbox !== undefined,
-    'fix.setup': fix?.setup !== undefined,
-    'fix.test': fix?.test !== undefined,
-    'fix.allow_same_vendor': fix?.allow_same_vendor,
-    "a named reviewer's command": Object.values(named).some((reviewer) => 'command' in reviewer),
-    "a named reviewer's vendor": Object.values(named).some((reviewer) => reviewer.vendor),
+  const refuse = (what: string, personal = false) => {
+    const why = personal ? "is each user's choice" : 'names a command or lifts a safeguard';
+    throw new UsageError(`${file}: a project cannot set ${what}, which ${why}; move it to your own config`);
   };
-  const [forbidden] = Object.entries(userOnly).find(([, isSet]) => isSet) ?? [];
-  if (!forbidden) return config;
-  throw new UsageError(
-    `${file}: a project cannot set ${forbidden}, which names a command or lifts a safeguard; move it to your own config`,
-  );
+  const check = (table: Record<string, OptionEntry>, values: Record<string, unknown> = {}, prefix = '') => {
+    for (const [key, { from, harmless, personal }] of optionsIn(table)) {
+      const value = values[key];
+      if (value === undefined || value === harmless || from.includes('project')) continue;
+      refuse(`${prefix}${key}${typeof value === 'string' && harmless ? `: ${value}` : ''}`, personal);
+    }
+  };
+  for (const layer of [config, ...Object.values(config.tiers ?? {})]) {
+    check(SETTINGS, layer);
+    check(FIX_SETTINGS, layer.fix, 'fix.');
+  }
+  for (const reviewer of Object.values(config.named ?? {})) {
+    if ('command' in reviewer) refuse("a named reviewer's command");
+    if (reviewer.vendor) refuse("a named reviewer's vendor");
+  }
+  return config;
 }
 
 /** The block, after as many blank lines as stood before it, so that errors give the file's own line numbers. */

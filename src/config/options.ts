@@ -1,46 +1,19 @@
 // The options that set how a review runs, and their conversion to and from config keys.
 
-import { type Panel, TIERS, type Tier } from '../../schemas/choices.ts';
-import { type Config, configSchema } from '../../schemas/config.ts';
+import { TIERS } from '../../schemas/choices.ts';
+import { type AsOptions, type Config, configSchema, type OpenTo, type ValuesOf } from '../../schemas/config.ts';
+import { type ARGUMENTS, camelCase, type SETTINGS } from '../../schemas/options.ts';
 import { UsageError } from '../platform/errors.ts';
 import { unknownName, validate } from '../platform/validate.ts';
 
 /** The options that a config file can set too. There, their names are in snake case. */
-export type SettingOptions = {
-  reviewers?: string[];
-  models?: Record<string, string>;
-  effort?: string;
-  timeoutMinutes?: number;
-  concurrency?: number;
-  quorum?: number;
-  briefKb?: number;
-  maxParts?: number;
-  maxCalls?: number;
-  exclude?: string[];
-  include?: string[];
-  panel?: Panel | 'auto';
-  rounds?: number;
-  verify?: boolean;
-  group?: boolean;
-  prove?: boolean;
-  /** Keep the review in the state folder, and honour the dismissals there. The library does so only if this is true. */
-  save?: boolean;
-  guidelines?: string[];
-  blind?: boolean;
-  secrets?: 'mask' | 'allow';
-  allowFilters?: string[];
-};
+export type SettingOptions = AsOptions<ValuesOf<OpenTo<typeof SETTINGS, 'library'>>>;
 
 /** The options that belong to one run, and so have no config key. */
-export type FlagOnlyOptions = {
-  shard?: { index: number; count: number };
-  tier?: Tier;
-  seed?: string;
-  scout?: boolean;
-};
+export type RunOptions = AsOptions<ValuesOf<OpenTo<typeof ARGUMENTS, 'library'>>>;
 
-/** The names of what reviewers should look at most closely. The config key of this name defines further names. */
-export type FocusOption = { focus?: string[] };
+/** Those of them that planning reads beside the settings. */
+export type FlagOnlyOptions = Pick<RunOptions, 'shard' | 'tier' | 'seed' | 'scout'>;
 
 /** Turns options into one more layer of config, checked by the same schema as a file. */
 export function optionsToConfig(options: SettingOptions): Config {
@@ -53,8 +26,7 @@ export function optionsToConfig(options: SettingOptions): Config {
 }
 
 /** The reverse of `optionsToConfig`, for flags that were stored or that came over MCP. */
-export function configToOptions(config: Config): SettingOptions {
-  const camelCase = (key: string) => key.replace(/_(\w)/g, (_, letter: string) => letter.toUpperCase());
+export function configToOptions(config: object): SettingOptions {
   return Object.fromEntries(Object.entries(config).map(([key, value]) => [camelCase(key), value]));
 }
 

@@ -2,28 +2,14 @@
 
 import { backends } from '../../backends/index.ts';
 import type { Tier } from '../../schemas/choices.ts';
-import type { Config } from '../../schemas/config.ts';
+import { type Config, defaultsOf } from '../../schemas/config.ts';
+import { SETTINGS } from '../../schemas/options.ts';
 import { unique } from '../platform/lists.ts';
 import { unknownName } from '../platform/validate.ts';
 import type { ConfigFile } from './config-file.ts';
 import type { FlagOnlyOptions } from './options.ts';
 
-const DEFAULTS = {
-  timeout_minutes: 8,
-  concurrency: 3,
-  brief_kb: 200,
-  max_parts: 4,
-  exclude: [],
-  include: [],
-  models: {},
-  named: {},
-  focus: {},
-  fix: {},
-  group: true,
-  save: true,
-  panel: 'plain',
-  secrets: 'mask',
-} satisfies Config;
+const DEFAULTS = { ...defaultsOf(SETTINGS), fix: {} };
 
 export type Settings = Config & Required<Pick<Config, keyof typeof DEFAULTS>> & FlagOnlyOptions;
 

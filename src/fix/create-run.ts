@@ -2,8 +2,10 @@
 
 import { randomBytes } from 'node:crypto';
 import { join, resolve } from 'node:path';
+import { defaultsOf } from '../../schemas/config.ts';
 import type { FixRun } from '../../schemas/fix-run.ts';
 import type { KnownFinding } from '../../schemas/ledger.ts';
+import { FIX_SETTINGS } from '../../schemas/options.ts';
 import { atLeast } from '../../schemas/severity.ts';
 import { DESCRIPTION_LIMIT } from '../change/description.ts';
 import { readInputFile } from '../change/input-file.ts';
@@ -35,8 +37,6 @@ export type FixOptions = ReviewOptions & {
   only?: string[];
 };
 
-const DEFAULT_RULES = { blocking: 'high', max_rounds: 6, max_minutes: 60, max_tokens: 10_000_000 } as const;
-
 export async function createRun(options: FixOptions, context: Context): Promise<FixRun> {
   const { target = 'branch', task: taskFile, projectRoot, tier, allowTrackerCheckout } = options;
   const kind = taskFile === undefined ? 'fix' : 'build';
@@ -63,7 +63,7 @@ export async function createRun(options: FixOptions, context: Context): Promise<
     target === 'worktree'
       ? await commitWorkingTree(repository, repository.head, change.scratch.folder)
       : repository.head;
-  const rules = { ...DEFAULT_RULES, ...settings.fix };
+  const rules = { ...defaultsOf(FIX_SETTINGS), ...settings.fix };
   const file = await openLedger(context.env, change);
   const ledger = await file.read();
   const chosen = options.only && findChosen(ledger, file.subject, options.only);

@@ -1,9 +1,9 @@
 // The inputs and outputs of the MCP tools.
 
 import * as z from 'zod';
-import { FOCUS_NAMES, TIERS } from '../../schemas/choices.ts';
 import { compactReportSchema } from '../../schemas/compact-report.ts';
-import { configSchema } from '../../schemas/config.ts';
+import { shapeOpenTo } from '../../schemas/config.ts';
+import { ARGUMENTS, SETTINGS } from '../../schemas/options.ts';
 import { reportSchema } from '../../schemas/report.ts';
 
 const waitSeconds = z
@@ -19,46 +19,9 @@ const detail = z
 export type Detail = z.infer<typeof detail>;
 
 // A caller is a model that may have been talked into anything, so it cannot post, dismiss, run code or lift a safeguard.
-const settings = configSchema.pick({
-  reviewers: true,
-  models: true,
-  effort: true,
-  timeout_minutes: true,
-  concurrency: true,
-  quorum: true,
-  brief_kb: true,
-  max_parts: true,
-  max_calls: true,
-  exclude: true,
-  include: true,
-  panel: true,
-  rounds: true,
-  verify: true,
-  group: true,
-  blind: true,
-});
-
-const text = (description: string) => z.string().describe(description).optional();
-
-export const reviewInput = settings.extend({
-  target: text(
-    "branch (the default), worktree, staged, commit:REV, range:A..B, diff:PATH, pr:N or a pull request's URL.",
-  ),
-  diff: text('The text of a patch, in place of a target.'),
-  title: text('What the change is called.'),
-  body: text('What the change is meant to do.'),
-  base: text('What branch and worktree are compared with. Default: the trunk.'),
-  repo: text('OWNER/NAME, for pr:N.'),
-  repo_dir: text("The repository. Default: the server's working directory."),
-  self: text('The calling CLI, which is skipped, or "none". Default: recognised from the client.'),
-  paths: z.array(z.string()).describe('Review only these files and folders of the change.').optional(),
-  focus: z
-    .array(z.string())
-    .describe(`${FOCUS_NAMES.join(', ')}, or a name from the config.`)
-    .optional(),
-  tier: z.enum(TIERS).optional(),
-  seed: text('Redraws the personas.'),
-  scout: z.boolean().optional(),
+export const reviewInput = z.strictObject({
+  ...shapeOpenTo(SETTINGS, 'mcp'),
+  ...shapeOpenTo(ARGUMENTS, 'mcp'),
   detail: detail.default('full'),
   wait_seconds: waitSeconds,
 });

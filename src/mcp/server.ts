@@ -57,8 +57,8 @@ function createServer(jobs: Jobs, context: Context): McpServer {
       outputSchema: reviewOutput,
       annotations: { ...annotations, openWorldHint: true },
     },
-    ({ wait_seconds, detail, self, focus, ...input }, call) => {
-      const job = jobs.start({ ...configToOptions(input), focus, self: self ?? callerIn(call) }, detail, context);
+    ({ wait_seconds, detail, self, ...input }, call) => {
+      const job = jobs.start({ ...configToOptions(input), self: self ?? callerIn(call) }, detail, context);
       return awaitJob(job, { wait_seconds }, call);
     },
   );

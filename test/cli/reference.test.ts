@@ -1,11 +1,12 @@
 // Writes docs/reference.md from the declarations that `--help` prints. To update it: npm test -- reference -u
 import type { CommandUnknownOpts, Option } from 'commander';
 import { expect, test } from 'vitest';
+import { FIX_SETTINGS, type OptionEntry, optionsIn, SETTINGS } from '../../schemas/options.ts';
 import { createProgram } from '../../src/cli/program.ts';
 
 const INTRODUCTION = `# Reference
 
-This page lists every command and flag, as \`--help\` does. For the flags that most people need, pass \`-h\`. Every command also takes \`--verbose\`, which logs each step to stderr. Wherever an id is wanted, any start of it that is unique is enough. See also the [exit codes](usage.md#exit-codes) and the [config keys](config.md#keys).`;
+This page lists every command and flag, as \`--help\` does, and then every config key. For the flags that most people need, pass \`-h\`. Every command also takes \`--verbose\`, which logs each step to stderr. Wherever an id is wanted, any start of it that is unique is enough. See also the [exit codes](usage.md#exit-codes).`;
 
 const leaves = (command: CommandUnknownOpts): CommandUnknownOpts[] =>
   command.commands.length > 0 ? command.commands.flatMap(leaves) : [command];
@@ -19,7 +20,29 @@ const row = (name: string, meaning: string) => `| \`${name.replaceAll('|', '\\|'
 const flagRow = ({ flags, description, argChoices }: Option) =>
   row(flags, description + (argChoices ? `; one of ${argChoices.map((choice) => `\`${choice}\``).join(', ')}` : ''));
 
-test('the reference has every command and flag', async () => {
+function keyRow(key: string, { help, kind, default: value, from, perTier, see }: OptionEntry): string {
+  const meaning =
+    help.replace(/ \(default.*/, '') +
+    (typeof kind === 'string' ? '' : `; one of ${kind.map((choice) => `\`${choice}\``).join(', ')}`);
+  const where = [from.includes('project') && 'project', perTier && 'tier', from.includes('mcp') && 'MCP'].filter(
+    Boolean,
+  );
+  const shown = value === undefined || typeof value === 'object' ? '' : JSON.stringify(value).replaceAll('"', '');
+  return row(key, [see ? `${meaning} ([more](${see}))` : meaning, shown, where.join(', ')].join(' | '));
+}
+
+const configKeys = () => [
+  '## Config keys',
+  "Your own [config](config.md) can set every key. The last column says where else it can be set: in a project's config, for one [tier](panels.md) under `tiers`, or as an argument over MCP.",
+  [
+    '| Key | Meaning | Default | Also in |',
+    '| --- | --- | --- | --- |',
+    ...optionsIn(SETTINGS).map(([key, entry]) => keyRow(key, entry)),
+    ...optionsIn(FIX_SETTINGS).map(([key, entry]) => keyRow(`fix.${key}`, entry)),
+  ].join('\n'),
+];
+
+test('the reference has every command, flag and config key', async () => {
   const firstListedUnder = new Map<string, string>();
   const sections = leaves(createProgram(async () => {}, process)).map((command) => {
     const name = nameOf(command, command.name());
@@ -41,6 +64,6 @@ test('the reference has every command and flag', async () => {
         `It also takes these flags of [\`run\`](#run): ${ofRun.map(({ long }) => `\`${long}\``).join(', ')}.`,
     ];
   });
-  const page = `${[INTRODUCTION, ...sections.flat()].filter(Boolean).join('\n\n')}\n`;
+  const page = `${[INTRODUCTION, ...sections.flat(), ...configKeys()].filter(Boolean).join('\n\n')}\n`;
   await expect(page).toMatchFileSnapshot('../../docs/reference.md');
 });

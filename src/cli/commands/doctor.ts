@@ -3,7 +3,7 @@
 import { diagnose, diagnosisText } from '../../doctor/doctor.ts';
 import { liveDiagnosisText, reviewLive } from '../../doctor/live.ts';
 import { type CommandContext, EXIT } from '../command.ts';
-import { parseNames } from '../flags.ts';
+import { parseNames } from '../option-flags.ts';
 import { createProgress } from '../progress.ts';
 import type { ListFlags } from '../terminal.ts';
 

@@ -1,7 +1,7 @@
 // The commands of the fix loop: `fix`, `build`, `resume` and `status`.
 
-import { configSchema } from '../../../schemas/config.ts';
 import type { FixRun } from '../../../schemas/fix-run.ts';
+import { FIX_SETTINGS } from '../../../schemas/options.ts';
 import { pickAsSnakeCase } from '../../config/options.ts';
 import { createRun } from '../../fix/create-run.ts';
 import { type GateDecision, resumeRun, startRun } from '../../fix/drive.ts';
@@ -15,7 +15,7 @@ import { byText } from '../../platform/lists.ts';
 import { table } from '../../platform/terminal.ts';
 import { askAtGate } from '../ask-at-gate.ts';
 import { type CommandContext, EXIT } from '../command.ts';
-import { parseNames, type ReviewFlags, toReviewOptions } from '../flags.ts';
+import { type FlagsOn, parseNames } from '../option-flags.ts';
 import { createProgress } from '../progress.ts';
 import type { ListFlags } from '../terminal.ts';
 
@@ -23,13 +23,13 @@ type SummaryFlags = ListFlags & { quiet?: boolean };
 
 /** `fix`, and with `--task`, `build`. */
 export async function startCommand(
-  flags: ReviewFlags & SummaryFlags & { task?: string; only?: string[]; sandbox?: boolean },
+  flags: FlagsOn<'loop' | 'change' | 'review'> & SummaryFlags & { task?: string; only?: string[] },
   context: CommandContext,
 ) {
-  const fix = pickAsSnakeCase(flags, configSchema.shape.fix.unwrap().shape);
+  const fix = pickAsSnakeCase(flags, FIX_SETTINGS);
   // `--sandbox` is `fix.sandbox`, and not the config key `sandbox`.
-  const { sandbox: _sandbox, task, only, ...reviewFlags } = flags;
-  const run = await withContext(context, (own) => createRun({ ...toReviewOptions(reviewFlags), task, only, fix }, own));
+  const { sandbox: _sandbox, ...options } = flags;
+  const run = await withContext(context, (own) => createRun({ ...options, fix }, own));
   return followRun((fixContext) => startRun(run, fixContext), flags, context);
 }
 

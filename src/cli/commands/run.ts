@@ -10,13 +10,13 @@ import { toJson } from '../../platform/terminal.ts';
 import { summariseFindings, VERDICT_TEXT, whyIncomplete } from '../../report/formats/wording.ts';
 import { loadRequest, type ReviewRequest } from '../../request.ts';
 import type { CommandContext } from '../command.ts';
-import { deliverReport, exitCodeFor, preferredFormat, type ReportFlags, writeOutput } from '../deliver.ts';
-import { type ReviewFlags, toReviewOptions } from '../flags.ts';
+import { deliverReport, exitCodeFor, preferredFormat, writeOutput } from '../deliver.ts';
+import type { FlagsOn } from '../option-flags.ts';
 import { checkOutputFile } from '../output-file.ts';
 import { createProgress } from '../progress.ts';
 import { Terminal } from '../terminal.ts';
 
-export type RunFlags = ReviewFlags & ReportFlags & { dryRun?: boolean; track?: boolean; full?: boolean };
+export type RunFlags = FlagsOn<'change' | 'review' | 'run' | 'report'> & { paths?: string[] };
 
 export async function runCommand(given: RunFlags, context: CommandContext): Promise<number | void> {
   const flags = { ...given, format: await preferredFormat(given, context) };
@@ -26,7 +26,7 @@ export async function runCommand(given: RunFlags, context: CommandContext): Prom
   }
 
   const patch = flags.target === 'diff:-' ? await readPipedPatch(context) : undefined;
-  const options = { ...toReviewOptions(flags), diff: patch };
+  const options = { ...flags, diff: patch };
   if (flags.dryRun) return printDryRun(await loadRequest(options, context), flags, context);
 
   const progress = await createProgress(context, flags.quiet);

@@ -14,7 +14,7 @@ import { addWarnings } from '../../report/warnings.ts';
 import { callLogText, callsOf } from '../call-log.ts';
 import { type CommandContext, EXIT } from '../command.ts';
 import { deliverReport, exitCodeFor, preferredFormat, type ReportFlags, writeOutput } from '../deliver.ts';
-import { parseNames } from '../flags.ts';
+import { parseNames } from '../option-flags.ts';
 import { checkOutputFile } from '../output-file.ts';
 import { findSavedReview, type History, openHistory, readReport } from '../saved.ts';
 

@@ -1,16 +1,8 @@
 // Declares the commands that act on findings, from `fix` to `findings dismiss`, and their flags.
 import type { Command } from 'commander';
 import type { Load } from '../command.ts';
-import {
-  changeFlags,
-  ledgerFlags,
-  listFormat,
-  loopFlags,
-  onlyFlag,
-  reviewFlags,
-  summaryFlags,
-  withFlags,
-} from '../flags.ts';
+import { ledgerFlags, listFormat, onlyFlag, summaryFlags, withFlags } from '../flags.ts';
+import { tableFlags } from '../option-flags.ts';
 import { addShortHelp } from '../short-help.ts';
 
 const modules = {
@@ -23,15 +15,16 @@ export function addFixCommands(root: Command, load: Load): void {
     .command('fix')
     .description('have a worker fix what blocks, on a new branch')
     .addOption(onlyFlag('fix only these findings, whatever their severity'));
-  withFlags(fix, loopFlags(), reviewFlags(), summaryFlags(), changeFlags('branch (default) or worktree')).action(
-    (flags) => load(modules.fix, ({ startCommand }, context) => startCommand(flags, context)),
-  );
+  withFlags(
+    fix,
+    tableFlags(['loop', 'change', 'review'], { target: 'branch (default) or worktree' }),
+    summaryFlags(),
+  ).action((flags) => load(modules.fix, ({ startCommand }, context) => startCommand(flags, context)));
 
   const build = root.command('build').description('plan, test, implement and review a task');
   withFlags(
     build.requiredOption('--task <file>', 'the file that says what to build'),
-    loopFlags(),
-    reviewFlags(),
+    tableFlags(['loop', 'review']),
     summaryFlags(),
   ).action((flags) => load(modules.fix, ({ startCommand }, context) => startCommand(flags, context)));
 

@@ -2,7 +2,8 @@
 import type { Command } from 'commander';
 import { SEVERITIES } from '../../../schemas/severity.ts';
 import type { Load } from '../command.ts';
-import { changeFlags, choice, reportFlags, reviewFlags, runOnlyFlags, withFlags } from '../flags.ts';
+import { choice, withFlags } from '../flags.ts';
+import { tableFlags } from '../option-flags.ts';
 import { addShortHelp } from '../short-help.ts';
 
 export const EXAMPLES = `
@@ -23,8 +24,8 @@ export function addReviewCommands(root: Command, load: Load): void {
     .description('review a change')
     .argument('[paths...]', 'review only these files and folders of it')
     .addHelpText('after', EXAMPLES);
-  const targets = "branch (default), worktree, staged, commit:REV, range:A..B, diff:PATH, diff:-, pr:N or a PR's URL";
-  withFlags(run, changeFlags(targets), reviewFlags(), reportFlags(), runOnlyFlags()).action((paths, flags) =>
+  const help = { format: 'how to print the report (default: json)' };
+  withFlags(run, tableFlags(['change', 'review', 'run', 'report'], help)).action((paths, flags) =>
     load(modules.run, ({ runCommand }, context) => runCommand({ ...flags, paths }, context)),
   );
 
@@ -36,7 +37,7 @@ export function addReviewCommands(root: Command, load: Load): void {
     .addOption(
       choice('--fail-on <severity>', 'stop the push at this severity or above', SEVERITIES).default('high' as const),
     );
-  withFlags(prePush, reviewFlags()).action((remote, _url, flags) =>
+  withFlags(prePush, tableFlags(['review'])).action((remote, _url, flags) =>
     load(modules.prePush, ({ prePushCommand }, context) => prePushCommand(remote, flags, context)),
   );
 

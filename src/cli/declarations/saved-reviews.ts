@@ -1,18 +1,22 @@
 // Declares the commands that read saved reviews, `show`, `history` and `merge`, and their flags.
 import { type Command, Option } from 'commander';
 import type { Load } from '../command.ts';
-import { listFormat, reportFlags, savedReportFlags, withFlags } from '../flags.ts';
+import { listFormat, savedReportFlags, withFlags } from '../flags.ts';
+import { tableFlags } from '../option-flags.ts';
 
 const modules = {
   history: () => import('../commands/history.ts'),
   show: () => import('../commands/show.ts'),
 };
 
+const reportFlags = (format: string) =>
+  tableFlags(['report'], { format: `how to print the report (default: ${format})` });
+
 export function addSavedReviewCommands(root: Command, load: Load): void {
   const show = root
     .command('show')
     .description('print a saved review, or a report file')
-    .argument('[review]', "its id, or a file (default: this repository's latest)")
+    .argument('[review]', "its id, or a file (default: this branch's latest)")
     .addOption(new Option('--open', 'open it in the browser').conflicts(['format', 'output', 'dryRun']))
     .addOption(
       new Option('--log <reviewer>', 'print what that reviewer was sent, and all that it said').conflicts([
@@ -42,7 +46,7 @@ export function addSavedReviewCommands(root: Command, load: Load): void {
     .description('combine reports on one change')
     .argument('<reports...>', 'files, or the ids of saved reviews')
     .option('--expect <a,b>', 'make it a gap if one of these reviewers has no report');
-  withFlags(merge, reportFlags(), savedReportFlags()).action((files, flags) =>
+  withFlags(merge, reportFlags('json'), savedReportFlags()).action((files, flags) =>
     load(modules.show, ({ mergeCommand }, context) => mergeCommand(files, flags, context)),
   );
 }
