@@ -11,14 +11,13 @@ import type { ReviewRequest } from './request.ts';
 import { prepareAndPlan } from './review.ts';
 import { buildCall } from './reviewers/call.ts';
 import { launchFor, seatFolder } from './reviewers/launch.ts';
-import { SKIPPING_RUNNER } from './reviewers/skipping-runner.ts';
 
 export type DryRun = Awaited<ReturnType<typeof dryRun>>;
 
 /** No CLI is started, not even for a probe, so the command lines lack the flags that depend on one. */
 export async function dryRun(request: ReviewRequest, earlier: EarlierRounds, context: Context) {
   const { change, triage, settings, authors } = request;
-  const { plan, warnings } = await prepareAndPlan(request, earlier, SKIPPING_RUNNER, context);
+  const { plan, warnings } = await prepareAndPlan(request, earlier, undefined, context);
   const seats = plan.seats.map((seat, index) => {
     const { reviewer, role, part, access } = seat;
     const launch = launchFor(reviewer, access, change.scratch, settings, context.env);

@@ -13,7 +13,7 @@ import { previewFindings, type ReviewResult, readSeatReply } from './findings/re
 import type { ScratchRepository } from './git/scratch.ts';
 import { type Memory, NO_MEMORY } from './known/memory.ts';
 import { choosePanel } from './plan/panel.ts';
-import { type EarlierRounds, type Plan, planReview } from './plan/plan.ts';
+import { type EarlierRounds, leastParts, type Plan, planReview } from './plan/plan.ts';
 import type { Context } from './platform/context.ts';
 import { messageOf } from './platform/errors.ts';
 import { buildReport } from './report/build.ts';
@@ -22,7 +22,6 @@ import type { ReviewEvent } from './reviewers/events.ts';
 import { workingDirectory } from './reviewers/launch.ts';
 import type { SeatRunner } from './reviewers/runner.ts';
 import { available, selectReviewers } from './reviewers/select.ts';
-import { SKIPPING_RUNNER } from './reviewers/skipping-runner.ts';
 import { prepareWorkspace, type Workspace } from './workspace/prepare.ts';
 
 /** The report, the masked diff, and what each seat said. */
@@ -44,15 +43,14 @@ export async function runReview(
     ? await log.step('open the sandbox', () => sandboxFor(request, context))
     : undefined;
   const { workspace, plan, warnings } = await prepareAndPlan(request, memory.earlier, runner, context);
-  const { seats, timeShare, quorum } = plan;
+  const { seats, schedule, quorum } = plan;
   runner.requireCalls(seats.filter((seat) => !runner.hasSavedReply(seat)).length);
   request.onEvent?.(recipientsEvent(plan, runner, request.change.scratch));
-  const startedAt = Math.min(performance.now(), request.preparedBy);
   const results = await log.step('run the seats', () =>
-    runner.run(seats, { read: readSeatReply, preview: previewFindings, timeShare, quorum }),
+    runner.run(seats, { read: readSeatReply, preview: previewFindings, until: schedule.review, quorum }),
   );
   const reviewed = openCode(workspace, request.change.digest);
-  const proving = sandbox && { sandbox, change: request.change, startedAt, signal, onEvent: request.onEvent };
+  const proving = sandbox && { sandbox, change: request.change, signal, onEvent: request.onEvent };
   const input = { plan, workspace, reviewed, results, runner, proving };
   const found = await log.step('collect the findings', () => collectFindings(results, reviewed));
   const recognised = await log.step('recognise', () => recogniseFindings(found, memory, input));
@@ -65,11 +63,11 @@ export async function runReview(
   return { report, files: workspace.files, results };
 }
 
-/** The steps before any reviewer sees the change. `--dry-run` stops after these. */
+/** The steps before any reviewer sees the change. `--dry-run` stops after these, and has no runner. */
 export async function prepareAndPlan(
   request: ReviewRequest,
   earlier: EarlierRounds,
-  runner: SeatRunner,
+  runner: SeatRunner | undefined,
   context: Context,
 ): Promise<{ workspace: Workspace; plan: Plan; warnings: Warning[] }> {
   const { change, triage, settings, authors, extras } = request;
@@ -77,24 +75,13 @@ export async function prepareAndPlan(
   const selection = hasReviewableFiles(change.files)
     ? selectReviewers(settings, authors, env)
     : { reviewers: [], warnings: [] };
-  runner.probe(available(selection.reviewers), 'read');
+  runner?.probe(available(selection.reviewers), 'read');
   const workspace = await log.step('prepare the workspace', () => prepareWorkspace(request, earlier.reviewed?.commit));
   signal?.throwIfAborted();
 
-  const planWith = async (scouting: SeatRunner) =>
-    planReview(
-      workspace,
-      await choosePanel(selection, settings, triage, change.digest, scouting, context),
-      settings,
-      earlier,
-      extras,
-    );
-  // The scout is paid before there is a plan, so a plan without it has to show first that there are calls enough.
-  if (settings.scout && settings.max_calls) {
-    const { seats, panel } = await planWith(SKIPPING_RUNNER);
-    if (panel === 'personas') runner.requireCalls(seats.length + 1);
-  }
-  const plan = await log.step('plan', () => planWith(runner));
+  const scouting = runner && { runner, leastParts: () => leastParts(workspace, settings) };
+  const panel = await choosePanel(selection, settings, triage, change.digest, scouting, context);
+  const plan = await log.step('plan', () => planReview(workspace, panel, settings, earlier, extras));
   return { workspace, plan, warnings: [...change.warnings, ...workspace.warnings] };
 }
 

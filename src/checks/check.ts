@@ -7,7 +7,7 @@ import type { ReviewedCode } from '../findings/locate.ts';
 import type { ReviewResult } from '../findings/read-seat-reply.ts';
 import type { Plan } from '../plan/plan.ts';
 import type { ReviewListener } from '../reviewers/events.ts';
-import type { SeatResult, SeatRunner } from '../reviewers/runner.ts';
+import type { SeatRunner } from '../reviewers/runner.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import type { Workspace } from '../workspace/prepare.ts';
 
@@ -26,14 +26,8 @@ export type CheckInput = {
 export type Proving = {
   sandbox: Sandbox;
   change: Change;
-  /** When the reviewers' time started, as a `performance.now()` time. Tests have to end within that time too. */
-  startedAt: number;
   signal: AbortSignal | undefined;
   onEvent: ReviewListener | undefined;
 };
 
-export type CheckedFindings = FindingSet & {
-  /** The results of the check's own seats, whose warnings the report lists. */
-  checkResults: SeatResult[];
-  warnings: Warning[];
-};
+export type CheckedFindings = FindingSet & { warnings: Warning[] };

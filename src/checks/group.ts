@@ -5,57 +5,44 @@ import type { Finding } from '../../schemas/report.ts';
 import { findingLine } from '../plan/briefs/finding-line.ts';
 import { groupingBrief } from '../plan/briefs/group.ts';
 import { sizeInBrief } from '../plan/diff-text.ts';
-import { MINUTE } from '../platform/deadline.ts';
 import { at } from '../platform/json.ts';
 import { unique } from '../platform/lists.ts';
+import { type Answers, ask, type Question } from '../reviewers/ask.ts';
 import { entriesOf, objectsWith, textOf } from '../reviewers/reply-fields.ts';
 import type { Reading } from '../reviewers/runner.ts';
-import type { CheckedFindings, CheckInput } from './check.ts';
+import type { CheckInput } from './check.ts';
 import { fastestReviewer } from './seating.ts';
 
-const MAX_MS = MINUTE;
+/** The answer for a finding is its group, which may hold nothing else. */
+export type Grouping = Pick<Answers<Finding, Finding[]>, 'answers' | 'warnings'>;
 
-/** `compared` has the findings that `by` was shown and answered about. */
-export type Grouping = Pick<CheckedFindings, 'checkResults' | 'warnings'> & {
-  by: string;
-  groups: Finding[][];
-  compared: Finding[];
-};
-
-export const NOT_GROUPED: Grouping = { by: '', groups: [], compared: [], checkResults: [], warnings: [] };
-
-/** Each finding is in one group at most. Those at the end of the list are left out if the brief has no room for them. */
-export async function askForGroups(findings: Finding[], { plan, results, runner }: CheckInput): Promise<Grouping> {
-  const reviewer = fastestReviewer(results);
-  if (!reviewer) return NOT_GROUPED;
-
+/** The findings at the end of the list are left out if the brief has no room for them. */
+export function askForGroups(findings: Finding[], { plan, results, runner }: CheckInput): Promise<Grouping> {
+  const fastest = fastestReviewer(results);
+  const question: Question<Finding, Finding[]> = {
+    label: () => 'grouping',
+    pick: () => fastest,
+    brief: groupingBrief,
+    read: readGroups,
+    warn: ({ reviewer, reason }) => ({ code: 'not_grouped', reviewer, reason }),
+  };
   let room = plan.briefBytes / 2;
   const shown = findings.filter((finding) => (room -= sizeInBrief(findingLine(finding)) + 1) >= 0);
-  const seat = { reviewer, access: 'read' as const, label: 'grouping', ...groupingBrief(shown) };
-  // If another check follows, it keeps at least half of the time that was reserved for it.
-  const timeShare = (plan.timeShare + plan.verifyShare) / 2;
-  const checkResults = await runner.run([seat], { read: readGroups, timeShare, maxMs: MAX_MS });
-  const [result] = checkResults;
-  const given = result?.status === 'ok' ? result.replies.at(-1) : undefined;
-  const reason = result?.reason ?? '';
-  if (!given)
-    return { ...NOT_GROUPED, checkResults, warnings: [{ code: 'not_grouped', reviewer: reviewer.name, reason }] };
-
-  const ungrouped = new Map(shown.map((finding) => [finding.id, finding]));
-  const groups = given.flatMap((ids) => {
-    const members = unique(ids).flatMap((id) => ungrouped.get(id) ?? []);
-    if (members.length < 2) return [];
-    for (const { id } of members) ungrouped.delete(id);
-    return [members];
-  });
-  return { by: reviewer.name, groups, compared: shown, checkResults, warnings: [] };
+  return ask(question, shown, runner, plan.schedule.group);
 }
 
-/** A reply without groups is no error, because grouping is not worth a second call. */
-function readGroups(text: string): Reading<string[][] | undefined> {
+/** A finding is in the first group that names it. A reply without groups is no error, because it is not worth a second call. */
+function readGroups(text: string, shown: Finding[]): Reading<Map<Finding, Finding[]>> {
   const last = objectsWith('groups', text).at(-1);
-  if (!Array.isArray(at(last, 'groups'))) return { value: undefined };
-  return {
-    value: entriesOf([last], 'groups').map((ids) => (Array.isArray(ids) ? ids.map((id) => textOf(id, 100)) : [])),
-  };
+  if (!Array.isArray(at(last, 'groups'))) return { value: new Map() };
+  const groupOf = new Map(shown.map((finding) => [finding, [finding]]));
+  const ungrouped = new Map(shown.map((finding) => [finding.id, finding]));
+  for (const ids of entriesOf([last], 'groups')) {
+    const members = unique(Array.isArray(ids) ? ids.flatMap((id) => ungrouped.get(textOf(id, 100)) ?? []) : []);
+    for (const member of members.length > 1 ? members : []) {
+      ungrouped.delete(member.id);
+      groupOf.set(member, members);
+    }
+  }
+  return { value: groupOf };
 }

@@ -15,11 +15,7 @@ export async function runChecks(found: CheckedFindings, input: CheckInput, log: 
   let checked = found;
   for (const name of input.plan.checks.filter((one) => one !== 'group')) {
     const next = await log.step(name, () => CHECKS[name](checked, input));
-    checked = {
-      ...next,
-      checkResults: [...checked.checkResults, ...next.checkResults],
-      warnings: [...checked.warnings, ...next.warnings],
-    };
+    checked = { ...next, warnings: [...checked.warnings, ...next.warnings] };
   }
   return checked;
 }

@@ -7,12 +7,11 @@ import { accountKey, byRank, fromAccounts, idsOf, joinFindings, unmerge, withIds
 import { collectRulings } from '../findings/read-seat-reply.ts';
 import { codeKey, followKnown, type KnownAccount, KnownAccounts } from '../known/accounts.ts';
 import { carryFindings } from '../known/carry.ts';
-import { isDismissed, noteOnDismissal } from '../known/dismissals.ts';
 import { isSettled, matchKnown } from '../known/match.ts';
 import { type Memory, toCarry, toMatch } from '../known/memory.ts';
 import { groupBy, unique, uniqueBy } from '../platform/lists.ts';
 import type { CheckedFindings, CheckInput } from './check.ts';
-import { askForGroups, type Grouping, NOT_GROUPED } from './group.ts';
+import { askForGroups, type Grouping } from './group.ts';
 
 export async function recogniseFindings(
   found: FindingSet,
@@ -27,17 +26,17 @@ export async function recogniseFindings(
 
   const candidates = new Map(findings.map((finding) => [finding, candidatesFor(finding, known)]));
   const isWorthAsking = mayRepeat(findings) || [...candidates.values()].some(({ length }) => length > 0);
-  const grouping =
-    plan.checks.includes('group') && isWorthAsking ? await askForGroups(toShow(candidates), input) : NOT_GROUPED;
-  const linked = new KnownAccounts([...known.all, ...rewordingsIn(grouping, candidates)]);
-  const matched = matchKnown(found, linked, knownIds);
-  const grouped = { ...matched, findings: applyGrouping(matched.findings, grouping, candidates, linked, knownIds) };
+  const { answers, warnings }: Grouping =
+    plan.checks.includes('group') && isWorthAsking
+      ? await askForGroups(toShow(candidates), input)
+      : { answers: new Map(), warnings: [] };
+  const linked = new KnownAccounts([...known.all, ...rewordingsIn(answers, candidates)]);
+  const matched = matchKnown(found, linked, knownIds, comparedIn(answers, candidates));
+  const grouped = { ...matched, findings: joinGroups(matched.findings, answers, new Set(knownIds)) };
+  if (!memory.track) return { ...grouped, warnings };
 
-  const carried = memory.track && carryFindings(grouped, memory, linked, collectRulings(results), reviewed);
-  const { checkResults, warnings } = grouping;
-  return carried
-    ? { ...carried, checkResults, warnings: [...warnings, ...carried.warnings] }
-    : { ...grouped, checkResults, warnings };
+  const carried = carryFindings(grouped, memory, linked, collectRulings(results), reviewed);
+  return { ...carried, warnings: [...warnings, ...carried.warnings] };
 }
 
 /** Each finding that counts, with the known accounts that it may be a rewording of. */
@@ -74,65 +73,39 @@ function toShow(candidates: Candidates): Finding[] {
 }
 
 /** A fresh account that the model grouped with a known one on the same code becomes an account of that known finding. */
-const rewordingsIn = ({ groups }: Grouping, candidates: Candidates): KnownAccount[] =>
-  groups.flatMap((group) => {
-    const ids = group.map(({ id }) => id);
-    return group.flatMap((finding) => {
-      const same = (candidates.get(finding) ?? []).filter(({ known }) => ids.includes(known.finding.id));
-      return unmerge(finding).flatMap((account) =>
-        same.filter((old) => codeKey(old.account) === codeKey(account)).map((old) => ({ ...old, account })),
-      );
-    });
+const rewordingsIn = (answers: Grouping['answers'], candidates: Candidates): KnownAccount[] =>
+  [...candidates].flatMap(([finding, accounts]) => {
+    const ids = new Set(answers.get(finding)?.value.map(({ id }) => id));
+    const same = accounts.filter(({ known }) => ids.has(known.finding.id));
+    return unmerge(finding).flatMap((account) =>
+      same.filter((old) => codeKey(old.account) === codeKey(account)).map((old) => ({ ...old, account })),
+    );
   });
 
-/** Joins the findings of each group that still count, under a known id if one has it. */
-function applyGrouping(
-  findings: Finding[],
-  { by, groups, compared }: Grouping,
-  candidates: Candidates,
-  known: KnownAccounts,
-  knownIds: string[],
-): Finding[] {
-  const keysOf = ({ reports }: Finding) => reports.map(accountKey);
-  const groupOf = new Map(
-    groups.flatMap((group) =>
-      group
-        .filter((one) => candidates.has(one))
-        .flatMap(keysOf)
-        .map((key) => [key, group] as const),
-    ),
+/** The keys of the accounts that the model saw beside every known finding on their code. */
+function comparedIn(answers: Grouping['answers'], candidates: Candidates): Set<string> {
+  const shownIds = new Set([...answers.keys()].map(({ id }) => id));
+  const compared = [...candidates].filter(
+    ([finding, accounts]) => answers.has(finding) && accounts.every(({ known }) => shownIds.has(known.finding.id)),
   );
-  const shownIds = new Set(compared.map(({ id }) => id));
-  const wasCompared = (finding: Finding) =>
-    shownIds.has(finding.id) &&
-    candidates
-      .get(finding)
-      ?.filter(isDismissed)
-      .every((one) => shownIds.has(one.known.finding.id));
-  const comparedKeys = new Set([...candidates.keys()].filter(wasCompared).flatMap(keysOf));
-  const withNote = (finding: Finding): Finding => {
-    const { dismissal: note, ...rest } = finding;
-    if (note?.why !== 'resembles' || !keysOf(finding).every((key) => comparedKeys.has(key))) return finding;
-    const dismissal = noteOnDismissal(rest, known, true);
-    return dismissal ? { ...rest, dismissal } : rest;
-  };
-  const isKnown = ({ id }: Finding) => knownIds.includes(id);
-  return [
-    ...groupBy(
-      findings.map(withNote),
-      (one) =>
-        keysOf(one)
-          .map((key) => groupOf.get(key))
-          .find(Boolean) ?? one,
-    ).values(),
-  ]
-    .map((members) => {
-      if (members.length === 1) return members[0];
-      const joined = joinFindings(members.sort(byRank));
-      const lead = members.find(({ file, line }) => file === joined.file && line === joined.line) ?? joined;
-      const { aliases: _aliases, ...unnamed } = joined;
-      const named = members.filter(isKnown);
-      return withIds({ ...unnamed, id: lead.id, grouped_by: by }, named);
-    })
-    .sort(byRank);
+  return new Set(compared.flatMap(([{ reports }]) => reports.map(accountKey)));
+}
+
+/** Joins what still counts of each group. It has a known id if a member has one, and else that of the member whose place it has. */
+function joinGroups(findings: Finding[], answers: Grouping['answers'], knownIds: Set<string>): Finding[] {
+  const answerFor = new Map(
+    [...answers].flatMap(([{ reports }, answer]) => reports.map((one) => [accountKey(one), answer])),
+  );
+  const answerOf = ({ reports }: Finding) => reports.map((one) => answerFor.get(accountKey(one))).find(Boolean);
+  const groups = groupBy(findings, (finding) => answerOf(finding)?.value ?? finding);
+  const joined = [...groups.values()].map((members) => {
+    if (members.length === 1) return members[0];
+    const { aliases: _all, ...whole } = joinFindings(members);
+    const { id } = members.find(({ file, line }) => file === whole.file && line === whole.line) ?? whole;
+    return withIds(
+      { ...whole, id, grouped_by: answerOf(whole)?.by },
+      members.filter((one) => knownIds.has(one.id)),
+    );
+  });
+  return joined.sort(byRank);
 }

@@ -13,13 +13,6 @@ export function fastestReviewer(results: ReviewResult[]) {
   return answered.sort(([, a], [, b]) => pace(a) - pace(b))[0]?.[0];
 }
 
-/** A batch has at most `size` findings, and takes at most `room` bytes of a brief unless it has only one. */
-export function inBatches(findings: Finding[], size: number, room: number): Finding[][] {
-  const batches: Finding[][] = [];
-  for (const finding of findings) {
-    const last = batches.at(-1);
-    if (last && last.length < size && sizeInBrief(findingLines([...last, finding])) <= room) last.push(finding);
-    else batches.push([finding]);
-  }
-  return batches;
-}
+/** For a question's `fits`: a batch has at most `size` findings, which take at most `room` bytes of a brief. */
+export const fitting = (size: number, room: number) => (batch: Finding[]) =>
+  batch.length <= size && sizeInBrief(findingLines(batch)) <= room;

@@ -3,18 +3,18 @@ import type * as z from 'zod';
 import { verifierVerdictSchema } from '../../schemas/reply.ts';
 import type { Finding, SetAside } from '../../schemas/report.ts';
 import { atLeast } from '../../schemas/severity.ts';
-import type { Warning } from '../../schemas/warning.ts';
 import type { Locator } from '../findings/locate.ts';
 import { byRank, fromAccounts, idsOf, partOf, takeId, unmerge } from '../findings/merge.ts';
 import type { ReviewResult } from '../findings/read-seat-reply.ts';
 import { verifierBrief } from '../plan/briefs/verify.ts';
 import { at } from '../platform/json.ts';
 import { groupBy } from '../platform/lists.ts';
+import { type Answer, ask, type Question } from '../reviewers/ask.ts';
 import { entriesOf, objectsWith, textOf } from '../reviewers/reply-fields.ts';
 import type { Reading } from '../reviewers/runner.ts';
 import { available, type Reviewer } from '../reviewers/select.ts';
 import type { Check } from './check.ts';
-import { inBatches } from './seating.ts';
+import { fitting } from './seating.ts';
 
 const BATCH_SIZE = 10;
 
@@ -27,43 +27,21 @@ export const verify: Check = async ({ findings, setAside }, { plan, workspace, r
       .filter(({ severity, carried, verification }) => atLeast(severity, 'medium') && !(carried && verification))
       .map((finding) => [finding, splitByPlace(finding, taken)]),
   );
-  const toVerify = [...partsOf.values()].flat();
-  const seats = [...groupBy(toVerify, verifierChooser(plan.reviewers, results))].flatMap(([reviewer, assigned]) =>
-    reviewer
-      ? inBatches(assigned, BATCH_SIZE, plan.briefBytes / 2).map((batch, index) => ({
-          reviewer,
-          batch,
-          access: 'read' as const,
-          label: `verifying batch ${index + 1}`,
-          ...verifierBrief(batch, workspace.files, plan.briefBytes),
-        }))
-      : [],
-  );
-  const checkResults = await runner.run(seats, {
-    read: (text) => readVerdicts(text, reviewed.locator),
-    timeShare: plan.verifyShare,
-  });
-
-  const verifications = new Map<string, Finding['verification']>();
-  const warnings: Warning[] = [];
-  for (const { seat, status, reason, replies, vendor } of checkResults) {
-    const reviewer = seat.reviewer.name;
-    const verdicts = status === 'ok' ? (replies.at(-1) ?? []) : [];
-    for (const finding of seat.batch) {
-      const given = verdicts.filter(({ id }) => id === finding.id);
-      // A verifier that contradicts itself has not refuted the finding.
-      const verdict = given.find(({ result }) => result !== 'refuted') ?? given[0];
-      if (verdict) verifications.set(finding.id, toVerification(verdict, finding, reviewer, vendor));
-    }
-    const count = seat.batch.filter(({ id }) => !verifications.has(id)).length;
-    if (count > 0) warnings.push({ code: 'not_verified', reviewer, count, reason });
-  }
+  const question: Question<Finding, Verdict> = {
+    label: (batch) => `verifying batch ${batch}`,
+    pick: verifierChooser(plan.reviewers, results),
+    fits: fitting(BATCH_SIZE, plan.briefBytes / 2),
+    brief: (batch) => verifierBrief(batch, workspace.files, plan.briefBytes),
+    read: (text, batch) => readVerdicts(text, batch, reviewed.locator),
+    warn: (unanswered) => ({ code: 'not_verified', ...unanswered }),
+  };
+  const { answers, warnings } = await ask(question, [...partsOf.values()].flat(), runner, plan.schedule.verify);
+  const verifications = new Map([...answers].map(([part, answer]) => [part.id, toVerification(part, answer)]));
 
   const outcomes = findings.map((finding) => withVerdicts(finding, partsOf.get(finding) ?? [], verifications));
   return {
     findings: outcomes.flatMap(({ standing }) => standing ?? []).sort(byRank),
     setAside: [...setAside, ...outcomes.flatMap(({ refuted }) => refuted ?? [])],
-    checkResults,
     warnings,
   };
 };
@@ -107,10 +85,8 @@ function withVerdicts(
 }
 
 function toVerification(
-  { result, reason, quote }: Verdict,
   finding: Finding,
-  by: string,
-  vendor: string,
+  { value: { result, reason, quote }, by, vendor }: Answer<Verdict>,
 ): Finding['verification'] {
   const independent = !finding.vendors.includes(vendor);
   if (result !== 'refuted') return { result, by, reason, independent };
@@ -125,7 +101,7 @@ function toVerification(
 }
 
 /** A refutation without a reason, or without a quote that is in the tree, counts as `uncertain`. */
-function readVerdicts(text: string, locator: Locator): Reading<Verdict[]> {
+function readVerdicts(text: string, batch: Finding[], locator: Locator): Reading<Map<Finding, Verdict>> {
   const given = entriesOf(objectsWith('verdicts', text), 'verdicts').flatMap((entry): Verdict[] => {
     const field = (key: string) => textOf(at(entry, key), 2000);
     const result = verifierVerdictSchema.shape.result.safeParse(field('result').toLowerCase()).data;
@@ -136,17 +112,18 @@ function readVerdicts(text: string, locator: Locator): Reading<Verdict[]> {
   const isUnfounded = ({ result, reason, quote, file }: Verdict) =>
     result === 'refuted' && !(/\p{L}/u.test(reason) && locator.findQuote(quote, file)?.side === 'new');
   const unfounded = new Set(given.filter(isUnfounded));
+  const checked = given.map((verdict): Verdict => {
+    const reason = `it called this refuted without both a reason and a distinctive quote from the tree. ${verdict.reason}`;
+    return unfounded.has(verdict) ? { ...verdict, result: 'uncertain', reason: reason.trim() } : verdict;
+  });
+  const verdicts = batch.flatMap((finding) => {
+    const own = checked.filter(({ id }) => id === finding.id);
+    // A verifier that contradicts itself has not refuted the finding.
+    const verdict = own.find(({ result }) => result !== 'refuted') ?? own[0];
+    return verdict ? [[finding, verdict] as const] : [];
+  });
   return {
-    value: given.map((verdict) =>
-      unfounded.has(verdict)
-        ? {
-            ...verdict,
-            result: 'uncertain',
-            reason:
-              `it called this refuted without both a reason and a distinctive quote from the tree. ${verdict.reason}`.trim(),
-          }
-        : verdict,
-    ),
+    value: new Map(verdicts),
     error: given.length > 0 ? undefined : 'it holds no JSON object with a "verdicts" list',
     retryHint: unfounded.size > 0 ? 'a refutation needs a reason, and a quote copied exactly from the tree' : undefined,
   };

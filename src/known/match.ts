@@ -4,14 +4,22 @@
 import type { KnownFinding } from '../../schemas/ledger.ts';
 import type { Finding } from '../../schemas/report.ts';
 import type { FindingSet } from '../findings/collect.ts';
-import { fromAccounts, idsOf, joinFindings, takeId, unmerge, withIds } from '../findings/merge.ts';
+import { accountKey, fromAccounts, idsOf, joinFindings, takeId, unmerge, withIds } from '../findings/merge.ts';
 import type { LocatedFinding } from '../findings/to-finding.ts';
 import { groupBy } from '../platform/lists.ts';
 import type { KnownAccounts } from './accounts.ts';
 import { dismissalOf, isDismissed, noteOnDismissal, setAsideDismissed } from './dismissals.ts';
 
-/** `takenIds` are those of all known findings, which a new one must not get. */
-export function matchKnown({ findings, setAside }: FindingSet, known: KnownAccounts, takenIds: string[]): FindingSet {
+/**
+ * `takenIds` are those of all known findings, which a new one must not get. `compared` has the keys of the accounts that a
+ * model has compared with the known ones on their code.
+ */
+export function matchKnown(
+  { findings, setAside }: FindingSet,
+  known: KnownAccounts,
+  takenIds: string[],
+  compared = new Set<string>(),
+): FindingSet {
   const taken = new Set([...takenIds, ...setAside.map(({ id }) => id)]);
   const named = findings.flatMap((finding) =>
     splitByKnown(finding, known).map(({ part, old }) =>
@@ -23,7 +31,8 @@ export function matchKnown({ findings, setAside }: FindingSet, known: KnownAccou
   return {
     ...matched,
     findings: joined.map((finding) => {
-      const dismissal = noteOnDismissal(finding, known, isSettled(finding, known));
+      const isCompared = finding.reports.every((report) => compared.has(accountKey(report)));
+      const dismissal = noteOnDismissal(finding, known, isCompared || isSettled(finding, known));
       return dismissal ? { ...finding, dismissal } : finding;
     }),
   };

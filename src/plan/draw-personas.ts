@@ -15,7 +15,7 @@ export type DrawnPersona = {
 /** `scouted` is set if a scout was asked for, and is empty if it failed. */
 export type PersonaPools = Pools & { scouted?: Persona[] };
 
-const KINDS_IN_A_ROUND: Persona['kind'][] = ['engineer', 'engineer', 'product'];
+export const KINDS_IN_A_ROUND: Persona['kind'][] = ['engineer', 'engineer', 'product'];
 const USER_FACING_TOPICS: Topic[] = ['frontend', 'accessibility', 'cli', 'docs'];
 
 /** The two leanings take turns, and no persona is drawn twice. `topics` has the change's main topic first. */

@@ -5,13 +5,17 @@ import type { Settings } from '../config/settings.ts';
 import type { Context } from '../platform/context.ts';
 import { groupBy } from '../platform/lists.ts';
 import type { SeatRunner } from '../reviewers/runner.ts';
+import { schedule } from '../reviewers/schedule.ts';
 import { available, type Reviewer, type Selection } from '../reviewers/select.ts';
-import { drawPersonas } from './draw-personas.ts';
+import { drawPersonas, KINDS_IN_A_ROUND } from './draw-personas.ts';
 import { PLAIN_ROLE, personaRole, type Role, TEAM_ROLES } from './roles.ts';
 import { runScout } from './scout.ts';
 import type { Triage } from './triage.ts';
 
 export type Panelists = Selection & { panel: Panel; roles: Role[] };
+
+/** Who sends the scout, and the fewest parts that the diff can need. A dry run has none. */
+export type Scouting = { runner: SeatRunner; leastParts: () => number };
 
 /** Reads the persona pools and runs the scout, if the panel needs them. `seed` is the default for `--seed`. */
 export async function choosePanel(
@@ -19,7 +23,7 @@ export async function choosePanel(
   settings: Settings,
   { tier, topics }: Triage,
   seed: string,
-  runner: SeatRunner,
+  scouting: Scouting | undefined,
   context: Context,
 ): Promise<Panelists> {
   const panel = settings.panel === 'auto' ? PANEL_FOR_TIER[tier] : settings.panel;
@@ -29,9 +33,16 @@ export async function choosePanel(
   }
 
   const pools = await (await import('../config/personas/pools.ts')).readPools(context);
-  const scouted = settings.scout && reviewers.length > 0 ? await runScout(reviewers, topics, runner) : undefined;
+  const wantsScout = settings.scout && reviewers.length > 0;
   // Scouted personas get a round of their own, so there are then at least two.
-  const rounds = settings.rounds ?? Math.max(TIERS.indexOf(tier) + 1, scouted ? 2 : 1);
+  const rounds = settings.rounds ?? Math.max(TIERS.indexOf(tier) + 1, wantsScout ? 2 : 1);
+  const sendScout = async (): ReturnType<typeof runScout> => {
+    if (!scouting) return { personas: [], warnings: [{ code: 'scout_not_sent' }] };
+    // The scout is paid before there is a plan, so first there have to be calls enough for the smallest one.
+    if (settings.max_calls) scouting.runner.requireCalls(rounds * KINDS_IN_A_ROUND.length * scouting.leastParts() + 1);
+    return runScout(reviewers, topics, scouting.runner, schedule(settings).scout);
+  };
+  const scouted = wantsScout ? await sendScout() : undefined;
   const drawn = drawPersonas({ ...pools, scouted: scouted?.personas }, rounds, topics, settings.seed ?? seed);
   return { panel, roles: drawn.map(personaRole), reviewers, warnings: [...warnings, ...(scouted?.warnings ?? [])] };
 }

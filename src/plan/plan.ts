@@ -9,6 +9,7 @@ import type { Settings } from '../config/settings.ts';
 import { unique } from '../platform/lists.ts';
 import { KB } from '../platform/read-text.ts';
 import type { Seat } from '../reviewers/runner.ts';
+import { type Schedule, schedule } from '../reviewers/schedule.ts';
 import { available, type Reviewer } from '../reviewers/select.ts';
 import type { Workspace } from '../workspace/prepare.ts';
 import { type BriefExtras, createBriefContext, reviewBrief, roomForDiff } from './briefs/review.ts';
@@ -45,7 +46,9 @@ export type EarlierRounds = {
 /** A reviewer that has changed its model has not seen what it read before. */
 export const reviewerKey = ({ name, model }: Reviewer) => (model ? `${name}=${model}` : name);
 
-export type CheckName = 'group' | 'verify' | 'prove';
+/** In the order in which they run. Each is turned on by the setting of its name. */
+const CHECKS = ['group', 'verify', 'prove'] as const;
+export type CheckName = (typeof CHECKS)[number];
 
 export type Plan = {
   panel: Panel;
@@ -59,10 +62,7 @@ export type Plan = {
   guidelines: string[];
   focus: string[];
   checks: CheckName[];
-  /** The share of each reviewer's time that the seats get. The checks get the rest. */
-  timeShare: number;
-  /** The share after which verification has to be over, counted from the same start. Proving gets the rest. */
-  verifyShare: number;
+  schedule: Schedule;
   quorum: number | undefined;
   briefBytes: number;
   warnings: Warning[];
@@ -108,7 +108,7 @@ export function planReview(
   const first = onlyNew && behind.length === 0 ? onlyNew : planDiff(behind, workspace.files);
   const others = onlyNew && onlyNew !== first ? [onlyNew] : [];
 
-  const checks = (['group', 'verify', 'prove'] as const).filter((name) => settings[name]);
+  const checks = CHECKS.filter((name) => settings[name]);
   return {
     panel,
     reviewers,
@@ -117,7 +117,7 @@ export function planReview(
     guidelines: first.shared.guidelines,
     focus: workspace.focus.map(({ name }) => name),
     checks,
-    ...timeShares(settings),
+    schedule: schedule(settings),
     quorum: settings.quorum,
     briefBytes,
     warnings: [
@@ -128,10 +128,11 @@ export function planReview(
   };
 }
 
-/** Grouping is worth none of the reviewers' time, and uses only what they leave. */
-function timeShares({ verify, prove }: Settings): Pick<Plan, 'timeShare' | 'verifyShare'> {
-  if (verify && prove) return { timeShare: 1 / 2, verifyShare: 3 / 4 };
-  return { timeShare: verify || prove ? 2 / 3 : 1, verifyShare: 1 };
+/** A plan has at least this many parts, because its briefs hold more than the diff. */
+export function leastParts({ files, newCommits }: Pick<Workspace, 'files' | 'newCommits'>, settings: Settings): number {
+  const shards = settings.shard?.count ?? 1;
+  const { parts } = splitIntoParts(newCommits?.files ?? files, settings.brief_kb * KB, settings.max_parts * shards);
+  return Math.floor(parts.length / shards);
 }
 
 function singleVendorWarning({ panel, reviewers }: Panelists): Warning[] {

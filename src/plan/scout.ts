@@ -5,12 +5,13 @@ import { type Persona, personaSchema, type Topic } from '../../schemas/persona.t
 import type { Warning } from '../../schemas/warning.ts';
 import { at, listAt, textAt } from '../platform/json.ts';
 import { uniqueBy } from '../platform/lists.ts';
+import { ask, type Question } from '../reviewers/ask.ts';
 import { entriesOf, objectsWith } from '../reviewers/reply-fields.ts';
 import type { Reading, SeatRunner } from '../reviewers/runner.ts';
+import type { TimeLimit } from '../reviewers/schedule.ts';
 import { available, type Reviewer } from '../reviewers/select.ts';
 import { scoutBrief } from './briefs/scout.ts';
 
-const TIME_SHARE = 1 / 4;
 const MAX_TOPICS = 5;
 const MAX_PERSONAS = 6;
 
@@ -18,22 +19,26 @@ export async function runScout(
   reviewers: Reviewer[],
   allTopics: Topic[],
   runner: SeatRunner,
+  until: TimeLimit,
 ): Promise<{ personas: Persona[]; warnings: Warning[] }> {
-  const failure = (reason: string) => ({ personas: [], warnings: [{ code: 'scout_failed' as const, reason }] });
+  const failure = (reason: string): Warning => ({ code: 'scout_failed', reason });
   const reviewer = available(reviewers).find(({ backend }) => backend.access.includes('web'));
-  if (!reviewer) return failure('none of the reviewers can search the web');
+  if (!reviewer) return { personas: [], warnings: [failure('none of the reviewers can search the web')] };
 
   const topics = allTopics.slice(0, MAX_TOPICS);
-  const [result] = await runner.run([{ reviewer, access: 'web', label: 'scout', ...scoutBrief(topics) }], {
+  const question: Question<Topic[], Persona[]> = {
+    label: () => 'scout',
+    access: 'web',
+    pick: () => reviewer,
+    brief: () => scoutBrief(topics),
     read: (text) => readPersonas(text, topics),
-    timeShare: TIME_SHARE,
-  });
-  if (result?.status === 'skipped') return { personas: [], warnings: [{ code: 'scout_not_sent' }] };
-  if (result?.status !== 'ok') return failure(result?.reason ?? '');
-  return { personas: result.replies.at(-1) ?? [], warnings: result.warnings };
+    warn: ({ reason }) => failure(reason),
+  };
+  const { answers, warnings } = await ask(question, [topics], runner, until);
+  return { personas: answers.get(topics)?.value ?? [], warnings };
 }
 
-function readPersonas(text: string, topics: Topic[]): Reading<Persona[]> {
+function readPersonas(text: string, topics: Topic[]): Reading<Map<Topic[], Persona[]>> {
   const personas = entriesOf(objectsWith('personas', text), 'personas').flatMap((entry) => {
     const name = textAt(entry, 'name') ?? '';
     const slug = name.toLowerCase().replace(/[^a-z0-9]+/g, '-');
@@ -45,7 +50,7 @@ function readPersonas(text: string, topics: Topic[]): Reading<Persona[]> {
     );
   });
   return {
-    value: uniqueBy(personas, ({ id }) => id).slice(0, MAX_PERSONAS),
+    value: new Map([[topics, uniqueBy(personas, ({ id }) => id).slice(0, MAX_PERSONAS)]]),
     error: personas.length > 0 ? undefined : 'it holds no valid persona',
   };
 }

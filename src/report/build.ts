@@ -62,7 +62,7 @@ export function buildReport(
     warnings: describeWarnings([
       ...warnings,
       ...plan.warnings,
-      ...[...results, ...checked.checkResults].flatMap((result) => result.warnings),
+      ...results.flatMap((result) => result.warnings),
       ...checked.warnings,
       ...results.flatMap((result) => warningsAbout(result, authors)),
       ...truncationWarnings(coverage),

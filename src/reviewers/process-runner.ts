@@ -30,6 +30,7 @@ import {
   type Spending,
   totalUsage,
 } from './runner.ts';
+import { ALL_THAT_IS_LEFT, type TimeLimit } from './schedule.ts';
 import type { Reviewer } from './select.ts';
 
 export type RunnerOptions = {
@@ -90,12 +91,13 @@ export class ProcessRunner implements SeatRunner {
     return this.#spending;
   }
 
-  run<S extends Seat, T>(
-    seats: S[],
-    { read, preview, timeShare = 1, maxMs = Infinity, quorum = Infinity }: RunOptions<S, T>,
-  ) {
-    const { onEvent, latestStart = Infinity } = this.#options;
-    const startedAt = (this.#startedAt ??= Math.min(performance.now(), latestStart));
+  timeFor({ timeoutMs }: Reviewer, until: TimeLimit): number {
+    this.#startedAt ??= Math.min(performance.now(), this.#options.latestStart ?? Infinity);
+    return until(timeoutMs, performance.now() - this.#startedAt);
+  }
+
+  run<S extends Seat, T>(seats: S[], { read, preview, until = ALL_THAT_IS_LEFT, quorum = Infinity }: RunOptions<S, T>) {
+    const { onEvent } = this.#options;
     const quorumMet = new AbortController();
     const unanswered = new Set(seats);
     const reviewerCount = (some: Iterable<S>) => groupBy(some, ({ reviewer }) => reviewer.name).size;
@@ -103,8 +105,12 @@ export class ProcessRunner implements SeatRunner {
     const results = seats.map(async (seat) => {
       const { reviewer, label } = seat;
       onEvent?.({ type: 'queued', reviewer: reviewer.name, seat: label });
-      const timeLeft = Math.min(maxMs, startedAt + timeShare * reviewer.timeoutMs - performance.now());
-      const signal = deadline(timeLeft, this.#context.signal, this.#closed.signal, quorumMet.signal);
+      const signal = deadline(
+        this.timeFor(reviewer, until),
+        this.#context.signal,
+        this.#closed.signal,
+        quorumMet.signal,
+      );
       const result = await this.#runSeat(seat, (text) => read(text, seat), signal);
       const { status, cause, reason, seconds } = result;
       if (this.#closed.signal.aborted) return result;

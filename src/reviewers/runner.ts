@@ -6,6 +6,7 @@ import type { Outcome, Usage } from '../../schemas/report.ts';
 import type { Warning } from '../../schemas/warning.ts';
 import { sum } from '../platform/lists.ts';
 import type { FindingPreview } from './events.ts';
+import type { TimeLimit } from './schedule.ts';
 import type { Reviewer } from './select.ts';
 
 export type SeatRunner = {
@@ -17,6 +18,8 @@ export type SeatRunner = {
   requireCalls(count: number): void;
   /** Returns one result for each seat, in the same order. A seat that fails has a result too. */
   run<S extends Seat, T>(seats: S[], options: RunOptions<S, T>): Promise<SeatResult<S, T>[]>;
+  /** How many milliseconds a reviewer has from now. Its time started with the runner's first seat. */
+  timeFor(reviewer: Reviewer, until: TimeLimit): number;
   /** The version of each reviewer that was probed, by name. It does not wait long for a slow one. */
   versions(): Promise<Map<string, string | null>>;
   /** What each reviewer has been asked and has used so far, by name. */
@@ -39,10 +42,8 @@ export type RunOptions<S extends Seat, T> = {
   read: (text: string, seat: S) => Reading<T>;
   /** The findings in a seat's result, which progress shows before the other seats have answered. */
   preview?: (result: SeatResult<S, T>) => FindingPreview[];
-  /** The share of a reviewer's time limit, counted from the runner's first seat, after which these seats time out. */
-  timeShare?: number;
-  /** The most time that these seats get, even if more is left. */
-  maxMs?: number;
+  /** When these seats time out. The default is the end of the reviewer's time. */
+  until?: TimeLimit;
   /** Once this many reviewers have answered for all their seats, the other seats are skipped. */
   quorum?: number;
 };

@@ -2,7 +2,6 @@ import { expect, test } from 'vitest';
 import type { Proof } from '../../schemas/proof.ts';
 import { joinFindings, mergeLocated, unmerge } from '../../src/findings/merge.ts';
 import { mergeFindings } from '../../src/findings/merge-external.ts';
-import { diffOf, planOf, workspaceOf } from '../support/in-memory.ts';
 import { BUG } from '../support/planted-bug.ts';
 
 const found = (reviewer: string, result?: Proof['result']) =>
@@ -14,14 +13,4 @@ test('the strongest proof survives merging and grouping, in any order', () => {
     expect(mergeLocated(given.flatMap(unmerge))).toMatchObject([{ proof: { result: 'reproduced' } }]);
     expect(joinFindings([given[0]!, ...given.slice(1)]).proof?.result).toBe('reproduced');
   }
-});
-
-test('proving comes last, and shares the time with the review and verification', () => {
-  const workspace = workspaceOf({ a: 'x\n' }, diffOf({}, { a: 'x\n' }));
-  expect(planOf(workspace, { prove: true })).toMatchObject({ checks: ['group', 'prove'], timeShare: 2 / 3 });
-  expect(planOf(workspace, { prove: true, verify: true })).toMatchObject({
-    checks: ['group', 'verify', 'prove'],
-    timeShare: 1 / 2,
-    verifyShare: 3 / 4,
-  });
 });

@@ -100,7 +100,6 @@ async function reviewed(given: Review, prove: boolean): Promise<Report> {
   const proving = {
     sandbox: scriptedSandbox(given),
     change: { tree: 'head', base: 'base' } as Change,
-    startedAt: performance.now(),
     signal: undefined,
     onEvent: undefined,
   };

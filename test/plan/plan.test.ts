@@ -31,9 +31,16 @@ test('shards share the parts out, and each has `max_parts` of its own', () => {
   expect(shard(2).diffs[0].files.map(({ parts }) => parts)).toEqual([[1], [2], [3]]);
 });
 
-test('verification is given the last third of the time', () => {
-  expect(planOf(THREE_PARTS)).toMatchObject({ checks: ['group'], timeShare: 1 });
-  expect(planOf(THREE_PARTS, { verify: true })).toMatchObject({ checks: ['group', 'verify'], timeShare: 2 / 3 });
+test.for([
+  [{}, ['group'], { scout: 3, review: 12, group: 1 }],
+  [{ verify: true }, ['group', 'verify'], { review: 8, verify: 12 }],
+  [{ prove: true }, ['group', 'prove'], { review: 8, writeTests: 8, runTest: 1.5 }],
+  [{ verify: true, prove: true }, ['group', 'verify', 'prove'], { review: 6, verify: 9 }],
+] as const)('with %j, twelve minutes are shared out among the checks %j', ([config, checks, minutes]) => {
+  const plan = planOf(THREE_PARTS, config);
+  const shares = Object.entries(plan.schedule).map(([phase, until]) => [phase, until(12 * 60_000, 0) / 60_000]);
+  expect([plan.checks, Object.fromEntries(shares)]).toMatchObject([checks, minutes]);
+  for (const until of Object.values(plan.schedule)) expect(until(60_000, 60_000)).toBeLessThanOrEqual(0);
 });
 
 test('after an earlier round, the briefs hold only the new commits', () => {

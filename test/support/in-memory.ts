@@ -28,7 +28,6 @@ import { askWithRetry, toSeatResult } from '../../src/reviewers/attempts.ts';
 import { failedCall } from '../../src/reviewers/call.ts';
 import type { Seat, SeatRunner } from '../../src/reviewers/runner.ts';
 import { authorsOf, reviewerNamed } from '../../src/reviewers/select.ts';
-import { SKIPPING_RUNNER } from '../../src/reviewers/skipping-runner.ts';
 import type { Workspace } from '../../src/workspace/prepare.ts';
 
 export type FileTexts = Record<string, string>;
@@ -92,7 +91,12 @@ export function planOf(workspace: Workspace, config: Config & FlagOnlyOptions = 
 }
 
 export const scriptedRunner = (script: (seat: Seat) => Answer): SeatRunner => ({
-  ...SKIPPING_RUNNER,
+  probe() {},
+  hasSavedReply: () => false,
+  requireCalls() {},
+  timeFor: ({ timeoutMs }, until) => until(timeoutMs, 0),
+  versions: async () => new Map(),
+  spending: () => new Map(),
   run: (seats, { read }) =>
     Promise.all(
       seats.map(async (seat) => {

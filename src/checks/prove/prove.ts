@@ -10,22 +10,18 @@ import { byRank } from '../../findings/merge.ts';
 import { isReproduced } from '../../findings/to-finding.ts';
 import { proverBrief } from '../../plan/briefs/prove.ts';
 import { messageOf, UsageError } from '../../platform/errors.ts';
-import type { SeatResult } from '../../reviewers/runner.ts';
+import { ask, type Question } from '../../reviewers/ask.ts';
 import type { Reviewer } from '../../reviewers/select.ts';
 import { describeSandbox } from '../../sandbox/describe.ts';
 import type { Check, CheckInput, Proving } from '../check.ts';
-import { fastestReviewer, inBatches } from '../seating.ts';
-import { readTests, type WrittenTest } from './read-tests.ts';
+import { fastestReviewer, fitting } from '../seating.ts';
+import { type ProverAnswer, readTests, type WrittenTest } from './read-tests.ts';
 import { type TestSetup, tryTest } from './try-test.ts';
 import { headTree, kindByName } from './versions.ts';
 
 const MAX_FINDINGS = 10;
 const BATCH_SIZE = 5;
 const TESTS_AT_ONCE = 2;
-/** The share of the reviewer's time limit that one run of a test may take. */
-const RUN_SHARE = 1 / 8;
-/** The share of the time that is left in which a seat has to answer. The rest is for running its tests. */
-const WRITING_SHARE = 2 / 3;
 
 export const prove: Check = async ({ findings, setAside }, input) => {
   const { proving, results, workspace } = input;
@@ -36,14 +32,14 @@ export const prove: Check = async ({ findings, setAside }, input) => {
   const chosen = eligible.slice(0, MAX_FINDINGS);
   const reviewer =
     fastestReviewer(results) ?? (results.find(({ status }) => status === 'ok') ?? results[0])?.seat.reviewer;
-  if (!proving || !reviewer || chosen.length === 0) return { findings, setAside, checkResults: [], warnings: [] };
+  if (!proving || !reviewer || chosen.length === 0) return { findings, setAside, warnings: [] };
 
-  const outcome: Outcome = { proofs: new Map(), checkResults: [], warnings: [] };
+  const outcome: Outcome = { proofs: new Map(), warnings: [] };
   // The reviews are paid for, so an interrupt or a failure here must not cost the report.
   const stopped = await writeAndRun(chosen, reviewer, proving, input, outcome).catch((error: unknown) =>
     proving.signal?.aborted ? 'the review was interrupted' : messageOf(error),
   );
-  const { proofs, checkResults, warnings } = outcome;
+  const { proofs, warnings } = outcome;
   if (stopped !== undefined) {
     const unproved = chosen.filter(({ id }) => !proofs.has(id));
     for (const { id } of unproved) proofs.set(id, withoutTest(reviewer, stopped));
@@ -59,23 +55,23 @@ export const prove: Check = async ({ findings, setAside }, input) => {
     const tested = { ...one, proof: proofs.get(one.id) };
     return tested.proof && (isReproduced(tested) || !isReproduced(one)) ? tested : one;
   });
-  return { findings: proved.sort(byRank), setAside, checkResults, warnings };
+  return { findings: proved.sort(byRank), setAside, warnings };
 };
 
 /** It is filled in as the work goes on, so that what was finished survives an interrupt. */
-type Outcome = { proofs: Map<string, Proof>; checkResults: SeatResult[]; warnings: Warning[] };
+type Outcome = { proofs: Map<string, Proof>; warnings: Warning[] };
 
 async function writeAndRun(
   findings: Finding[],
   reviewer: Reviewer,
   proving: Proving,
   { plan, workspace, runner }: CheckInput,
-  { proofs, checkResults, warnings }: Outcome,
+  { proofs, warnings }: Outcome,
 ): Promise<undefined> {
-  const timeLeft = () => proving.startedAt + reviewer.timeoutMs - performance.now();
+  const timeLeft = () => runner.timeFor(reviewer, plan.schedule.runTest);
   const timeForRun = () => {
     if (timeLeft() <= 0) throw new UsageError('the time limit was reached; raise --timeout-minutes');
-    return Math.min(timeLeft(), reviewer.timeoutMs * RUN_SHARE);
+    return timeLeft();
   };
   const { sandbox, change } = proving;
   const head = await headTree(change, sandbox.trees);
@@ -94,43 +90,39 @@ async function writeAndRun(
   }
 
   /** A finding that is asked about again keeps its first proof unless it gets a new test. */
-  async function attempt(batch: Finding[], label: string): Promise<void> {
-    const seat = { reviewer, access: 'read' as const, label, ...proverBrief(batch, context) };
-    const ids = batch.map(({ id }) => id);
-    const [result] = await runner.run([seat], {
-      read: (text) => readTests(text, ids),
-      maxMs: timeLeft() * WRITING_SHARE,
-    });
-    if (!result) return;
-    checkResults.push(result);
-    if (result.status !== 'ok')
-      warnings.push({ code: 'no_tests_written', reviewer: reviewer.name, count: batch.length, reason: result.reason });
-    const answers = result.replies.toReversed().flat();
+  async function attempt(some: Finding[], doing: string): Promise<void> {
+    const question: Question<Finding, ProverAnswer> = {
+      label: (batch) => `${doing}, batch ${batch}`,
+      pick: () => reviewer,
+      fits: fitting(BATCH_SIZE, plan.briefBytes / 4),
+      brief: (batch) => proverBrief(batch, context),
+      read: readTests,
+      warn: (unanswered) => (unanswered.reason ? { code: 'no_tests_written', ...unanswered } : undefined),
+    };
+    const asked = await ask(question, some, runner, plan.schedule.writeTests);
+    warnings.push(...asked.warnings);
     await allFinished(
-      batch.map(async (finding) => {
+      some.map(async (finding) => {
         const { id, proof } = finding;
-        const answer = answers.find((one) => one.id === id);
+        const answer = asked.answers.get(finding)?.value;
         if (answer && 'written' in answer) {
           proofs.set(id, await limit(() => runTest(finding, answer.written)));
         } else if (answer) {
           const declined = withoutTest(reviewer, `it cannot be tested here: ${answer.untestable || 'no reason given'}`);
           proofs.set(id, { ...declined, ...proof, reason: declined.reason });
         } else if (!proof) {
-          proofs.set(id, withoutTest(reviewer, `no test was written: ${result.reason || 'the reply has none for it'}`));
+          const reason = asked.failures.get(finding) || 'the reply has none for it';
+          proofs.set(id, withoutTest(reviewer, `no test was written: ${reason}`));
         }
       }),
     );
   }
 
-  await allFinished(
-    inBatches(findings, BATCH_SIZE, plan.briefBytes / 4).map(async (batch, index) => {
-      await attempt(batch, `writing tests, batch ${index + 1}`);
-      const undecided = batch
-        .map((finding) => ({ ...finding, proof: proofs.get(finding.id) }))
-        .filter(({ proof }) => proof?.result === 'inconclusive' && proof.test);
-      if (undecided.length > 0 && timeLeft() > 0) await attempt(undecided, `correcting tests, batch ${index + 1}`);
-    }),
-  );
+  await attempt(findings, 'writing tests');
+  const undecided = findings
+    .map((finding) => ({ ...finding, proof: proofs.get(finding.id) }))
+    .filter(({ proof }) => proof?.result === 'inconclusive' && proof.test);
+  if (timeLeft() > 0) await attempt(undecided, 'correcting tests');
 }
 
 const withoutTest = ({ name }: Reviewer, reason: string): Proof => ({

@@ -7,7 +7,7 @@ import type { ProofTest } from '../../sandbox/proof-test.ts';
 
 export type WrittenTest = ProofTest & { patch?: string };
 
-export type ProverAnswer = { id: string } & ({ written: WrittenTest } | { untestable: string });
+export type ProverAnswer = { written: WrittenTest } | { untestable: string };
 
 const MAX_CODE_LENGTH = 20_000;
 const MAX_PATH_LENGTH = 300;
@@ -15,22 +15,25 @@ const MAX_COMMAND_LENGTH = 4000;
 
 const MALFORMED = `a test needs a "path", a "content" of at most ${MAX_CODE_LENGTH} characters, and a "command" that is a list of strings`;
 
-/** `ids` are those of the findings that the seat was asked about. */
-export function readTests(text: string, ids: string[]): Reading<ProverAnswer[]> {
+/** If a finding has both a test and a reason against one, the test counts. */
+export function readTests<T extends { id: string }>(text: string, batch: T[]): Reading<Map<T, ProverAnswer>> {
   const entries = (key: string) =>
-    entriesOf(objectsWith(key, text), key)
-      .map((entry) => ({ id: textOf(at(entry, 'id'), 100), entry }))
-      .filter(({ id }) => ids.includes(id));
-  const tests = entries('tests').map(({ id, entry }) => ({ id, written: readTest(entry) }));
-  const answers: ProverAnswer[] = [
-    ...tests.flatMap(({ id, written }) => (written ? { id, written } : [])),
-    ...entries('untestable').map(({ id, entry }) => ({ id, untestable: textOf(at(entry, 'reason'), 1000) })),
-  ];
+    entriesOf(objectsWith(key, text), key).flatMap((entry) => {
+      const finding = batch.find(({ id }) => id === textOf(at(entry, 'id'), 100));
+      return finding ? { finding, entry } : [];
+    });
+  const tests = entries('tests').map(({ finding, entry }) => ({ finding, written: readTest(entry) }));
+  const answers = new Map<T, ProverAnswer>();
+  for (const { finding, written } of tests) if (written && !answers.has(finding)) answers.set(finding, { written });
+  for (const { finding, entry } of entries('untestable'))
+    if (!answers.has(finding)) answers.set(finding, { untestable: textOf(at(entry, 'reason'), 1000) });
   const problem = tests.some(({ written }) => !written)
     ? MALFORMED
     : 'every id of FINDINGS has to be under "tests" or "untestable"';
-  const isWhole = ids.every((id) => answers.some((answer) => answer.id === id));
-  return { value: answers, ...(answers.length === 0 ? { error: problem } : !isWhole && { retryHint: problem }) };
+  return {
+    value: answers,
+    ...(answers.size === 0 ? { error: problem } : answers.size < batch.length && { retryHint: problem }),
+  };
 }
 
 /** Code that was cut short would be other code, so what is too long is refused. */

@@ -1,0 +1,32 @@
+// Shares out a reviewer's time limit among the phases of a review, so that all of them end within it.
+
+import type { Settings } from '../config/settings.ts';
+import { MINUTE } from '../platform/deadline.ts';
+
+/** How many milliseconds a call may take, given its reviewer's limit and how much of that is used up. */
+export type TimeLimit = (limitMs: number, usedMs: number) => number;
+
+export type Schedule = ReturnType<typeof schedule>;
+
+/** Until this share of the limit is used up, and for no longer than `mostMs`. */
+const until =
+  (share: number, mostMs = Infinity): TimeLimit =>
+  (limitMs, usedMs) =>
+    Math.min(mostMs, share * limitMs - usedMs);
+
+export const ALL_THAT_IS_LEFT = until(1);
+
+export function schedule({ verify, prove }: Pick<Settings, 'verify' | 'prove'>) {
+  const reviewShare = verify && prove ? 1 / 2 : verify || prove ? 2 / 3 : 1;
+  const verifyShare = verify && prove ? 3 / 4 : 1;
+  return {
+    scout: until(1 / 4),
+    review: until(reviewShare),
+    // Grouping is worth none of the reviewers' time, and leaves the next check at least half of its own.
+    group: until((reviewShare + verifyShare) / 2, MINUTE),
+    verify: until(verifyShare),
+    // The rest of what is left is for running the tests.
+    writeTests: (limitMs, usedMs) => ((limitMs - usedMs) * 2) / 3,
+    runTest: (limitMs, usedMs) => Math.min(limitMs - usedMs, limitMs / 8),
+  } satisfies Record<string, TimeLimit>;
+}
