@@ -60,7 +60,7 @@ export const ledgerSchema = z.object({
   /** The one that was reviewed last comes last. */
   subjects: z.array(subjectSchema),
   known: z.array(knownFindingSchema),
-  /** For each digest that a finding was confirmed at: every changed path, with the id of its content. */
-  contents: z.record(z.string(), z.array(z.tuple([z.string(), z.string()]))),
+  /** For each digest that a finding was confirmed at: each changed path, the id of its content, and hashes of its changed lines. */
+  contents: z.record(z.string(), z.array(z.tuple([z.string(), z.string(), z.string().optional()]))),
 });
 export type Ledger = z.infer<typeof ledgerSchema>;

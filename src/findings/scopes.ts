@@ -66,7 +66,10 @@ export class FileScopes {
       shape: shapeOf(this.#tokens, own, this.#style),
     }));
     const code = statements.filter(({ own }) => !this.#tokens[own.from]?.isComment);
+    // In TOML and INI files, a heading in brackets says what the lines after it are about.
+    let heading = '';
     return statements.flatMap(({ own, shape }): Scope[] => {
+      if (this.#style === 'other' && this.#tokens[own.from]?.text === '[') heading = this.#hash([own]);
       if (shape.kind === 'function')
         return [{ own, hash: this.#hash([own]), name: digest([...containers, shape.name], 8) }];
       if (shape.kind === 'container' && containers.length < MAX_NESTING) {
@@ -83,7 +86,7 @@ export class FileScopes {
       const plainOf = (some: typeof code) => some.flatMap((other) => (other.shape.kind === 'plain' ? other.own : []));
       const above = plainOf(code.slice(Math.max(0, before - NEIGHBOURS), before));
       const below = plainOf(code.slice(after, after + NEIGHBOURS));
-      return [{ own, hash: this.#hash([...above, own, ...below], [...containers, `${above.length}`]) }];
+      return [{ own, hash: this.#hash([...above, own, ...below], [...containers, heading, `${above.length}`]) }];
     });
   }
 

@@ -18,20 +18,28 @@ export function statementsIn(tokens: Token[], { from, to }: Range, style: Style)
   let comments: number[] = [];
   let afterDecorator = false;
   for (let index = from; index < to; index++) {
-    const { text, depth, indent, isComment } = tokens[index]!;
+    const { depth, indent, isComment } = tokens[index]!;
     if (indent === undefined) continue;
     const isAtMargin = depth <= level && indent <= margin;
     if (isAtMargin && isComment) {
       comments.push(index);
       continue;
     }
-    const continues = CONTINUES.test(text) && !(text === '{' && tokens[index - 1]?.text === ',');
+    const continues = continuesStatement(tokens, index, starts.at(-1) ?? index, style);
     const isStart = starts.length === 0 || (isAtMargin && !continues && !afterDecorator);
     if (isStart) for (const start of [...comments, index]) starts.push(start);
     comments = [];
     if (isAtMargin) afterDecorator = style !== 'other' && isDecorator(tokens, index);
   }
   return [...starts, ...comments].map((start, index, all) => ({ from: start, to: all[index + 1] ?? to }));
+}
+
+function continuesStatement(tokens: Token[], index: number, start: number, style: Style): boolean {
+  const textAt = (offset: number) => tokens[index + offset]?.text ?? '';
+  // YAML need not indent a list below its key.
+  if (style === 'other' && textAt(0) === '-') return tokens[start]?.text !== '-';
+  const isNextObject = textAt(0) === '{' && textAt(-1) === ',' && textAt(-2) === '}';
+  return CONTINUES.test(textAt(0)) && !isNextObject;
 }
 
 const isDecorator = (tokens: Token[], index: number) =>

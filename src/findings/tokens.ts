@@ -16,13 +16,13 @@ export type Token = {
 /** In `braces` no white space has a meaning. In `python` indentation has one, and in `other` all of it may. */
 export type Style = 'braces' | 'python' | 'other';
 
-const SCRIPTS = /^\.([cm]?[jt]sx?)$/;
+const isScript = (path: string) => /\.[cm]?[jt]sx?$/i.test(path);
 const BRACES = /^\.(c|cc|cpp|cxx|h|hh|hpp|cs|java|kts?|scala|swift|go|rs|dart|zig|proto|json|jsonc|php|groovy)$/;
 
 export function styleOf(path: string): Style {
   const extension = extname(path).toLowerCase();
   if (/^\.pyi?$/.test(extension)) return 'python';
-  return SCRIPTS.test(extension) || BRACES.test(extension) ? 'braces' : 'other';
+  return isScript(path) || BRACES.test(extension) ? 'braces' : 'other';
 }
 
 // A string that is never closed ends with its line or the file, so no text is scanned twice.
@@ -32,6 +32,9 @@ const TEMPLATE = '`[^`\\\\]*(?:\\\\[^][^`\\\\]*)*`?';
 // Rust also writes a lifetime with an apostrophe.
 const CHARACTER = String.raw`'(?:\\.|[^\\'\n])'`;
 
+// A slash starts a regular expression where no value stands before it.
+const REGULAR_EXPRESSION = String.raw`(?<=[(,=:[!&|?] ?|return )/[^/\\\n]*(?:\\.[^/\\\n]*)*/?`;
+
 function patternFor(path: string): RegExp {
   const style = styleOf(path);
   const comment = style === 'braces' ? String.raw`//[^\n]*|/\*[^]*?(?:\*/|$)` : String.raw`#[^\n]*`;
@@ -39,6 +42,7 @@ function patternFor(path: string): RegExp {
     overLines('"""'),
     ...(style === 'python' ? [overLines("'''")] : []),
     ...(style === 'braces' ? [TEMPLATE] : []),
+    ...(isScript(path) ? [REGULAR_EXPRESSION] : []),
     inLine('"'),
     path.endsWith('.rs') ? CHARACTER : inLine("'"),
   ];
@@ -50,7 +54,7 @@ const OPENER_OF: Record<string, string | undefined> = { ')': '(', ']': '[', '}':
 /** What a formatter may change is left out or made uniform: spaces, the kind of quotes, last commas and semicolons. */
 export function tokenize(text: string, path: string): Token[] {
   const style = styleOf(path);
-  const isScript = SCRIPTS.test(extname(path).toLowerCase());
+  const inScript = isScript(path);
   const tokens: Token[] = [];
   const open: string[] = [];
   let line = 1;
@@ -58,13 +62,16 @@ export function tokenize(text: string, path: string): Token[] {
   for (const [raw, space, comment] of text.replace(/\r\n/g, '\n').matchAll(patternFor(path))) {
     const breaks = raw.includes('\n') ? raw.split('\n') : undefined;
     if (space) {
+      // In JavaScript, a line break ends a `return`.
+      if (inScript && breaks && tokens.at(-1)?.text === 'return') tokens.push({ text: ';', line, depth: open.length });
       if (breaks || tokens.length === 0) indent = (breaks?.at(-1) ?? raw).length;
       else if (style === 'other') tokens.push({ text: ' ', line, depth: open.length });
-    } else if (!(isScript && raw === ';')) {
+    } else if (!(inScript && raw === ';' && tokens.at(-1)?.text !== 'return')) {
       const closes = raw.length === 1 && open.length > 0 && OPENER_OF[raw] === open.at(-1);
       if (closes && indent !== undefined && style !== 'other' && tokens.at(-1)?.text === ',') tokens.pop();
-      const uniform = isScript || style === 'python' ? withDoubleQuotes(raw) : raw;
-      const written = comment ? comment.replace(/\s+/g, ' ').trim() : uniform;
+      const uniform = inScript || style === 'python' ? withDoubleQuotes(raw) : raw;
+      const isDocstring = style === 'python' && breaks && indent !== undefined && open.length === 0;
+      const written = comment || isDocstring ? uniform.replace(/\s+/g, ' ').trim() : uniform;
       tokens.push({ text: written, line, depth: open.length, indent, isComment: comment !== undefined });
       indent = undefined;
       if (closes) open.pop();

@@ -34,12 +34,13 @@ export async function howCodeMovedOn(
   return `it saw ${then}, and you now have ${now}`;
 }
 
-/** For a review of a patch, a pull request or another commit than the checkout had: what it was of, in words. */
+/** For a review of some paths, a patch, a pull request or another commit: what it was of, in words. */
 export function describeOtherCode(
   { target, head }: SavedReview,
   change: Report['change'],
   repository: Repository,
 ): string | undefined {
+  if (change?.paths) return 'it is of only some paths';
   const isCheckout = change?.head
     ? change.head === (change.pull_request ? repository.head : head)
     : !target.startsWith('diff:');

@@ -6,6 +6,7 @@ import type { Change } from '../change/change.ts';
 import type { Settings } from '../config/settings.ts';
 import { byRank } from '../findings/merge.ts';
 import { fullyAnswered, type ReviewResult } from '../findings/read-seat-reply.ts';
+import { contentsOf } from '../known/contents.ts';
 import { findSubject, knownOn, pruned, updateSubject } from '../known/ledger.ts';
 import type { Memory } from '../known/memory.ts';
 import { recordReview } from '../known/record.ts';
@@ -18,7 +19,7 @@ import type { SavedReply } from '../reviewers/runner.ts';
 
 /** A review as the ledger sees it. `full` sends the whole change, even if only commits were added since the last round. */
 export type LedgerReview = Pick<Memory, 'subject' | 'track' | 'isCurrent'> & {
-  change: Pick<Change, 'base' | 'head' | 'digest' | 'files' | 'paths'>;
+  change: Pick<Change, 'base' | 'head' | 'digest' | 'paths'>;
   settings: Pick<Settings, 'panel' | 'exclude' | 'include'>;
   full?: boolean;
 };
@@ -63,7 +64,7 @@ export function addReply(ledger: Ledger, { subject, change }: LedgerReview, key:
 }
 
 /** The user may have dismissed or reopened a finding while the review ran, which the report that is returned shows. */
-export function finishReview(ledger: Ledger, review: LedgerReview, { report: given, results }: ReviewOutcome) {
+export function finishReview(ledger: Ledger, review: LedgerReview, { report: given, results, files }: ReviewOutcome) {
   const { subject, change, track, isCurrent } = review;
   const report = withDismissals(given, ledger.known);
   const before = findSubject(ledger, subject);
@@ -75,10 +76,7 @@ export function finishReview(ledger: Ledger, review: LedgerReview, { report: giv
       reviewed: track && isCurrent ? updateReviewed(before?.reviewed, review, report, results) : before?.reviewed,
     }),
     known: recordReview(ledger.known, report, review),
-    contents: {
-      ...ledger.contents,
-      [change.digest]: change.files.map(({ path, contentId }): [string, string] => [path, contentId]),
-    },
+    contents: { ...ledger.contents, [change.digest]: contentsOf(files) },
   };
   return { ledger: pruned(recorded), report };
 }

@@ -31,10 +31,25 @@ export function followKnown(
   const clues = new Set(listed.flatMap(cluesOf));
   const files = unique(fresh.flatMap(({ reports }) => reports.map(({ file }) => file)));
   const near = known.filter(({ finding }) => finding.reports.flatMap(cluesOf).some((clue) => clues.has(clue)));
-  return storedAccounts(near).map(({ known: one, account }) => {
-    const followed = followAccount(account, reviewed.code, files);
-    return { known: one, account: moved(account, followed, reviewed), state: followed.state };
+  const all = storedAccounts(near).map(({ known: one, account: stored }) => {
+    const followed = followAccount(stored, reviewed.code, files);
+    const account = moved(stored, followed, reviewed);
+    return {
+      known: one,
+      account,
+      state: followed.state,
+      hasMoved: stored.report.anchor !== undefined && codeKey(stored) !== codeKey(account),
+    };
   });
+  // Code on which a finding is open already was there before, so it is a copy, and not where dismissed code has gone.
+  const wasThere = new Set(
+    all.filter((one) => one.known.status === 'open' && !one.hasMoved).map(({ account }) => codeKey(account)),
+  );
+  return all.map(({ hasMoved, ...one }) =>
+    hasMoved && one.state === 'same' && one.known.status === 'dismissed' && wasThere.has(codeKey(one.account))
+      ? { ...one, state: 'gone' }
+      : one,
+  );
 }
 
 function moved(account: LocatedFinding, followed: Followed, { locator }: ReviewedCode): LocatedFinding {

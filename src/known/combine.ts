@@ -34,10 +34,10 @@ const replaces = (account: LocatedFinding, old: LocatedFinding) =>
   (old.report.preexisting === true || !account.report.preexisting) &&
   saysTheSame(account, old);
 
-/** The older account may not have been followed to this code, so a line that reads the same counts as its spot. */
+/** The older account may not have been followed to this code, so its function's name, or else its line's text, stands for it. */
 export function saysTheSame(account: LocatedFinding, old: LocatedFinding): boolean {
   const lineOf = ({ place, report }: LocatedFinding) =>
-    JSON.stringify([place.file, report.anchor?.name, place.excerpt && offendingCode({ ...place, reports: [] })]);
+    JSON.stringify([place.file, report.anchor?.name ?? offendingCode({ ...place, reports: [] })]);
   const isSameLine = account.report.anchor?.scope !== old.report.anchor?.scope && lineOf(account) === lineOf(old);
   return isSameClaim(account, old) && (codeKey(account) === codeKey(old) ? isSameSpot(account, old) : isSameLine);
 }

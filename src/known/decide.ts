@@ -32,7 +32,7 @@ export function findKnown({ known, subjects }: Ledger, subject: string, given: s
 
 export const unknownFinding = (given: string) =>
   new UsageError(
-    `no saved or tracked finding has the id "${clip(given, 40)}"; see \`adversarial-review findings list\``,
+    `no saved or tracked finding has the id "${clip(given, 40)}"; see \`adversarial-review findings list\`, and review without --no-save`,
   );
 
 /**

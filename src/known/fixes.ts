@@ -5,13 +5,12 @@ import type { KnownFinding, Ledger } from '../../schemas/ledger.ts';
 import type { Ruling } from '../../schemas/reply.ts';
 import type { Anchor, Finding, Fix } from '../../schemas/report.ts';
 import { type Code, fileAnchor } from '../findings/anchor.ts';
-import { normalizeCode } from '../findings/code-view.ts';
 import type { ReviewedCode } from '../findings/locate.ts';
 import { idsOf, unmerge } from '../findings/merge.ts';
 import { claimKey, offendingCode } from '../findings/to-finding.ts';
 import { digest } from '../platform/digest.ts';
-import { unique } from '../platform/lists.ts';
 import type { KnownAccount } from './accounts.ts';
+import { changedPaths, contentIdsIn, isEditedSince } from './contents.ts';
 import { followAccount } from './follow.ts';
 
 /** A known finding, with its accounts as they stand in the code under review. */
@@ -41,9 +40,9 @@ export function findFix(
   { locator, code }: ReviewedCode,
 ): Fix | undefined {
   if (!/\p{L}/u.test(reason) || known.confirmed.digest === code.digest) return undefined;
-  const before = new Map(contents[known.confirmed.digest]);
-  const paths = unique([...before.keys(), ...code.files.map(({ path }) => path)]);
-  const changed = paths.filter((path) => before.get(path) !== code.diffOf(path)?.contentId);
+  const earlier = contents[known.confirmed.digest];
+  const before = contentIdsIn(earlier);
+  const changed = changedPaths(earlier, code);
   const fixIn = (edited: string[]): Fix => ({
     files: edited.map((path) => ({ path, before: before.get(path) })),
     result: hashOfFixed(finding, edited, code),
@@ -52,9 +51,13 @@ export function findFix(
   if (placed.length === 0) return changed.length > 0 ? fixIn(changed) : undefined;
   if (placed.every(isEditedHere)) return fixIn([]);
 
-  const isOffendingCode = normalizeCode(quote) === normalizeCode(offendingCode(finding));
-  const quoted = isOffendingCode ? undefined : locator.findQuote(quote, finding.file);
-  if (quoted?.location === 'changed' && changed.includes(quoted.file)) return fixIn([quoted.file]);
+  const quoted = locator.findQuote(quote, finding.file);
+  // The excerpt has the whole line, of which the quote may be only a part.
+  const lines = quoted
+    ? [offendingCode({ ...quoted, reports: [] }), ...quote.split('\n')].filter((line) => /\w/.test(line))
+    : [];
+  if (quoted && changed.includes(quoted.file) && isEditedSince(earlier, quoted.file, lines, code))
+    return fixIn([quoted.file]);
   const words = new Set(reason.split(/[^\p{L}\p{N}_./-]+/u).map((word) => word.replace(/\.$/, '')));
   const named = changed.filter(
     (path) => path !== finding.file && (words.has(path) || (extname(path) && words.has(basename(path)))),
@@ -80,7 +83,7 @@ export function fixedElsewhere(
   code: Code,
 ): KnownFinding | undefined {
   const { finding, confirmed, subject } = open;
-  const whenConfirmed = new Map(contents[confirmed.digest]);
+  const whenConfirmed = contentIdsIn(contents[confirmed.digest]);
   return known.find((other) => {
     const { fix } = other;
     if (!fix || other.subject === subject || !idsOf(other.finding).includes(finding.id)) return false;

@@ -53,10 +53,9 @@ export function listKnown(some: KnownFinding[], ledger: Ledger, code: Code | und
     if (fixed) return { ...one, status: 'fixed', reason: fixed.reason };
     return code && one.status === 'dismissed' && hasLapsed(one, code) ? { ...one, status: 'lapsed' } : one;
   });
-  return uniqueBy(
-    listed.sort((a, b) => byStatus(a, b) || byRank(a.finding, b.finding)),
-    ({ finding }) => finding.id,
-  );
+  // Of two records with one id and status, the later has the newer place.
+  const latest = uniqueBy(listed.reverse().sort(byStatus), ({ finding }) => finding.id);
+  return latest.sort((a, b) => byStatus(a, b) || byRank(a.finding, b.finding));
 }
 
 /** Only a review can follow code to another file, or compare the change as a whole or a masked secret. */

@@ -30,6 +30,9 @@ const SAMPLES = {
     'func other() {}\n\nfunc (s *S) Run(x string) error {\n\tguard(x)\n\ta()\n\tb()\n\tc()\n\treturn risky(x)\n}\n',
   'a.rs':
     "impl<'a> S<'a> {\n    fn other() {}\n    #[inline]\n    fn run(x: &'a str) {\n        guard(x);\n        a();\n        b();\n        c();\n        risky(x)\n    }\n}\n",
+  'where.rs':
+    'fn other() {}\nfn run<T>(x: T)\nwhere\n    T: X,\n{\n    guard(x);\n    a();\n    b();\n    risky(x);\n}\n',
+  'docstring.py': 'def other():\n  pass\ndef run():\n  """One.\n\n  Two.\n  """\n  guard()\n  risky()\n',
   'a.rb':
     "class A\n  def other\n  end\n\n  def run(x)\n    guard x # don't\n    a\n    b\n    c\n    risky x\n  end\nend\n",
   'a.sh': 'other() {\n  :\n}\nrun() {\n  guard "$1"\n  case $1 in\n    a) a ;;\n  esac\n  b\n  risky "$1"\n}\n',
@@ -68,6 +71,10 @@ test.for([
   ['the kind of quotes', 'a.sh', "risky '$a'\n", 'risky "$a"\n'],
   ['a comma that makes a tuple', 'a.py', 'def f():\n    risky((a,))\n', 'def f():\n    risky((a))\n'],
   ['a guard outside any function', 'a.py', 'if bad:\n    exit()\nx = 1\nrisky()\n', 'x = 1\nrisky()\n'],
+  ['the key of its list', 'a.yaml', 'allow:\n- a\n- b\n- c\n- risky\n', 'deny:\n- a\n- b\n- c\n- risky\n'],
+  ['its heading', 'a.toml', '[test]\na=1\nb=1\nc=1\nrisky=1\n', '[live]\na=1\nb=1\nc=1\nrisky=1\n'],
+  ['a space in a pattern', 'a.js', 'function f() { risky(/[; ]/) }', 'function f() { risky(/[;]/) }'],
+  ['a break after return', 'a.js', 'function f() { return risky() }', 'function f() { return\n risky() }'],
   ['the key above it', 'a.yaml', 'test:\n  risky: true\n', 'live:\n  risky: true\n'],
 ])('%s is an edit', ([, path = '', before = '', after = '']) => {
   expect(scopeIn(path, after)).not.toBe(scopeIn(path, before));

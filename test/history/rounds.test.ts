@@ -80,6 +80,11 @@ const ruledFixed = (id: string, fields: object) => () =>
 test.for([
   ['no reason', { 'users.py': 'pass\n' }, { reason: '' }],
   ['no change to its code', { 'README.md': 'x\n' }, { reason: 'It is fixed.' }],
+  [
+    'a quote of no edit',
+    { 'users.py': `${AFTER}# more\n`.replaceAll('\n', '\r\n') },
+    { reason: 'It is fixed.', quote: BUG.quote },
+  ],
   ['only its own line as proof', { 'README.md': 'x\n' }, { reason: 'It is fixed.', quote: BUG.quote }],
 ] as const)('a ruling of fixed with %s is ignored', async ([, edit, fields]) => {
   const { branch, id } = await afterFirstRound();

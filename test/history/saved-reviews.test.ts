@@ -199,8 +199,10 @@ test('without an id, a gate passes only on a finished review of this branch as i
   expect(await gate()).toBe(0);
   buggy.commit({ 'users.py': 'pass\n' });
   expect(await gate()).toBe(3);
-  await buggy.run('--target', 'commit:HEAD~1');
-  expect(await gate()).toBe(3);
+  for (const flags of [['--target', 'commit:HEAD~1'], ['users.py']]) {
+    await buggy.run(...flags);
+    expect(await gate()).toBe(3);
+  }
 
   await buggy.run();
   const calls = buggy.calls.length;

@@ -197,3 +197,18 @@ test('each dismissal adds about 2 kB, however many there are on one line', async
   expect((await reviewOf(branch, raised, { track: false })).set_aside).toHaveLength(200);
   expect(JSON.stringify(branch.ledger).length).toBeLessThan(200 * 2000);
 });
+
+test.for(MODES)('when dismissed code is deleted, the open finding on its copy stays: %j', async (mode) => {
+  const branch = new TrackedBranch({}).commit({ 'copy.py': SAFE, 'db.py': SAFE });
+  const onCopy = { ...FALSE, file: 'copy.py' };
+  const [open, dismissed] = (await reviewOf(branch, [onCopy, FALSE], mode)).findings;
+  branch.dismiss(dismissed?.id).commit({ 'db.py': null });
+  expect((await reviewOf(branch, [onCopy], mode)).findings).toMatchObject([{ id: open?.id }]);
+});
+
+test.for(MODES)('when an edit of its line is undone, a finding is no longer open: %j', async (mode) => {
+  const { branch } = await afterDismissing();
+  await reviewOf(branch.commit({ 'db.py': SAFE.replace('(sql)', '(sql + ";")') }), [FALSE], mode);
+  await reviewOf(branch.commit({ 'db.py': SAFE }), [FALSE], mode);
+  expect(branch.ledger.known.map(({ status }) => status)).toEqual(['dismissed']);
+});
