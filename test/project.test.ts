@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { expect } from 'vitest';
 import { outcomeSchema } from '../schemas/report.ts';
 import { parseConfig } from '../src/config/config-file.ts';
-import { CLI, FIVE, reply } from './support/box.ts';
+import { FIVE, reply } from './support/box.ts';
 import { isReview, rulingOnAll } from './support/fix.ts';
 import { BUG, block, test } from './support/fixtures.ts';
 
@@ -22,9 +22,7 @@ const fences = (page: string, language: string) =>
 
 // Commands that need npm, GitHub or a real CLI are in `bash` fences, and are covered in test/real.
 test.for(PAGES.filter((page) => fences(page, 'sh').length > 0))('the commands in %s run', async (page, { buggy }) => {
-  buggy
-    .executable('adversarial-review', `exec node '${CLI}' "$@"`)
-    .write({ '.git/info/exclude': '*.json\n*.sarif\ntask.md\n', 'task.md': 'Add a greeting' });
+  buggy.installCli().write({ '.git/info/exclude': '*.json\n*.sarif\ntask.md\n', 'task.md': 'Add a greeting' });
   buggy.executable('npm', 'true').reviewers(FIVE, (call) => {
     if (!isReview(call)) return { text: 'A plan, or no edit.' };
     return block(call.brief, 'OPEN FINDINGS') ? rulingOnAll(call, 'fixed') : reply([{ ...BUG, severity: 'medium' }]);
@@ -34,6 +32,11 @@ test.for(PAGES.filter((page) => fences(page, 'sh').length > 0))('the commands in
     // 4 is a run that waits for a person.
     expect([0, 4], `${script}\n${stderr}`).toContain(exitCode);
   }
+  // A review in which every reviewer fails exits 0 too.
+  const { reviewers } = JSON.parse((await buggy.cli(['history', '--stats'])).stdout) as {
+    reviewers: { failures: number }[];
+  };
+  expect(reviewers.filter(({ failures }) => failures > 0)).toEqual([]);
 });
 
 test('the configs in the docs are valid, and their links lead somewhere', async () => {

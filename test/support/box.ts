@@ -6,39 +6,24 @@ import {
   readFileSync,
   realpathSync,
   rmSync,
+  statSync,
   symlinkSync,
   writeFileSync,
 } from 'node:fs';
-import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
-import { dirname, join, resolve } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { execa } from 'execa';
 import which from 'which';
 import { type Report, reportSchema } from '../../schemas/report.ts';
 import { type CommandResult, type InProcessOptions, runInProcess } from './in-process.ts';
+import { type Program, Relay } from './relay.ts';
+import { type Call, type StandInAction, standIn } from './stand-in.ts';
 
 export const CLI = resolve('dist/adversarial-review.js');
-const STAND_IN = resolve('test/support/stand-in.mjs');
+const TOOLS = ['git', 'sh', 'cat', 'grep', 'touch', 'sleep', 'chmod'].map((name) => which.sync(name));
 export const FIVE = ['codex', 'copilot', 'gemini', 'grok', 'claude'];
 
-export type Call = {
-  cli: string;
-  args: string[];
-  brief: string;
-  cwd: string;
-  env: Record<string, string>;
-  pids: number[];
-};
-
-/** What a stand-in does: it prints `text` as its CLI would print a reply, or else `stdout` as it is. */
-export type StandInAction = {
-  text?: string;
-  model?: string;
-  stdout?: string;
-  stderr?: string;
-  exit?: number;
-  flood?: boolean;
-};
+export type { Call, StandInAction };
 
 export const reply = (findings: object[] = [], extra: object = {}): StandInAction => ({
   text: JSON.stringify({ findings, checked: ['the diff'], ...extra }),
@@ -48,6 +33,23 @@ export const never = () => new Promise<StandInAction>(() => {});
 
 type Files = Record<string, string | Buffer | null>;
 export type RunOptions = Partial<InProcessOptions>;
+
+const madeFolders = new Map<string, { folders: string[]; files: [string, Buffer][] }>();
+
+/** Has `make` fill a folder the first time, and afterwards writes the same files, which is much faster than running git. */
+export function copyOrMake(folder: string, name: string, make: () => unknown): void {
+  const made = madeFolders.get(name);
+  if (made) {
+    for (const path of made.folders) mkdirSync(join(folder, path), { recursive: true });
+    for (const [path, bytes] of made.files) writeFileSync(join(folder, path), bytes);
+    return;
+  }
+  make();
+  const paths = readdirSync(folder, { recursive: true, encoding: 'utf8' });
+  const folders = paths.filter((path) => statSync(join(folder, path)).isDirectory());
+  const files = paths.filter((path) => !folders.includes(path));
+  madeFolders.set(name, { folders, files: files.map((path) => [path, readFileSync(join(folder, path))]) });
+}
 
 /** A home, a temp folder, a real git repository, and a PATH that holds only what a test puts there. */
 export class TestBox {
@@ -64,32 +66,22 @@ export class TestBox {
   };
   readonly calls: Call[] = [];
   #script: (call: Call) => StandInAction | Promise<StandInAction> = () => reply();
-  readonly #socket = join(this.root, 'socket');
-  readonly #server = createServer({ allowHalfOpen: true }, (connection) => {
-    const chunks: Buffer[] = [];
-    const answer = async () => {
-      const call = JSON.parse(Buffer.concat(chunks).toString()) as Call;
-      this.calls.push(call);
-      connection.end(JSON.stringify(await this.#script(call)));
-    };
-    connection.unref().on('error', () => {});
-    connection.on('data', (chunk) => chunks.push(chunk)).on('end', () => void (chunks.length > 0 && answer()));
-  }).listen(this.#socket);
+  #relay: Relay | undefined;
 
   constructor() {
     for (const folder of [this.repo, this.bin, this.home, this.temp]) mkdirSync(folder);
-    for (const tool of ['git', 'sh', 'cat', 'grep', 'touch', 'sleep', 'chmod'])
-      symlinkSync(which.sync(tool), join(this.bin, tool));
+    for (const tool of TOOLS) symlinkSync(tool, join(this.bin, basename(tool)));
     symlinkSync(process.execPath, join(this.bin, 'node'));
     this.write(
       { '.gitconfig': '[user]\nname = test\nemail = test@example.com\n[init]\ndefaultBranch = main\n[gc]\nauto = 0\n' },
       this.home,
     );
-    this.git('init', '-q');
+    copyOrMake(this.repo, 'empty', () => this.git('init', '-q', '--template='));
+    for (const folder of ['hooks', 'info']) mkdirSync(join(this.repo, '.git', folder), { recursive: true });
   }
 
   close(): void {
-    this.#server.close();
+    this.#relay?.close();
     rmSync(this.root, { recursive: true, force: true });
   }
 
@@ -143,13 +135,32 @@ export class TestBox {
     return this;
   }
 
+  /** Installs a program that the test plays. `prelude` is shell code that runs first. */
+  program(name: string, program: Program, prelude = ''): this {
+    this.#relay ??= new Relay(join(this.root, 'calls'));
+    return this.executable(name, `${prelude}\n${this.#relay.scriptFor(name, program)}`);
+  }
+
+  /** Puts our own command on the PATH, for a script or a hook to call. It runs as `cli` does. */
+  installCli(): this {
+    if (process.env.REAL) return this.executable('adversarial-review', `exec node '${CLI}' "$@"`);
+    return this.program('adversarial-review', async ({ args, cwd, env, input }) => {
+      const { exitCode, stdout, stderr } = await runInProcess(args, { cwd, env, input });
+      return { exit: exitCode, stdout: stdout && `${stdout}\n`, stderr: stderr && `${stderr}\n` };
+    });
+  }
+
   /** Installs stand-ins for these CLIs. They answer probes themselves, and every other call by `script`. */
   reviewers(names: string[], script?: (call: Call) => StandInAction | Promise<StandInAction>): this {
     this.#script = script ?? this.#script;
     for (const name of names) {
       const servers = name === 'codex' ? '[]' : '{"mcpServers":{}}';
       const probes = `case $1 in --version) echo "${name} 1.2.3"; exit;; mcp) echo '${servers}'; exit;; features|sandbox|login|auth|models|info|--offline) exit;; esac`;
-      this.executable(name, `${probes}\nexec '${process.execPath}' '${STAND_IN}' '${this.#socket}' ${name} "$@"`);
+      this.program(
+        name,
+        standIn(name, (call) => (this.calls.push(call), this.#script(call))),
+        probes,
+      );
     }
     return this;
   }

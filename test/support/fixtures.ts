@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { test as base } from 'vitest';
-import { TestBox } from './box.ts';
+import { copyOrMake, TestBox } from './box.ts';
 
 export { AFTER, BEFORE, BUG, NIT } from './planted-bug.ts';
 
@@ -13,7 +13,10 @@ export const test = base.extend<{ box: TestBox; buggy: TestBox }>({
     onTestFinished(() => box.close());
     return use(box);
   },
-  buggy: ({ box }, use) => use(box.branch({ 'users.py': BEFORE }, { 'users.py': AFTER })),
+  buggy({ box }, use) {
+    copyOrMake(box.repo, 'buggy', () => box.branch({ 'users.py': BEFORE }, { 'users.py': AFTER }));
+    return use(box);
+  },
 });
 
 /** A zombie is dead: in a container, nothing may be there to reap it. */

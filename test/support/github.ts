@@ -1,6 +1,7 @@
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import which from 'which';
+import { gh } from '../forge/support/cli-stand-ins.ts';
 import { type Answer, diffBetween, page, pushToFeature, type Request, serve } from '../forge/support/server.ts';
 import type { TestBox } from './box.ts';
 
@@ -30,7 +31,7 @@ export async function startGitHub(box: TestBox) {
   box.git('push', '-q', remote, 'main', `${head}:refs/pull/7/head`);
   box.git('remote', 'add', 'origin', 'http://github.localhost/o/r.git');
   if (process.env.REAL) symlinkSync(which.sync('gh'), join(box.bin, 'gh'));
-  else box.executable('gh', `exec node '${join(import.meta.dirname, 'gh-stand-in.mjs')}' "$@"`);
+  else box.program('gh', gh);
 
   const reviews: Posted[] = [];
   const state = { head, user: { login: 'me', type: 'User' } };

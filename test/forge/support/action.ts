@@ -4,7 +4,7 @@ import { join, resolve } from 'node:path';
 import { runInNewContext } from 'node:vm';
 import which from 'which';
 import { parse } from 'yaml';
-import { CLI, type TestBox } from '../../support/box.ts';
+import type { TestBox } from '../../support/box.ts';
 
 export type Step = {
   name?: string;
@@ -24,7 +24,7 @@ export function prepareRunner(box: TestBox): string {
   const log = join(box.root, 'installed.log');
   for (const tool of ['bash', 'mkdir', 'mktemp']) symlinkSync(which.sync(tool), join(box.bin, tool));
   for (const tool of ['npm', 'sudo', 'apt-get']) box.executable(tool, `echo "${tool} $*" >> '${log}'`);
-  box.executable('adversarial-review', `exec node '${CLI}' "$@"`);
+  box.installCli();
   return log;
 }
 

@@ -4,6 +4,7 @@ import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import which from 'which';
 import type { TestBox } from '../../support/box.ts';
+import { glab } from './cli-stand-ins.ts';
 import { type Answer, diffBetween, page, pushToFeature, type Request, serve } from './server.ts';
 
 type Position = Record<'position_type' | 'base_sha' | 'start_sha' | 'head_sha' | 'old_path' | 'new_path', string> & {
@@ -25,7 +26,7 @@ export async function startGitLab(box: TestBox) {
   box.git('init', '-q', '--bare', remote);
   box.git('push', '-q', remote, 'main', `${state.head}:${HEAD_REF}`);
   if (process.env.REAL) symlinkSync(which.sync('glab'), join(box.bin, 'glab'));
-  else box.executable('glab', `exec node '${join(import.meta.dirname, 'glab-stand-in.mjs')}' "$@"`);
+  else box.program('glab', glab);
 
   const notes: Note[] = [];
   const opened: object[] = [];
