@@ -1,5 +1,5 @@
 // `--verify`: has a vendor that did not raise a finding try to refute it. A refuted finding is set aside.
-import type * as z from 'zod';
+import * as z from 'zod';
 import { verifierVerdictSchema } from '../../schemas/reply.ts';
 import type { Finding, SetAside } from '../../schemas/report.ts';
 import { atLeast } from '../../schemas/severity.ts';
@@ -7,10 +7,9 @@ import type { Locator } from '../findings/locate.ts';
 import { byRank, fromAccounts, idsOf, partOf, takeId, unmerge } from '../findings/merge.ts';
 import type { ReviewResult } from '../findings/read-seat-reply.ts';
 import { verifierBrief } from '../plan/briefs/verify.ts';
-import { at } from '../platform/json.ts';
 import { groupBy } from '../platform/lists.ts';
 import { type Answer, ask, type Question } from '../reviewers/ask.ts';
-import { entriesOf, objectsWith, textOf } from '../reviewers/reply-fields.ts';
+import { anyCase, anyText, entriesOf, objectsWith } from '../reviewers/reply-fields.ts';
 import type { Reading } from '../reviewers/runner.ts';
 import { available, type Reviewer } from '../reviewers/select.ts';
 import type { Check } from './check.ts';
@@ -18,7 +17,14 @@ import { fitting } from './seating.ts';
 
 const BATCH_SIZE = 10;
 
-type Verdict = z.infer<typeof verifierVerdictSchema>;
+const givenVerdict = z.object({
+  id: anyText(100),
+  result: anyCase(verifierVerdictSchema.shape.result),
+  reason: anyText(2000),
+  file: anyText(2000),
+  quote: anyText(2000),
+});
+type Verdict = z.infer<typeof givenVerdict>;
 
 export const verify: Check = async ({ findings, setAside }, { plan, workspace, reviewed, results, runner }) => {
   const taken = new Set([...findings, ...setAside].flatMap(idsOf));
@@ -102,13 +108,9 @@ function toVerification(
 
 /** A refutation without a reason, or without a quote that is in the tree, counts as `uncertain`. */
 function readVerdicts(text: string, batch: Finding[], locator: Locator): Reading<Map<Finding, Verdict>> {
-  const given = entriesOf(objectsWith('verdicts', text), 'verdicts').flatMap((entry): Verdict[] => {
-    const field = (key: string) => textOf(at(entry, key), 2000);
-    const result = verifierVerdictSchema.shape.result.safeParse(field('result').toLowerCase()).data;
-    return result
-      ? [{ id: field('id'), result, reason: field('reason'), file: field('file'), quote: field('quote') }]
-      : [];
-  });
+  const given = entriesOf(objectsWith('verdicts', text), 'verdicts').flatMap(
+    (entry) => givenVerdict.safeParse(entry).data ?? [],
+  );
   const isUnfounded = ({ result, reason, quote, file }: Verdict) =>
     result === 'refuted' && !(/\p{L}/u.test(reason) && locator.findQuote(quote, file)?.side === 'new');
   const unfounded = new Set(given.filter(isUnfounded));

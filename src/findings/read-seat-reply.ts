@@ -1,14 +1,15 @@
 // Reads the reply of a review seat, and checks it against the rules of that seat's role.
 
+import * as z from 'zod';
 import type { Persona } from '../../schemas/persona.ts';
-import { type Ruling } from '../../schemas/reply.ts';
+import { type Ruling, rulingSchema } from '../../schemas/reply.ts';
 import { atLeast, bySeverity } from '../../schemas/severity.ts';
 import type { ReviewSeat } from '../plan/plan.ts';
 import { principleOf, SATISFIED_NEEDED } from '../plan/roles.ts';
-import { at, textAt } from '../platform/json.ts';
+import { textAt } from '../platform/json.ts';
 import { byText, groupBy } from '../platform/lists.ts';
 import type { FindingPreview } from '../reviewers/events.ts';
-import { entriesOf, textOf, textsOf } from '../reviewers/reply-fields.ts';
+import { anyCase, anyText, entriesOf, textsOf } from '../reviewers/reply-fields.ts';
 import type { Reading, SeatResult } from '../reviewers/runner.ts';
 import { cluster } from './cluster.ts';
 import type { RawFinding } from './read-finding.ts';
@@ -80,20 +81,21 @@ export function mayHideFinding({ replies, cause }: ReviewResult): boolean {
 /** What a reviewer said about a finding of an earlier round. */
 export type ReviewerRuling = Ruling & { by: string };
 
+const givenRuling = z.object({
+  id: anyText(100),
+  // Whatever is not `fixed` keeps the finding open.
+  result: anyCase(rulingSchema.shape.result).catch('still_open'),
+  reason: anyText(2000),
+  quote: anyText(4000),
+});
+
 /** Only the reply that was an answer can call a finding fixed. Any reply can keep one open. */
 export const collectRulings = (results: ReviewResult[]): ReviewerRuling[] =>
   results.flatMap(({ seat, status, replies }) =>
     replies.flatMap((reply) =>
       entriesOf(reply.objects, 'rulings')
-        .map((entry) => ({
-          id: textOf(at(entry, 'id'), 100),
-          // Whatever is not `fixed` keeps the finding open.
-          result:
-            textOf(at(entry, 'result'), 20).toLowerCase() === 'fixed' ? ('fixed' as const) : ('still_open' as const),
-          reason: textOf(at(entry, 'reason'), 2000),
-          quote: textOf(at(entry, 'quote'), 4000),
-          by: seat.reviewer.name,
-        }))
+        .flatMap((entry) => givenRuling.safeParse(entry).data ?? [])
+        .map((ruling) => ({ ...ruling, by: seat.reviewer.name }))
         .filter(({ result }) => result === 'still_open' || (status === 'ok' && reply === replies.at(-1))),
     ),
   );

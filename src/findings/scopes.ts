@@ -41,7 +41,7 @@ export class FileScopes {
   }
 
   hashOfFile(): string {
-    return this.#hash([{ from: 0, to: this.#tokens.length }]);
+    return digest([this.#contentOf({ from: 0, to: this.#tokens.length })], 12);
   }
 
   /** The scope of a line, and which of its tokens the line holds. A blank line counts as the end of the one before. */
@@ -64,35 +64,41 @@ export class FileScopes {
     const statements = statementsIn(this.#tokens, range, this.#style).map((own) => ({
       own,
       shape: shapeOf(this.#tokens, own, this.#style),
+      text: this.#contentOf(own),
     }));
     const code = statements.filter(({ own }) => !this.#tokens[own.from]?.isComment);
     // In TOML and INI files, a heading in brackets says what the lines after it are about.
     let heading = '';
-    return statements.flatMap(({ own, shape }): Scope[] => {
-      if (this.#style === 'other' && this.#tokens[own.from]?.text === '[') heading = this.#hash([own]);
+    return statements.flatMap(({ own, shape, text }): Scope[] => {
+      if (this.#style === 'other' && this.#tokens[own.from]?.text === '[') heading = text;
       if (shape.kind === 'function')
-        return [{ own, hash: this.#hash([own]), name: digest([...containers, shape.name], 8) }];
+        return [{ own, hash: digest([text], 12), name: digest([...containers, shape.name], 8) }];
       if (shape.kind === 'container' && containers.length < MAX_NESTING) {
         // A finding on the first or the last line of a class is about the class as a whole.
-        const hash = this.#hash([own], containers);
+        const hash = digest([...containers, text], 12);
         return [
           { own: { from: own.from, to: shape.body.from }, hash },
-          ...this.#scopesIn(shape.body, [...containers, shape.name]),
+          ...this.#scopesIn(shape.body, [...containers, digest([shape.name])]),
           ...(shape.body.to < own.to ? [{ own: { from: shape.body.to, to: own.to }, hash: digest([hash], 12) }] : []),
         ];
       }
       const before = countWhile(code, (other) => other.own.from < own.from);
       const after = countWhile(code, (other) => other.own.from <= own.from);
-      const plainOf = (some: typeof code) => some.flatMap((other) => (other.shape.kind === 'plain' ? other.own : []));
+      const plainOf = (some: typeof code) =>
+        some.filter((other) => other.shape.kind === 'plain').map((other) => other.text);
       const above = plainOf(code.slice(Math.max(0, before - NEIGHBOURS), before));
       const below = plainOf(code.slice(after, after + NEIGHBOURS));
-      return [{ own, hash: this.#hash([...above, own, ...below], [...containers, heading, `${above.length}`]) }];
+      return [
+        { own, hash: digest([[...containers, heading, above.length, ...above, text, ...below].join('\0\0')], 12) },
+      ];
     });
   }
 
-  #hash(ranges: Range[], context: string[] = []): string {
-    const text = ranges.map((range) => this.#textOf(range)).join('\0\0');
-    return digest([...context, text, isMasked(text) ? this.#contentId : ''], 12);
+  /** A long text is hashed, because it counts in the scope of each statement around it. */
+  #contentOf(range: Range): string {
+    const text = this.#textOf(range);
+    const whole = MASKED.test(text) ? `${text}\0${this.#contentId}` : text;
+    return whole.length > 200 ? digest([whole]) : whole;
   }
 
   /** Where layout has a meaning, a line starts with the rank of its indentation, so that the width of a step has none. */
@@ -108,7 +114,8 @@ export class FileScopes {
   }
 }
 
-const isMasked = (text: string) => text.replace(/[\0 ]/g, '').includes(MASK.replaceAll(' ', ''));
+// Outside a string, the mask is several tokens.
+const MASKED = new RegExp((MASK.match(/\w+/g) ?? []).join('[\\0 ]+'));
 
 function numberCopies(scopes: Scope[]): Scope[] {
   const counts = new Map<string, number>();

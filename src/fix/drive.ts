@@ -90,16 +90,18 @@ async function takeSteps(first: FixRun, repository: Repository, context: FixCont
   for (;;) {
     await saveRun(context.env, run);
     const name = run.ladder.step;
-    const kept = name === 'check_out' || name === 'rejected' ? [] : await resetWorktree(run, repository, context);
+    const step = STEPS[name];
+    const hasNothingToRun = step?.command !== undefined && !run.rules[step.command];
+    const needsNoReset = name === 'check_out' || name === 'rejected' || hasNothingToRun;
+    const kept = needsNoReset ? [] : await resetWorktree(run, repository, context);
     if (kept.length > 0) {
       for (const note of kept) context.say(note);
       run = { ...run, notes: [...run.notes, ...kept] };
       await saveRun(context.env, run);
     }
-    const step = STEPS[name];
     if (!step || run.paused !== null) return stopRun(run, repository, context);
 
-    if (!step.command || run.rules[step.command]) context.say(step.doing);
+    if (!hasNothingToRun) context.say(step.doing);
     const before = run;
     run = await context.log.step(name, () => takeStep(step.take, before, repository, context));
   }

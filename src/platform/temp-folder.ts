@@ -1,6 +1,6 @@
 // Makes private temp folders that are removed when the command ends, and removes those that killed runs left behind.
 
-import { lstat, mkdtemp, readdir, realpath } from 'node:fs/promises';
+import { lstat, mkdtemp, readdir, realpath, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Context } from './context.ts';
 import { systemTempFolder } from './env.ts';
@@ -42,10 +42,12 @@ function isAlive(pid: number): boolean {
   }
 }
 
-// `rm` is several times faster than `fs.rm` on a large tree. The second try is for a folder that was made read-only.
+// Only a folder that was made read-only needs more than `fs.rm`.
 const remove = (folder: string, log: Logger) =>
-  runProcess('/bin/sh', ['-c', 'rm -rf -- "$1" || { chmod -R u+rwX "$1"; rm -rf -- "$1"; }', 'sh', folder], {
-    cwd: '/',
-    env: { PATH: `/usr/bin:/bin:${process.env.PATH}` },
-    log,
-  });
+  rm(folder, { recursive: true, force: true }).catch(() =>
+    runProcess('/bin/sh', ['-c', 'chmod -R u+rwX "$1"; rm -rf -- "$1"', 'sh', folder], {
+      cwd: '/',
+      env: { PATH: `/usr/bin:/bin:${process.env.PATH}` },
+      log,
+    }),
+  );

@@ -1,4 +1,5 @@
 // Picks fields out of a model's reply. A model may write anything, so every value is bounded in size.
+import * as z from 'zod';
 import { at, isRecord, listAt } from '../platform/json.ts';
 import { jsonSpans } from '../platform/json-spans.ts';
 import { clip } from '../platform/text.ts';
@@ -39,3 +40,10 @@ export function textOf(value: unknown, length: number): string {
   const text = parts.filter((part) => typeof part === 'string' || typeof part === 'number').join('\n');
   return clip(text.trim(), length).toWellFormed();
 }
+
+/** For a schema that reads a reply: any value or none, as `textOf` gives it. */
+export const anyText = (length: number) => z.preprocess((value) => textOf(value, length), z.string());
+
+/** For a schema that reads a reply: one of these words, in any letter case. */
+export const anyCase = <Words extends z.ZodEnum>(words: Words) =>
+  z.preprocess((value) => textOf(value, 20).toLowerCase(), words);

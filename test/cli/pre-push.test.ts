@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { CLI, reply } from '../support/box.ts';
+import { reply } from '../support/box.ts';
 import { BUG, block, test } from '../support/fixtures.ts';
 
 const INSTALL = ['install', '--hook', 'pre-push'];
@@ -9,7 +9,7 @@ const INSTALL = ['install', '--hook', 'pre-push'];
 test('the hook reviews what is pushed, not what is checked out', async ({ buggy }) => {
   buggy.git('init', '-q', '--bare', '../remote');
   buggy.git('remote', 'add', 'origin', '../remote');
-  buggy.executable('adversarial-review', `exec node '${CLI}' "$@"`);
+  buggy.installCli();
   buggy.reviewers(['codex'], ({ brief }) => reply(brief.includes(`+    ${BUG.quote}`) ? [BUG] : []));
   await buggy.cli(INSTALL);
   /** Whether the push went through, and the files of each review. */

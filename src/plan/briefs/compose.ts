@@ -30,8 +30,17 @@ export function composeBrief(content: (string | BriefSection[])[], schema: z.Zod
       ...entry.map(({ name, text }) => `<<<${name} ${tag}\n${text.replace(/\n$/, '')}\n${name} ${tag}>>>`),
     ];
   });
-  const reply = `Reply with one JSON object of this shape, and nothing else:\n${JSON.stringify(exampleOf(z.toJSONSchema(schema)))}`;
+  const reply = `Reply with one JSON object of this shape, and nothing else:\n${exampleFor(schema)}`;
   return { brief: `${[...paragraphs, reply].join('\n\n').replaceAll('\0', '␀')}\n`, schema };
+}
+
+// Every part of a large change has the same schema.
+const examples = new WeakMap<z.ZodType, string>();
+
+function exampleFor(schema: z.ZodType): string {
+  const example = examples.get(schema) ?? JSON.stringify(exampleOf(z.toJSONSchema(schema)));
+  examples.set(schema, example);
+  return example;
 }
 
 /** The example has only placeholders and no empty list, so a model that echoes it does not seem to have found nothing. */

@@ -84,7 +84,6 @@ export function createBriefContext(
 
 /** What all seats share comes first, and what belongs to a role last, so that a provider can cache the start. */
 export function reviewBrief(role: Role, shared: BriefContext, diff: string, part: number, partCount: number): Brief {
-  const rulings: z.ZodRawShape = shared.wantsRulings ? { rulings: z.array(rulingSchema) } : {};
   const aboutParts = `The diff is split, and yours is part ${part} of ${partCount}. FILES lists the whole change.`;
   return composeBrief(
     [
@@ -96,8 +95,20 @@ export function reviewBrief(role: Role, shared: BriefContext, diff: string, part
       [...(role.blind ? [] : shared.description), ...(role.sections ?? [])],
       role.instructions,
     ],
-    replySchema({ ...role.fields, after: { ...role.fields.after, ...rulings } }),
+    schemasOf(role)[shared.wantsRulings ? 'withRulings' : 'plain'],
   );
+}
+
+const schemas = new WeakMap<Role, Record<'plain' | 'withRulings', z.ZodType>>();
+
+function schemasOf(role: Role) {
+  const { fields } = role;
+  const made = schemas.get(role) ?? {
+    plain: replySchema(fields),
+    withRulings: replySchema({ ...fields, after: { ...fields.after, rulings: z.array(rulingSchema) } }),
+  };
+  schemas.set(role, made);
+  return made;
 }
 
 /** The bytes that the longest of these roles' briefs leaves for the diff. It is never less than 1,000. */
