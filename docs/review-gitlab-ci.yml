@@ -13,10 +13,13 @@ adversarial-review:
   variables:
     REVIEWERS: claude,gemini
     REVIEWER_PACKAGES: "@anthropic-ai/claude-code@2.1.358 @google/gemini-cli@0.72.0"
+    GLAB_VERSION: 1.91.0
     GITLAB_HOST: $CI_SERVER_URL
   before_script:
-    - apt-get update -qq && apt-get install -y -qq glab
     - work=$(mktemp -d)
+    # Debian's glab is too old: it passes the token on when it is redirected to another host.
+    - curl --fail --silent --show-error --location --output "$work/glab.deb" "https://gitlab.com/gitlab-org/cli/-/releases/v$GLAB_VERSION/downloads/glab_${GLAB_VERSION}_linux_$(dpkg --print-architecture).deb"
+    - dpkg --install "$work/glab.deb"
     - git clone --quiet "$ADVERSARIAL_REVIEW_URL" "$work/tool"
     - git -C "$work/tool" checkout --quiet "$ADVERSARIAL_REVIEW_COMMIT"
     # npm runs outside the project, so that its .npmrc has no say in what is installed.

@@ -27,7 +27,7 @@ jobs:
           - { reviewer: claude, package: "@anthropic-ai/claude-code@2.1.358" }
     steps:
       # On this event, this is your default branch. The project's config is read from it.
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           persist-credentials: false
       - uses: OWNER/adversarial-review/.github/actions/review@COMMIT

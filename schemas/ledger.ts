@@ -1,11 +1,11 @@
 // The stored format of a ledger: what is known of one repository's findings, on all its branches and pull requests.
 
 import * as z from 'zod';
-import { findingSchema, fixSchema } from './report.ts';
+import { contentsSchema, findingSchema, fixSchema } from './report.ts';
 
 const strings = z.array(z.string());
 
-const knownFindingSchema = z.object({
+export const knownFindingSchema = z.object({
   /** The branch or pull request on which it was listed. A dismissal holds on all the others too. */
   subject: z.string(),
   finding: findingSchema,
@@ -16,6 +16,10 @@ const knownFindingSchema = z.object({
   /** The digest of the change, and the scopes of the accounts, when someone last said that it is open. */
   confirmed: z.object({ digest: z.string(), scopes: strings }),
   fix: fixSchema.optional(),
+  /** For a dismissal on a pull request: the reply that made it, and who wrote that. */
+  decision: z.object({ post: z.int(), by: z.string() }).optional(),
+  /** Set while it is in memory, if it was read from a pull request. It is then carried even without `--track`. */
+  posted: z.boolean().optional(),
 });
 export type KnownFinding = z.infer<typeof knownFindingSchema>;
 
@@ -60,7 +64,7 @@ export const ledgerSchema = z.object({
   /** The one that was reviewed last comes last. */
   subjects: z.array(subjectSchema),
   known: z.array(knownFindingSchema),
-  /** For each digest that a finding was confirmed at: each changed path, the id of its content, and hashes of its changed lines. */
-  contents: z.record(z.string(), z.array(z.tuple([z.string(), z.string(), z.string().optional()]))),
+  /** For each digest that a finding was confirmed at. */
+  contents: z.record(z.string(), contentsSchema),
 });
 export type Ledger = z.infer<typeof ledgerSchema>;

@@ -145,7 +145,7 @@ export const SETTINGS = {
     help: 'carry findings over from earlier rounds',
     from: ['user'],
     flag: ['--track', 'run', DEPTH],
-    off: 'do not track, whatever the config says',
+    off: 'carry no findings over, from the config or from a pull request',
     personal: true,
     see: 'memory.md#track-findings-as-you-work',
   },
@@ -254,6 +254,13 @@ export const SETTINGS = {
     default: true,
     personal: true,
     see: 'saved-reviews.md',
+  },
+  author_may_dismiss: {
+    kind: 'switch',
+    help: "in the trunk's config, whether a pull request's author may dismiss its findings",
+    from: CONFIGS,
+    default: true,
+    see: 'required-check.md#who-may-dismiss',
   },
   version: { kind: 'version', help: "the version of the config's format, which is 1", from: CONFIGS },
   mode: {
@@ -403,7 +410,12 @@ export const ARGUMENTS = {
     from: CALLERS,
     flag: ['--scout', 'run', DEPTH],
   },
-  full: { kind: 'switch', help: 'with --track, send the whole change again', from: [], flag: ['--full', 'run', DEPTH] },
+  full: {
+    kind: 'switch',
+    help: 'with --track or a pull request, send the whole change again',
+    from: [],
+    flag: ['--full', 'run', DEPTH],
+  },
   shard: {
     kind: 'shard',
     help: 'review every nth part of the diff, from the ith',

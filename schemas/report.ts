@@ -100,7 +100,8 @@ export type Place = z.infer<typeof placeSchema>;
 
 /** The code that an account is about. docs/memory.md says what counts as an edit of it. */
 const anchorSchema = z.object({
-  kind: z.enum(['function', 'lines', 'file', 'change']),
+  /** `line` is only in the records that version 1 posted, which have a hash of nothing but the line. */
+  kind: z.enum(['function', 'lines', 'file', 'change', 'line']),
   /** A hash of that code. */
   scope: z.string(),
   /** For a function, a hash of its name. */
@@ -145,6 +146,8 @@ const reviewerFindingSchema = z.object({
   anchor: anchorSchema.optional(),
   /** Given only if it is not the finding's. */
   place: placeSchema.optional(),
+  /** The id of the known finding of which a model called this a rewording. */
+  repeats: z.string().optional(),
 });
 /** One seat's own words about a finding: an entry of `reports[]`. */
 export type ReviewerFinding = z.infer<typeof reviewerFindingSchema>;
@@ -194,6 +197,8 @@ const setAsideSchema = findingSchema.extend({
   why: z.enum(['refuted', 'uncited', 'fixed', 'dismissed']),
   reason: z.string(),
   fix: fixSchema.optional(),
+  /** Who dismissed it on the pull request. A dismissal in the user's own ledger has none. */
+  dismissed_by: z.string().optional(),
 });
 export type SetAside = z.infer<typeof setAsideSchema>;
 
@@ -243,6 +248,21 @@ export type FileKind = Coverage['kind'];
 
 const remarkSchema = z.object({ reviewer: z.string(), role: z.string(), text: z.string() });
 
+/** Each changed path, the id of its content, and hashes of its changed lines. */
+export const contentsSchema = z.array(z.tuple([z.string(), z.string(), z.string().optional()]));
+
+/** What `--post` records, so that the next review need not repeat this one. */
+const basisSchema = z.object({
+  /** Hashes of the settings, and of the diff without its line numbers. */
+  settings: z.string(),
+  diff: z.string(),
+  /** The reviewers that have read the whole change, each with its model if one was chosen. */
+  read_by: strings,
+  /** Set if the review started from the records on its pull request. */
+  read_records: z.boolean().optional(),
+  contents: contentsSchema.optional(),
+});
+
 export const reportSchema = z.object({
   version: z.literal(1),
   target: z.string(),
@@ -282,6 +302,9 @@ export const reportSchema = z.object({
   seats: z.array(seatSchema),
   coverage: z.array(coverageSchema),
   snapshot_altered: strings,
+  basis: basisSchema.optional(),
+  /** Why the records on the pull request could not be read. */
+  unread_records: z.string().optional(),
   /** The id under which the review was saved. */
   run_id: z.string().optional(),
   /** How many findings `--only` and `--min-severity` took out of `findings`. The verdict still counts them. */

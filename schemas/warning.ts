@@ -44,4 +44,5 @@ export type Warning =
   | { code: 'ledger_not_saved'; reason: string }
   | { code: 'review_not_saved'; reason: string }
   | { code: 'dismissals_not_read'; reason: string }
+  | { code: 'command_ignored'; by: string; reason: string }
   | { code: 'not_posted'; reason: string };

@@ -30,7 +30,7 @@ export async function dryRun(request: ReviewRequest, earlier: EarlierRounds, con
     const command = [reviewer.executable, ...args];
     return { reviewer: reviewer.name, role: role.name, part, round, manager, pool, command, env, brief };
   });
-  const coverage = coverageOf(plan, plan.seats);
+  const coverage = coverageOf(plan, [...plan.seats, ...plan.answered]);
   return {
     dry_run: true,
     calls: seats.length,
@@ -50,7 +50,9 @@ export async function dryRun(request: ReviewRequest, earlier: EarlierRounds, con
       vendor,
       model,
       asked: seats.some(({ reviewer }) => reviewer === name),
-      reason: skipped?.reason ?? '',
+      reason:
+        skipped?.reason ??
+        (plan.answered.some(({ reviewer }) => reviewer.name === name) ? 'it has reviewed this change before' : ''),
     })),
     seats,
     coverage,

@@ -2,11 +2,10 @@
 
 import type { Detection } from '../schemas/detection.ts';
 import type { Report, ReviewerFinding } from '../schemas/report.ts';
-import { reviewWithHistory } from './history/review-with-history.ts';
+import { reviewWithHistory, reviewWithoutHistory } from './history/review-with-history.ts';
 import { withContext } from './platform/context.ts';
 import type { Env } from './platform/env.ts';
 import { loadRequest, type ReviewOptions } from './request.ts';
-import { standaloneReview } from './review.ts';
 import { detectBackends } from './reviewers/detect.ts';
 
 export type { Detection } from '../schemas/detection.ts';
@@ -27,7 +26,7 @@ export const review = (options: ReviewOptions = {}): Promise<Report> =>
     // The state folder is touched only on request.
     const { report } = await (options.save
       ? reviewWithHistory(request, {}, context)
-      : standaloneReview(request, context));
+      : reviewWithoutHistory(request, context));
     options.onEvent?.({ type: 'report', report });
     return report;
   });

@@ -12,13 +12,16 @@ import { openCode } from './findings/locate.ts';
 import { previewFindings, type ReviewResult, readSeatReply } from './findings/read-seat-reply.ts';
 import type { ScratchRepository } from './git/scratch.ts';
 import { type Memory, NO_MEMORY } from './known/memory.ts';
+import { basisOf } from './plan/basis.ts';
 import { choosePanel } from './plan/panel.ts';
-import { type EarlierRounds, leastParts, type Plan, planReview } from './plan/plan.ts';
+import { type EarlierRounds, leastParts, type Plan, planReview, type ReviewSeat } from './plan/plan.ts';
 import type { Context } from './platform/context.ts';
 import { messageOf } from './platform/errors.ts';
 import { buildReport } from './report/build.ts';
 import { createRunner, type ReviewRequest } from './request.ts';
+import { toSeatResult } from './reviewers/attempts.ts';
 import type { ReviewEvent } from './reviewers/events.ts';
+import { OK } from './reviewers/failure.ts';
 import { workingDirectory } from './reviewers/launch.ts';
 import type { SeatRunner } from './reviewers/runner.ts';
 import { available, selectReviewers } from './reviewers/select.ts';
@@ -46,9 +49,10 @@ export async function runReview(
   const { seats, schedule, quorum } = plan;
   runner.requireCalls(seats.filter((seat) => !runner.hasSavedReply(seat)).length);
   request.onEvent?.(recipientsEvent(plan, runner, request.change.scratch));
-  const results = await log.step('run the seats', () =>
+  const asked = await log.step('run the seats', () =>
     runner.run(seats, { read: readSeatReply, preview: previewFindings, until: schedule.review, quorum }),
   );
+  const results = [...asked, ...plan.answered.map(answeredBefore)];
   const reviewed = openCode(workspace, request.change.digest);
   const proving = sandbox && { sandbox, change: request.change, signal, onEvent: request.onEvent };
   const input = { plan, workspace, reviewed, results, runner, proving };
@@ -58,7 +62,12 @@ export async function runReview(
 
   const [versions, alteredFiles] = await Promise.all([runner.versions(), findAlteredFiles(workspace)]);
   const report = await log.step('build the report', () =>
-    buildReport(request, plan, results, checked, { versions, spending: runner.spending(), alteredFiles, warnings }),
+    buildReport({ ...request, basis: basisOf(request), records: memory.records }, plan, results, checked, {
+      versions,
+      spending: runner.spending(),
+      alteredFiles,
+      warnings,
+    }),
   );
   return { report, files: workspace.files, results };
 }
@@ -85,19 +94,29 @@ export async function prepareAndPlan(
   return { workspace, plan, warnings: [...change.warnings, ...workspace.warnings] };
 }
 
+export const answeredBefore = (seat: ReviewSeat): ReviewResult => ({
+  ...toSeatResult(seat, [], 0),
+  ...OK,
+  reason: 'it has reviewed this change before',
+  replies: [],
+});
+
 async function sandboxFor({ change, settings }: ReviewRequest, context: Context) {
   const { openSandbox } = await import('./sandbox/sandbox.ts');
   return openSandbox(change.scratch, { checkout: change.repository?.root, mounts: settings.sandbox?.mounts }, context);
 }
 
 function recipientsEvent(
-  { reviewers, seats, diffs }: Plan,
+  { reviewers, seats, answered, diffs }: Plan,
   runner: SeatRunner,
   scratch: ScratchRepository,
 ): ReviewEvent {
   const reused = available(reviewers).filter((reviewer) => {
     const own = seats.filter((seat) => seat.reviewer === reviewer);
-    return own.length > 0 && own.every((seat) => runner.hasSavedReply(seat));
+    return (
+      answered.some((seat) => seat.reviewer === reviewer) ||
+      (own.length > 0 && own.every((seat) => runner.hasSavedReply(seat)))
+    );
   });
   return {
     type: 'recipients',

@@ -2,6 +2,7 @@
 import type { StructuredPatchHunk } from 'diff';
 import type { FileKind, Omission, PullRequest } from '../../schemas/report.ts';
 import type { Warning } from '../../schemas/warning.ts';
+import type { PullRequestDetails } from '../forge/forge.ts';
 import type { Repository } from '../git/repository.ts';
 import type { ScratchRepository } from '../git/scratch.ts';
 import { sum } from '../platform/lists.ts';
@@ -90,6 +91,10 @@ export type ResolvedTarget = {
   /** The diff from an earlier commit of this change to its head, or undefined if the head does not descend from it. */
   diffSince?: (commit: string) => Promise<DiffSource | undefined>;
   pullRequest?: PullRequest;
+  /** The same pull request on its forge, from which its comments can be read. */
+  pull?: PullRequestDetails;
+  /** For a pull request into another branch than the trunk: the trunk's tip. */
+  trunk?: string;
   /** A pull request's own title and body. */
   description?: Omit<Description, 'commits'>;
   /** The messages of the commits from `base` to the end of the change. */
@@ -101,7 +106,7 @@ export type ResolvedTarget = {
 export type Overlay = Map<string, string | null>;
 
 /** A loaded change. Its text is as the author wrote it: no secret has been masked yet. */
-export type Change = Pick<ResolvedTarget, 'base' | 'head' | 'tree' | 'pullRequest' | 'warnings'> &
+export type Change = Pick<ResolvedTarget, 'base' | 'head' | 'tree' | 'pullRequest' | 'pull' | 'warnings'> &
   Sources & {
     target: string;
     files: ChangedFile[];

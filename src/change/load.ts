@@ -73,6 +73,7 @@ export async function loadChange(
     head,
     tree,
     pullRequest,
+    pull: target.pull,
     files,
     overlay: patched?.overlay,
     description,

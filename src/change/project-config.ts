@@ -7,7 +7,7 @@ import type { Warning } from '../../schemas/warning.ts';
 import { CONFIG_LIMIT, type ConfigFile, onlySpelling, parseProjectConfig } from '../config/config-file.ts';
 import { projectConfigPaths } from '../config/project-paths.ts';
 import { readFilesAt } from '../git/blobs.ts';
-import { foldersAbove, followLinks } from '../platform/files.ts';
+import { foldersAbove, followLinks, staysInTree } from '../platform/files.ts';
 import type { Logger } from '../platform/log.ts';
 import { decode, readText } from '../platform/read-text.ts';
 import type { Sources } from './change.ts';
@@ -35,18 +35,19 @@ export async function readProjectConfig(
 
 async function readTrustedVersion(
   file: string,
-  { commit, touchedPaths }: Trust,
+  { commit, touchedPaths, distrustsCheckout }: Trust,
   { repository, folder, scratch }: Sources,
 ): Promise<{ file: string; text: string | undefined; touchedPath?: string }> {
   const root = repository?.root ?? folder;
   // The change may reach the file through any link on the way to it, or in another letter case.
   const { links, target } = followLinks(file);
   const names = [file, ...links, target].map((path) => relative(root, path).toLowerCase());
-  if (!names.flatMap((name) => [name, ...foldersAbove(name)]).some((name) => touchedPaths.has(name))) {
+  const isTouched = names.flatMap((name) => [name, ...foldersAbove(name)]).some((name) => touchedPaths.has(name));
+  if (!isTouched && !(distrustsCheckout && staysInTree(relative(root, file)))) {
     return { file, text: existsSync(file) ? await readText(file, CONFIG_LIMIT, file) : undefined };
   }
 
   const touchedPath = relative(root, file);
   const bytes = commit ? (await readFilesAt(scratch.git, commit, [touchedPath])).get(touchedPath) : undefined;
-  return { file, text: bytes && decode(bytes), touchedPath };
+  return { file, text: bytes && decode(bytes), touchedPath: isTouched ? touchedPath : undefined };
 }

@@ -48,6 +48,8 @@ export async function loadPullRequest(
     head,
     tree: head,
     pullRequest: address,
+    pull,
+    trunk: isStacked(pull) ? await fetchTrunk(scratch, pull, context) : undefined,
     description: { title, body },
     commitMessages: await readCommitMessages(scratch.git, base, head),
     async diffSince(commit) {
@@ -58,6 +60,19 @@ export async function loadPullRequest(
     },
     warnings: [],
   };
+}
+
+const isStacked = ({ branches: { base, trunk } }: PullRequestDetails) => Boolean(base && trunk && base !== trunk);
+
+/** Returns the commit at the tip of the repository's default branch. */
+export async function fetchTrunk(
+  scratch: ScratchRepository,
+  { branches, remote }: PullRequestDetails,
+  context: Context,
+): Promise<string> {
+  const source = branches.trunk ? `refs/heads/${branches.trunk}` : 'HEAD';
+  await fetchCommits(scratch, remote, [`+${source}:refs/review/trunk`], 1, context);
+  return scratch.git(['rev-parse', 'refs/review/trunk']);
 }
 
 /** This is the one call on the scratch repository that keeps the user's git settings, for proxies and certificates. */

@@ -1,4 +1,5 @@
 // Finds the commit whose files may configure a review: where the reviewed work leaves the trunk, or a pull request's base.
+// If that base is another branch than the trunk, nobody may have accepted it yet, so the trunk's tip counts.
 
 import type { Repository } from '../git/repository.ts';
 import { trunkForkPoint } from '../git/trunk.ts';
@@ -10,11 +11,14 @@ export type Trust = {
   commit: string | null;
   /** The paths that were touched since, by the change or by other commits that are not on the trunk, in lower case. */
   touchedPaths: Set<string>;
+  /** Set if the checkout may hold work that is not on the trunk, and we cannot tell which paths that touches. */
+  distrustsCheckout?: boolean;
 };
 
 export async function findTrustedCommit(target: ResolvedTarget, repository: Repository | undefined): Promise<Trust> {
   const { base, head, baseIsOnTrunk, pullRequest, diff } = target;
   const inChange = diff.entries.flatMap(({ path, oldPath }) => [path, oldPath]);
+  if (target.trunk) return { commit: target.trunk, touchedPaths: inLowerCase(inChange), distrustsCheckout: true };
   if (!repository) return { commit: base, touchedPaths: inLowerCase(inChange) };
   const pathsBetween = async (from: string | null | undefined, to: string | null) =>
     from && to && from !== to

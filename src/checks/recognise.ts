@@ -1,7 +1,7 @@
 // The step between collecting findings and checking them. It settles which of them are one fault and which are known, by
 // exact matches and then by one model call. It sets aside what is dismissed, and carries what is still open.
 
-import type { Finding } from '../../schemas/report.ts';
+import type { Finding, ReviewerFinding } from '../../schemas/report.ts';
 import type { FindingSet } from '../findings/collect.ts';
 import { accountKey, byRank, fromAccounts, idsOf, joinFindings, unmerge, withIds } from '../findings/merge.ts';
 import { collectRulings } from '../findings/read-seat-reply.ts';
@@ -21,7 +21,9 @@ export async function recogniseFindings(
   const { plan, reviewed, results } = input;
   const relevant = toMatch(memory);
   const knownIds = relevant.flatMap(({ finding }) => idsOf(finding));
-  const known = new KnownAccounts(followKnown(relevant, toCarry(memory), found.findings, reviewed));
+  const rulings = collectRulings(results);
+  const ruledFixed = new Set(rulings.filter(({ result }) => result === 'fixed').map(({ id }) => id));
+  const known = new KnownAccounts(followKnown(relevant, toCarry(memory), found.findings, reviewed, ruledFixed));
   const { findings } = matchKnown(found, known, knownIds);
 
   const candidates = new Map(findings.map((finding) => [finding, candidatesFor(finding, known)]));
@@ -30,12 +32,13 @@ export async function recogniseFindings(
     plan.checks.includes('group') && isWorthAsking
       ? await askForGroups(toShow(candidates), input)
       : { answers: new Map(), warnings: [] };
-  const linked = new KnownAccounts([...known.all, ...rewordingsIn(answers, candidates)]);
-  const matched = matchKnown(found, linked, knownIds, comparedIn(answers, candidates));
+  const rewordings = rewordingsIn(answers, candidates);
+  const linked = new KnownAccounts([...known.all, ...rewordings]);
+  const matched = matchKnown(withRepeats(found, rewordings), linked, knownIds, comparedIn(answers, candidates));
   const grouped = { ...matched, findings: joinGroups(matched.findings, answers, new Set(knownIds)) };
-  if (!memory.track) return { ...grouped, warnings };
+  if (!memory.track && toCarry(memory).length === 0) return { ...grouped, warnings };
 
-  const carried = carryFindings(grouped, memory, linked, collectRulings(results), reviewed);
+  const carried = carryFindings(grouped, memory, linked, rulings, reviewed);
   return { ...carried, warnings: [...warnings, ...carried.warnings] };
 }
 
@@ -81,6 +84,15 @@ const rewordingsIn = (answers: Grouping['answers'], candidates: Candidates): Kno
       same.filter((old) => codeKey(old.account) === codeKey(account)).map((old) => ({ ...old, account })),
     );
   });
+
+function withRepeats(found: FindingSet, rewordings: KnownAccount[]): FindingSet {
+  const repeated = new Map(rewordings.map(({ account, known }) => [accountKey(account.report), known.finding.id]));
+  const mark = (report: ReviewerFinding) => {
+    const repeats = repeated.get(accountKey(report));
+    return repeats ? { ...report, repeats } : report;
+  };
+  return { ...found, findings: found.findings.map((finding) => ({ ...finding, reports: finding.reports.map(mark) })) };
+}
 
 /** The keys of the accounts that the model saw beside every known finding on their code. */
 function comparedIn(answers: Grouping['answers'], candidates: Candidates): Set<string> {

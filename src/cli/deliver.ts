@@ -8,6 +8,7 @@ import { isBlocking } from '../findings/blocking.ts';
 import { messageOf, UsageError } from '../platform/errors.ts';
 import { screenOf } from '../platform/terminal.ts';
 import { withoutCiCommands } from '../platform/text.ts';
+import { chooseFindings, keepFindings } from '../report/choose-findings.ts';
 import { renderReport } from '../report/formats/index.ts';
 import { findCaller } from '../reviewers/identity.ts';
 import { type CommandContext, EXIT } from './command.ts';
@@ -22,20 +23,28 @@ export type ReportFlags = PostFlags & {
   quiet?: boolean;
 };
 
-/** The report is still printed if posting it fails. `write` takes the rendered report, in place of stdout or `--output`. */
+/**
+ * Returns the whole report, which posting brings up to date with its pull request. It is still printed if posting fails.
+ * `write` takes the rendered report, in place of stdout or `--output`.
+ */
 export async function deliverReport(
   given: Report,
   diff: SavedDiff | undefined,
   flags: ReportFlags,
   context: CommandContext,
   write = (text: string) => writeOutput(text, flags.output, context),
-): Promise<void> {
+): Promise<Report> {
   const { env, signal, terminal } = context;
-  const { format = 'json', output } = flags;
+  const { format = 'json', output, minSeverity } = flags;
+  // A wrong id is refused before anything is posted.
+  const only = flags.only && chooseFindings(given, flags.only).findings.map(({ id }) => id);
   const report =
-    flags.post && !signal.aborted ? await (await import('./post.ts')).tryToPost(given, flags, context) : given;
+    flags.post && !signal.aborted
+      ? await (await import('./post.ts')).tryToPost(given, { ...flags, only }, context)
+      : given;
   const screen = screenOf(env, output === undefined ? terminal.host.stdout : undefined);
-  await write(await renderReport(report, format, { screen, diff }));
+  await write(await renderReport(keepFindings(report, only, minSeverity), format, { screen, diff }));
+  return report;
 }
 
 export function exitCodeFor({ findings, gaps }: Report, failOn: Severity | undefined): number {

@@ -58,6 +58,9 @@ export function anchorAt(place: Place, code: Code): Anchor {
   return found ? scopeAnchor(found.scope, found.span) : changeAnchor(code);
 }
 
+/** Version 1 of the posted records has this, and SARIF recognises an alert by it. */
+export const hashOfLine = (line: string) => digest([normalizeCode(line)], 8);
+
 export const changeAnchor = (code: Pick<Code, 'digest'>): Anchor => ({ kind: 'change', scope: code.digest });
 
 export function fileAnchor(path: string, code: Code): Anchor {

@@ -14,11 +14,14 @@ export const plainOutputEnv = (env: Env) =>
   withoutVariables(withoutHookVariables(env), /^(CLICOLOR_FORCE|GH_FORCE_TTY|(GH_|GLAB_)?DEBUG(_HTTP)?)$/);
 
 export async function sendWithCli(run: RunCli, request: ApiRequest, loginHint: string): Promise<ApiResponse> {
-  const { path, action, body } = request;
-  const post = body ? ['--method', 'POST', '--header', 'Content-Type: application/json', '--input', '-'] : [];
-  const result = await run(['api', '--include', ...post, path], body && JSON.stringify(body));
+  const { method, path, action, body } = request;
+  const input = body ? ['--header', 'Content-Type: application/json', '--input', '-'] : [];
+  const result = await run(
+    ['api', '--include', ...(method === 'GET' ? [] : ['--method', method]), ...input, path],
+    body && JSON.stringify(body),
+  );
   const [, status, headerLines = '', text = ''] =
-    /^HTTP\/\S+ (\d{3})[^\n]*\n((?:[^\r\n]+\r?\n)*)\r?\n([^]*)$/.exec(result.stdout.toString()) ?? [];
+    /^HTTP\/\S+ (\d{3})[^\n]*\n((?:[^\r\n]+\r?\n)*)(?:\r?\n|$)([^]*)$/.exec(result.stdout.toString()) ?? [];
   if (!status) throw cliError(action, result, loginHint);
   const headers = Array.from(headerLines.matchAll(/^([\w-]+): *([^\r\n]*)/gm), ([, name = '', value = '']) => [
     name.toLowerCase(),

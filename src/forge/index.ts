@@ -2,23 +2,11 @@
 
 import type { ForgeName } from '../../schemas/choices.ts';
 import type { PullRequest } from '../../schemas/report.ts';
-import type { Context } from '../platform/context.ts';
 import { parsePullRequestTarget } from './address.ts';
 
 export const isPullRequestTarget = (target: string) => parsePullRequestTarget(target) !== undefined;
 
 export type PullRequestFlags = { target?: string; repo?: string; forge?: ForgeName };
-
-/** The full address of the pull request that these flags name, or undefined if they name none. */
-export async function findPullRequest(
-  flags: PullRequestFlags,
-  cwd: string,
-  context: Context,
-): Promise<PullRequest | undefined> {
-  if (!isPullRequestTarget(flags.target ?? '')) return undefined;
-  const { openTarget } = await import('./open.ts');
-  return (await openTarget(flags, cwd, context)).address;
-}
 
 /**
  * Ledgers are stored under this name, so it has to stay the same between releases. Earlier releases did not know the

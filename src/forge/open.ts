@@ -2,6 +2,7 @@
 
 import type { PullRequest } from '../../schemas/report.ts';
 import type { Context } from '../platform/context.ts';
+import { UsageError } from '../platform/errors.ts';
 import { parsePullRequestTarget } from './address.ts';
 import { connect } from './connect.ts';
 import type { DraftPullRequest, Forge, PullRequestDetails } from './forge.ts';
@@ -12,13 +13,27 @@ import { readRemotes, withSiteHost } from './remotes.ts';
 
 export type OpenedPullRequest = { address: PullRequest; forge: Forge; pull: PullRequestDetails };
 
-/** Reads the pull request that the flags name. `cwd` is the checkout whose remotes fill in what they leave out. */
-export async function openTarget(flags: PullRequestFlags, cwd: string, context: Context): Promise<OpenedPullRequest> {
-  const { number = 0 } = parsePullRequestTarget(flags.target ?? '') ?? {};
+/**
+ * Reads the pull request that the flags name or, if they name none, the open one whose newest commit is `head`. `cwd` is
+ * the checkout whose remotes fill in what the flags leave out.
+ */
+export async function openTarget(
+  given: PullRequestFlags,
+  cwd: string,
+  context: Context,
+  head = '',
+): Promise<OpenedPullRequest> {
+  const named = parsePullRequestTarget(given.target ?? '');
+  const flags = named ? given : { ...given, target: 'pr:1' };
   const [sites, remotes] = await Promise.all([readUserSites(context), readRemotes(cwd, context)]);
   const located = await locateRepo(flags, remotes.candidates, sites, context);
   const connection = await connect({ ...located, own: located.remote ?? located, flag: flags.forge }, sites, context);
   const { forge, project } = connection;
+  const number = named?.number ?? (await forge.findByHead(project, head, connection.context));
+  if (number === undefined)
+    throw new UsageError(
+      `no open pull request of ${project.repo} ends at commit ${head.slice(0, 8)}; push it, or review the pull request with \`run --target pr:N\``,
+    );
   const pull = await forge.readPullRequest(project, number, connection.context);
   const isDefaultHost =
     project.forge === 'github' &&

@@ -5,7 +5,10 @@ import type { Ledger } from '../../schemas/ledger.ts';
 import type { Report } from '../../schemas/report.ts';
 import type { SavedDiff } from '../../schemas/saved-review.ts';
 import type { Warning } from '../../schemas/warning.ts';
+import { pullRequestName } from '../forge/index.ts';
 import { EMPTY_LEDGER } from '../known/ledger.ts';
+import { type Memory, NO_MEMORY } from '../known/memory.ts';
+import { basisOf } from '../plan/basis.ts';
 import type { Context } from '../platform/context.ts';
 import type { Env } from '../platform/env.ts';
 import { messageOf, UsageError } from '../platform/errors.ts';
@@ -17,8 +20,14 @@ import { addReply, finishReview, type LedgerReview, startReview } from './rounds
 import { startSaving, toSavedDiff } from './save-review.ts';
 import { branchSubject, otherCodeSubject, repositoryKey } from './subject.ts';
 
-/** `branch` is that of a `fix` run, whose findings are its own although the user has another checked out. */
-export type HistoryOptions = { track?: boolean; full?: boolean; branch?: string };
+export type HistoryOptions = {
+  track?: boolean;
+  full?: boolean;
+  /** That of a `fix` run, whose findings are its own although the user has another branch checked out. */
+  branch?: string;
+  /** Set to leave a pull request's records unread. */
+  ignoreRecords?: boolean;
+};
 
 export async function reviewWithHistory(
   request: ReviewRequest,
@@ -45,7 +54,7 @@ export async function reviewWithHistory(
       ((key, reply) =>
         file.update((ledger) => addReply(ledger, review, key, reply)).then(() => {}, warn('ledger_not_saved'))),
   });
-  const outcome = await runReview(request, memory, runner, context);
+  const outcome = await runReview(request, await withRecords(memory, request, options, context), runner, context);
 
   const isRecorded = review.track || (saver?.isOpen && stored);
   const recorded =
@@ -57,9 +66,45 @@ export async function reviewWithHistory(
 }
 
 /** What a review would start from. The ledger is not changed. */
-export async function previewEarlierRounds(request: ReviewRequest, options: HistoryOptions, env: Env) {
-  const { file, review } = await openHistory(request, options, env);
-  return startReview(options.track ? await file.read() : EMPTY_LEDGER, review).memory.earlier;
+export async function previewEarlierRounds(request: ReviewRequest, options: HistoryOptions, context: Context) {
+  const { file, review } = await openHistory(request, options, context.env);
+  const { memory } = startReview(options.track ? await file.read() : EMPTY_LEDGER, review);
+  return (await withRecords(memory, request, options, context)).earlier;
+}
+
+/** A review that neither reads the ledger nor stores anything. A pull request's records count all the same. */
+export async function reviewWithoutHistory(request: ReviewRequest, context: Context) {
+  return runReview(
+    request,
+    await withRecords(NO_MEMORY, request, {}, context),
+    createRunner(request, context),
+    context,
+  );
+}
+
+async function withRecords(
+  memory: Memory,
+  request: ReviewRequest,
+  { full, ignoreRecords }: HistoryOptions,
+  context: Context,
+): Promise<Memory> {
+  const { pullRequest: address, pull, base } = request.change;
+  if (!address || !pull || ignoreRecords) return memory;
+  const [{ fetchRecords }, { memoryWithRecords }] = await Promise.all([
+    import('../post/send.ts'),
+    import('../post/with-records.ts'),
+  ]);
+  try {
+    const records = await context.log.step('read the pull request', () => fetchRecords({ address, pull }, context));
+    return memoryWithRecords({ ...memory, subject: pullRequestName(address) }, records, {
+      ...basisOf(request),
+      base,
+      full,
+    });
+  } catch (error) {
+    if (!(error instanceof UsageError)) throw error;
+    return { ...memory, records: { warnings: [], error: error.message } };
+  }
 }
 
 async function openHistory(

@@ -69,13 +69,15 @@ export function finishReview(ledger: Ledger, review: LedgerReview, { report: giv
   const report = withDismissals(given, ledger.known);
   const before = findSubject(ledger, subject);
   const isWhole = report.gaps.length === 0 && !change.paths;
+  // A dismissal on a pull request can be taken back there, so it is not copied.
+  const ownDecisions = report.set_aside.filter(({ dismissed_by }) => dismissed_by === undefined);
   const recorded = {
     ...updateSubject(ledger, subject, {
       last: isCurrent ? change.digest : before?.last,
       complete: isWhole ? change.digest : before?.complete,
       reviewed: track && isCurrent ? updateReviewed(before?.reviewed, review, report, results) : before?.reviewed,
     }),
-    known: recordReview(ledger.known, report, review),
+    known: recordReview(ledger.known, { ...report, set_aside: ownDecisions }, review),
     contents: { ...ledger.contents, [change.digest]: contentsOf(files) },
   };
   return { ledger: pruned(recorded), report };

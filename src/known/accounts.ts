@@ -21,6 +21,7 @@ export function followKnown(
   carried: KnownFinding[],
   fresh: Finding[],
   reviewed: ReviewedCode,
+  ruledFixed: Set<string>,
 ): KnownAccount[] {
   const listed = [...fresh, ...carried.map(({ finding }) => finding)].flatMap(({ reports }) => reports);
   const cluesOf = ({ file, claim, anchor }: Finding['reports'][number]) => [
@@ -32,7 +33,12 @@ export function followKnown(
   const files = unique(fresh.flatMap(({ reports }) => reports.map(({ file }) => file)));
   const near = known.filter(({ finding }) => finding.reports.flatMap(cluesOf).some((clue) => clues.has(clue)));
   const all = storedAccounts(near).map(({ known: one, account: stored }) => {
-    const followed = followAccount(stored, reviewed.code, files);
+    const found = followAccount(stored, reviewed.code, files);
+    // If its line is gone and a reviewer calls it fixed, the same claim about another line is another finding.
+    const hasLostLine =
+      found.state === 'edited' && stored.place.excerpt && stored.place.side === 'new' && found.line === undefined;
+    const followed =
+      hasLostLine && one.status === 'open' && ruledFixed.has(one.finding.id) ? ({ state: 'gone' } as const) : found;
     const account = moved(stored, followed, reviewed);
     return {
       known: one,

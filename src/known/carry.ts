@@ -31,8 +31,10 @@ export function carryFindings(
   const raisedAgain = new Set(fresh.findings.flatMap(earlierOf));
   // A ruling counts only for a finding that the reviewer was shown.
   const shown = new Set(memory.earlier.openFindings.map(({ id }) => id));
+  // One that was raised again is not fixed, even if a dismissal then set it aside.
+  const dismissed = new Set(fresh.setAside.filter(({ why }) => why === 'dismissed').flatMap(idsOf));
   const rulings = groupBy(
-    allRulings.filter(({ id }) => shown.has(id)),
+    allRulings.filter(({ id }) => shown.has(id) && !dismissed.has(id)),
     ({ id }) => id,
   );
 

@@ -1,14 +1,12 @@
 // Sums up a change so briefly that the ledger can keep it, and tells from that what has been edited since.
 
 import type { Ledger } from '../../schemas/ledger.ts';
-import type { Code } from '../findings/anchor.ts';
-import { normalizeCode } from '../findings/code-view.ts';
-import { digest } from '../platform/digest.ts';
+import { type Code, hashOfLine } from '../findings/anchor.ts';
 import { unique } from '../platform/lists.ts';
 
 export type Contents = Ledger['contents'][string];
 
-const hashOfLine = (line: string) => digest([normalizeCode(line)], 5);
+const shortHash = (line: string) => hashOfLine(line).slice(0, 5);
 
 /** For each hash of a line, how many more such lines the change adds than it removes. */
 function countLines(signed: string[]): Map<string, number> {
@@ -19,7 +17,7 @@ function countLines(signed: string[]): Map<string, number> {
 
 const signedLines = (file: Code['files'][number] | undefined) =>
   (file?.hunks ?? []).flatMap(({ lines }) =>
-    lines.filter((line) => line[0] === '+' || line[0] === '-').map((line) => `${line[0]}${hashOfLine(line.slice(1))}`),
+    lines.filter((line) => line[0] === '+' || line[0] === '-').map((line) => `${line[0]}${shortHash(line.slice(1))}`),
   );
 
 export const contentsOf = (files: Code['files']): Contents =>
@@ -38,5 +36,5 @@ export function changedPaths(before: Contents | undefined, code: Code): string[]
 export function isEditedSince(before: Contents | undefined, path: string, lines: string[], code: Code): boolean {
   const stored = before?.find(([other]) => other === path)?.[2] ?? '';
   const [then, now] = [countLines(stored.match(/[+-]\w+/g) ?? []), countLines(signedLines(code.diffOf(path)))];
-  return lines.map(hashOfLine).some((hash) => (then.get(hash) ?? 0) !== (now.get(hash) ?? 0));
+  return lines.map(shortHash).some((hash) => (then.get(hash) ?? 0) !== (now.get(hash) ?? 0));
 }

@@ -35,7 +35,12 @@ export function setAsideDismissed({ findings, setAside }: FindingSet, known: Kno
       if (!dismissal) continue;
       const { dismissal: _note, ...part } = parts.size === 1 ? finding : fromAccounts(accounts);
       const named = withIds(part, rest ? [dismissal.finding] : [dismissal.finding, finding]);
-      dismissed.push({ ...named, why: 'dismissed', reason: dismissal.reason });
+      dismissed.push({
+        ...named,
+        why: 'dismissed',
+        reason: dismissal.reason,
+        ...(dismissal.decision && { dismissed_by: dismissal.decision.by }),
+      });
     }
   }
   const byId = groupBy(dismissed, ({ id }) => id);
@@ -48,12 +53,18 @@ export function setAsideDismissed({ findings, setAside }: FindingSet, known: Kno
       ...setAside.filter(({ why }) => why !== 'dismissed'),
       ...[...byId]
         .filter(([id]) => !standingIds.has(id))
-        .map(([, parts]): SetAside => ({ ...joinFindings(parts), why: 'dismissed', reason: parts[0].reason })),
+        .map(([, parts]): SetAside => ({ ...parts[0], ...joinFindings(parts) })),
     ],
   };
 }
 
-export const asFinding = ({ why: _why, reason: _reason, fix: _fix, ...finding }: SetAside): Finding => finding;
+export const asFinding = ({
+  why: _why,
+  reason: _reason,
+  fix: _fix,
+  dismissed_by: _by,
+  ...finding
+}: SetAside): Finding => finding;
 
 type Note = NonNullable<Finding['dismissal']>;
 

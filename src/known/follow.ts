@@ -1,7 +1,7 @@
 // Follows an account from the code that it was made on to another version: where it is now, and whether its code was edited.
 
 import type { Anchor, Place } from '../../schemas/report.ts';
-import { type Code, changeAnchor, fileAnchor, readsAs, scopeAnchor } from '../findings/anchor.ts';
+import { anchorAt, type Code, changeAnchor, fileAnchor, hashOfLine, readsAs, scopeAnchor } from '../findings/anchor.ts';
 import type { Scope } from '../findings/scopes.ts';
 import type { LocatedFinding } from '../findings/to-finding.ts';
 import { unique } from '../platform/lists.ts';
@@ -31,6 +31,7 @@ export function followAccount(
     if (path !== undefined) return { state: 'same', file: path, anchor };
     return home === undefined ? GONE : { state: 'edited', file: home, anchor: fileAnchor(home, code) };
   }
+  if (anchor?.kind === 'line') return byHashOfLine(anchor.scope, place, home ?? file, code);
   const atHome = home === undefined ? [] : [home];
   const found =
     anchor &&
@@ -86,6 +87,20 @@ function byLine(place: Place, anchor: Anchor | undefined, files: string[], code:
   if (!best || (anchor?.name && found.length > 1)) return GONE;
   const { file, line, scope, span } = best;
   return { state: unchanged.length === 1 ? 'same' : 'edited', file, line, anchor: scopeAnchor(scope, span) };
+}
+
+function byHashOfLine(hash: string, { line: oldLine }: Place, file: string, code: Code): Followed {
+  const { lines = [], scopes } = code.file(file) ?? {};
+  const [line] = lines
+    .flatMap((text, index) => (hashOfLine(text) === hash ? index + 1 : []))
+    .sort((a, b) => Math.abs(a - (oldLine ?? 0)) - Math.abs(b - (oldLine ?? 0)));
+  const found = line && scopes?.at(line);
+  if (found) return { state: 'same', file, line, anchor: scopeAnchor(found.scope, found.span) };
+  const isDeleted = code
+    .diffOf(file)
+    ?.hunks.some((hunk) => hunk.lines.some((text) => text[0] === '-' && hashOfLine(text.slice(1)) === hash));
+  const deleted = { file, line: oldLine, side: 'old', location: 'changed', in_diff: true, excerpt: null } as const;
+  return isDeleted ? { state: 'same', file, anchor: anchorAt(deleted, code) } : GONE;
 }
 
 /** The lines of a file that read as the account's did, the nearest first. */

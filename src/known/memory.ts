@@ -1,6 +1,7 @@
 // What a review is told of earlier ones. It is plain data, which the caller loads before the review.
 
 import type { KnownFinding, Ledger } from '../../schemas/ledger.ts';
+import type { Warning } from '../../schemas/warning.ts';
 import type { EarlierRounds } from '../plan/plan.ts';
 
 export type Memory = Pick<Ledger, 'known' | 'contents'> & {
@@ -11,6 +12,8 @@ export type Memory = Pick<Ledger, 'known' | 'contents'> & {
   /** False for another commit than the branch's newest. */
   isCurrent: boolean;
   earlier: EarlierRounds;
+  /** Set if the review starts from the records on its pull request. `error` says why they could not be read. */
+  records?: { warnings: Warning[]; error?: string };
 };
 
 export const NO_MEMORY: Memory = {
@@ -30,4 +33,6 @@ export const toMatch = ({ known, subject }: Memory): KnownFinding[] => [
 
 /** Fixed findings are followed too, because one reopens when its fix is undone. */
 export const toCarry = ({ known, subject, track }: Memory): KnownFinding[] =>
-  track ? known.filter((one) => one.subject === subject && (one.status === 'open' || one.status === 'fixed')) : [];
+  known.filter(
+    (one) => (track || one.posted) && one.subject === subject && (one.status === 'open' || one.status === 'fixed'),
+  );

@@ -90,7 +90,11 @@ function withRewordings(earlier: KnownFinding[], now: KnownFinding): KnownFindin
   const keys = new Set(accounts.map(codeKey));
   const same = earlier.find(({ finding }) => unmerge(finding).some((old) => keys.has(codeKey(old))));
   // One from an earlier release has no anchors, and gives way to this one, which has.
-  if (!same) return [...earlier.filter(({ finding }) => finding.reports.some(({ anchor }) => anchor)), now];
+  if (!same)
+    return [
+      ...earlier.filter(({ finding }) => finding.reports.some(({ anchor }) => anchor && anchor.kind !== 'line')),
+      now,
+    ];
   const old = unmerge(same.finding);
   const added = accounts
     .filter((one) => !old.some((other) => isRepeat(one, other)))

@@ -41,6 +41,8 @@ export type EarlierRounds = {
   openFindings: Finding[];
   /** The commit up to which the change has been reviewed, and the `reviewerKey` of each reviewer that read all of that. */
   reviewed?: { commit: string; by: string[] };
+  /** The reviewers that have read this very change with these settings, and whose findings are all known. */
+  haveRead?: string[];
 };
 
 /** A reviewer that has changed its model has not seen what it read before. */
@@ -56,6 +58,8 @@ export type Plan = {
   reviewers: Reviewer[];
   /** In order of their part, so that the riskiest part is asked first. */
   seats: ReviewSeat[];
+  /** The seats that are not asked, because their reviewer has read this change before. */
+  answered: ReviewSeat[];
   /** There are two if only some reviewers have read the earlier commits: the whole change first, then the new commits. */
   diffs: [PlannedDiff, ...PlannedDiff[]];
   /** The paths of the guidelines, and the names of the focus, that the briefs hold. */
@@ -108,11 +112,15 @@ export function planReview(
   const first = onlyNew && behind.length === 0 ? onlyNew : planDiff(behind, workspace.files);
   const others = onlyNew && onlyNew !== first ? [onlyNew] : [];
 
-  const checks = CHECKS.filter((name) => settings[name]);
+  const all = [first, ...others].flatMap(({ seats }) => seats).sort((a, b) => a.part - b.part);
+  const answered = all.filter(({ reviewer }) => earlier.haveRead?.includes(reviewerKey(reviewer)));
+  const seats = all.filter((seat) => !answered.includes(seat));
+  const checks = answered.length > 0 && seats.length === 0 ? [] : CHECKS.filter((name) => settings[name]);
   return {
     panel,
     reviewers,
-    seats: [first, ...others].flatMap(({ seats }) => seats).sort((a, b) => a.part - b.part),
+    seats,
+    answered,
     diffs: [first.diff, ...others.map(({ diff }) => diff)],
     guidelines: first.shared.guidelines,
     focus: workspace.focus.map(({ name }) => name),

@@ -8,8 +8,11 @@ import type { Change } from '../change/change.ts';
 import type { CheckedFindings } from '../checks/check.ts';
 import { isBlocking } from '../findings/blocking.ts';
 import { seatKey } from '../findings/merge.ts';
-import type { ReviewResult } from '../findings/read-seat-reply.ts';
-import type { Plan } from '../plan/plan.ts';
+import { fullyAnswered, type ReviewResult } from '../findings/read-seat-reply.ts';
+import { contentsOf } from '../known/contents.ts';
+import type { Memory } from '../known/memory.ts';
+import type { Basis } from '../plan/basis.ts';
+import { type Plan, reviewerKey } from '../plan/plan.ts';
 import type { Triage } from '../plan/triage.ts';
 import { sum, unique } from '../platform/lists.ts';
 import { OK } from '../reviewers/failure.ts';
@@ -22,9 +25,12 @@ import { describeWarnings } from './warnings.ts';
 
 /** What was reviewed, and who wrote it. */
 export type ReviewSubject = {
-  change: Pick<Change, 'target' | 'base' | 'head' | 'digest' | 'pullRequest' | 'paths'>;
+  change: Pick<Change, 'target' | 'base' | 'head' | 'digest' | 'pullRequest' | 'paths'> &
+    Partial<Pick<Change, 'files'>>;
   triage: Triage;
   authors: Authors;
+  basis?: Basis;
+  records?: Memory['records'];
 };
 
 /** What was observed while the seats ran, apart from their replies. */
@@ -38,7 +44,7 @@ export type Observations = {
 };
 
 export function buildReport(
-  { change, triage, authors }: ReviewSubject,
+  { change, triage, authors, basis, records }: ReviewSubject,
   plan: Plan,
   seatResults: ReviewResult[],
   checked: CheckedFindings,
@@ -61,6 +67,7 @@ export function buildReport(
     files: files.map(({ path }) => path),
     warnings: describeWarnings([
       ...warnings,
+      ...(records?.warnings ?? []),
       ...plan.warnings,
       ...results.flatMap((result) => result.warnings),
       ...checked.warnings,
@@ -93,7 +100,25 @@ export function buildReport(
     seats: results.map(seatRow),
     coverage,
     snapshot_altered: alteredFiles.slice(0, 100),
+    ...(basis &&
+      change.head && {
+        basis: {
+          ...basis,
+          read_by: fullyAnswered(results).map(([reviewer]) => reviewerKey(reviewer)),
+          ...(records && !records.error && { read_records: true }),
+          ...(change.pullRequest && checked.findings.length > 0 && contentsIfSmall(change.files ?? [])),
+        },
+      }),
+    ...(records?.error && { unread_records: records.error }),
   });
+}
+
+// These go in a comment on the pull request, which has a limit.
+const MAX_CONTENTS_LENGTH = 30_000;
+
+function contentsIfSmall(files: Change['files']) {
+  const contents = contentsOf(files);
+  return JSON.stringify(contents).length <= MAX_CONTENTS_LENGTH && { contents };
 }
 
 /** A reply that was only partly understood is an answer if that part already blocks the change. It is still a gap. */

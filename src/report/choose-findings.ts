@@ -2,15 +2,22 @@
 
 import type { Report } from '../../schemas/report.ts';
 import { atLeast, type Severity } from '../../schemas/severity.ts';
-import { findByAnyId } from '../findings/merge.ts';
+import { findByAnyId, idsOf } from '../findings/merge.ts';
 import { UsageError } from '../platform/errors.ts';
 import { clip } from '../platform/text.ts';
 
 /** The verdict stays as it is, and `left_out` says how many findings were taken out. */
-export function chooseFindings(report: Report, only: string[] | undefined, minSeverity: Severity = 'low'): Report {
-  const ids = only && new Set(only.map((given) => idIn(report, given)));
+export const chooseFindings = (report: Report, only: string[] | undefined, minSeverity?: Severity) =>
+  keepFindings(
+    report,
+    only?.map((given) => idIn(report, given)),
+    minSeverity,
+  );
+
+/** The same for whole ids, of which some may have been set aside since they were chosen. */
+export function keepFindings(report: Report, ids: string[] | undefined, minSeverity: Severity = 'low'): Report {
   const findings = report.findings.filter(
-    ({ id, severity }) => (ids?.has(id) ?? true) && atLeast(severity, minSeverity),
+    (finding) => (!ids || idsOf(finding).some((id) => ids.includes(id))) && atLeast(finding.severity, minSeverity),
   );
   const leftOut = report.findings.length - findings.length;
   return leftOut === 0 ? report : { ...report, findings, left_out: (report.left_out ?? 0) + leftOut };

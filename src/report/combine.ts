@@ -3,7 +3,7 @@
 import { backends } from '../../backends/index.ts';
 import { TIERS } from '../../schemas/choices.ts';
 import type { Report, ReviewerRow, SeatRow } from '../../schemas/report.ts';
-import { mergeAgain } from '../findings/merge.ts';
+import { idsOf, mergeAgain } from '../findings/merge.ts';
 import { digest } from '../platform/digest.ts';
 import { UsageError } from '../platform/errors.ts';
 import { byText, groupBy, sum, unique, uniqueBy } from '../platform/lists.ts';
@@ -31,7 +31,13 @@ export function combineReports(files: ReportFile[], expected: string[] = []): Re
     all(({ reviewers }) => reviewers),
     ({ name }) => name,
   );
-  const findings = mergeAgain(all((report) => report.findings));
+  // One run's silence about a finding does not outweigh another's ruling.
+  const closed = new Set(
+    all(({ set_aside }) => set_aside.filter(({ why }) => why === 'fixed' || why === 'refuted')).flatMap(idsOf),
+  );
+  const findings = mergeAgain(
+    all((report) => report.findings.filter(({ id, carried }) => !(carried && closed.has(id)))),
+  );
   // A finding that one run set aside and another did not still counts.
   const standing = new Set(findings.map(({ id }) => id));
   const setAside = all(({ set_aside }) => set_aside).filter(({ id }) => !standing.has(id));
@@ -40,6 +46,8 @@ export function combineReports(files: ReportFile[], expected: string[] = []): Re
     ...first,
     run_id: reports.length === 1 ? first.run_id : undefined,
     posted: undefined,
+    basis: joinBases(reports),
+    unread_records: reports.find(({ unread_records }) => unread_records)?.unread_records,
     left_out: sum(reports.map(({ left_out = 0 }) => left_out)) || undefined,
     change: first.change && {
       ...first.change,
@@ -69,6 +77,20 @@ export function combineReports(files: ReportFile[], expected: string[] = []): Re
     coverage: joinCoverage(all(({ coverage }) => coverage)),
     snapshot_altered: distinct(({ snapshot_altered }) => snapshot_altered),
   });
+}
+
+/** Reviews with different settings do not add up to one that a later review could rely on. */
+function joinBases(reports: Report[]): Report['basis'] {
+  const bases = reports.flatMap(({ basis }) => basis ?? []);
+  const [first] = bases;
+  if (!first || bases.length < reports.length) return undefined;
+  const isAlike = bases.every(({ settings, diff }) => settings === first.settings && diff === first.diff);
+  return {
+    ...first,
+    read_by: isAlike ? unique(bases.flatMap(({ read_by }) => read_by)) : [],
+    read_records: bases.every(({ read_records }) => read_records) || undefined,
+    contents: bases.find(({ contents }) => contents)?.contents,
+  };
 }
 
 /** Drops copies, and sorts by reviewer as a run would list them, then by part, then by content. */

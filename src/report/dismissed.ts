@@ -15,8 +15,9 @@ export function withDismissals(report: Report, known: KnownFinding[]): Report {
     idsWith((status) => status === 'dismissed'),
     idsWith((status) => status !== 'dismissed'),
   ];
-  // A report from another machine keeps the dismissals that this ledger knows nothing of.
-  const isReopened = ({ why, id }: SetAside) => why === 'dismissed' && otherIds.has(id) && !dismissedIds.has(id);
+  // A report from another machine keeps the dismissals that this ledger knows nothing of, and so does a pull request.
+  const isReopened = ({ why, id, dismissed_by }: SetAside) =>
+    why === 'dismissed' && dismissed_by === undefined && otherIds.has(id) && !dismissedIds.has(id);
   const reopened = report.set_aside.filter(isReopened).map(asFinding);
   const dismissals = new KnownAccounts(storedAccounts(known.filter(({ status }) => status === 'dismissed')));
   const isAffected = report.findings.flatMap(unmerge).some((account) => dismissalOf(account, dismissals));

@@ -9,6 +9,7 @@ import type { ReportFacts } from './verdict.ts';
 export type Gap =
   | { code: 'no_answer' }
   | { code: 'interrupted' }
+  | { code: 'unread_records'; reason: string }
   | { code: 'unread_files'; omission: Omission; paths: string[] }
   | { code: 'unread_replies'; reviewers: string[] }
   | { code: 'unknown_severity'; ids: string[] }
@@ -19,7 +20,8 @@ export type Gap =
 
 export function findGaps(facts: ReportFacts): Gap[] {
   const { seats, reviewers, findings, set_aside, snapshot_altered: altered, left_out = 0 } = facts;
-  if (hasNothingToReview(facts)) return [];
+  const unreadRecords: Gap[] = facts.unread_records ? [{ code: 'unread_records', reason: facts.unread_records }] : [];
+  if (hasNothingToReview(facts)) return unreadRecords;
   const answered = seats.some(({ status }) => status === 'ok');
   const unread = unique(seats.filter(hasUnreadReply).map(({ reviewer }) => reviewer));
   const unrated = [...findings, ...set_aside.filter(({ why }) => why === 'uncited')].filter(({ reports }) =>
@@ -30,6 +32,7 @@ export function findGaps(facts: ReportFacts): Gap[] {
     !answered && { code: 'no_answer' },
     ...(answered ? [...unreadFiles(facts), ...missingRoles(seats)] : []),
     answered && seats.some(({ cause }) => cause === 'interrupted') && { code: 'interrupted' },
+    ...unreadRecords,
     answered && unread.length > 0 && { code: 'unread_replies', reviewers: unread },
     unrated.length > 0 && { code: 'unknown_severity', ids: unrated.map(({ id }) => id) },
     missing.length > 0 && { code: 'missing_reports', reviewers: missing },
@@ -68,6 +71,8 @@ export function describeGap(gap: Gap): string {
       return 'no reviewer answered, so nothing was reviewed';
     case 'interrupted':
       return 'the review was interrupted before every reviewer had answered';
+    case 'unread_records':
+      return `the findings that are open on the pull request could not be read: ${gap.reason}`;
     case 'unread_files':
       return `${plural(gap.paths.length, 'file')} not reviewed (${OMISSION_TEXT[gap.omission]}): ${listSome(gap.paths)}`;
     case 'unread_replies':

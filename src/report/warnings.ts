@@ -84,6 +84,8 @@ export function describeWarning(warning: Warning): string {
       return `the review was not saved: ${warning.reason}`;
     case 'dismissals_not_read':
       return `your dismissals could not be read, so none was applied: ${warning.reason}`;
+    case 'command_ignored':
+      return `a command that ${warning.by} wrote on the pull request is ignored: ${warning.reason}`;
     case 'not_posted':
       return `the review was not posted: ${warning.reason}`;
   }

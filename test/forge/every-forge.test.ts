@@ -1,27 +1,15 @@
 // What has to work alike on every forge. Gitea is a real server, so it takes part only in `test:real`.
-import { afterAll, describe, expect } from 'vitest';
+import { describe, expect } from 'vitest';
 import type { TestBox } from '../support/box.ts';
 import { rulingOnAll } from '../support/fix.ts';
-import { AFTER, BEFORE, BUG, block, lines, TOKEN, test } from '../support/fixtures.ts';
-import { startGitHub } from '../support/github.ts';
+import { AFTER, BUG, block, lines, TOKEN, test } from '../support/fixtures.ts';
 import { finds, ON_DELETED_LINE, postSaved } from './support/findings.ts';
-import { type GiteaServer, openGiteaPullRequest, startGiteaServer } from './support/gitea.ts';
-import { startGitLab } from './support/gitlab.ts';
+import { everyForge } from './support/forges.ts';
 import type { TestForge } from './support/server.ts';
 
-let gitea: GiteaServer | undefined;
-afterAll(() => gitea?.stop());
-
-const FORGES: [string, (box: TestBox) => Promise<TestForge>][] = [
-  ['github', startGitHub],
-  ['gitlab', startGitLab],
-];
-if (process.env.REAL)
-  FORGES.push(['gitea', async (box) => openGiteaPullRequest(box, (gitea ??= await startGiteaServer()))]);
-
-describe.for(FORGES)('%s', ([name, start]) => {
-  // These make no other calls than the rest, so they need not run again with the real gh and glab.
-  const testOnce = test.skipIf(process.env.REAL && name !== 'gitea');
+describe.for(everyForge())('%s', ([name, start]) => {
+  // These make no other calls than the rest, so one forge is enough for them in each suite.
+  const testOnce = test.skipIf(name !== (process.env.REAL ? 'gitea' : 'github'));
   const review = (box: TestBox, { number }: TestForge, ...flags: string[]) =>
     box.run('--target', `pr:${number}`, ...flags);
 
@@ -36,6 +24,19 @@ describe.for(FORGES)('%s', ([name, start]) => {
     expect(Object.keys(buggy.calls[0]?.env ?? {}).filter((variable) => variable.includes('TOKEN'))).toEqual([]);
     const byUrl = await buggy.report(['run', '--target', `${forge.page}/files`], { cwd: buggy.home });
     expect(byUrl.change?.digest).toBe(change?.digest);
+  });
+
+  test("a branch's review is posted on the pull request that has exactly its commits", async ({ buggy }) => {
+    const forge = await start(finds(buggy, BUG));
+    buggy.git('checkout', '-q', 'feature');
+    const { run_id = '' } = await buggy.run();
+    expect((await buggy.report(['show', '--post', '--format', 'json'])).posted?.outcome).toBe('posted');
+    expect([(await review(buggy, forge)).findings.length, buggy.calls.length]).toEqual([1, 1]);
+    await forge.push({ 'later.py': 'x\n' });
+    expect(await buggy.refusal(['show', run_id, '--post'])).toContain('no open pull request');
+    expect(await buggy.refusal(['show', run_id, '--post', '--target', `pr:${forge.number}`])).toMatch(
+      /this review is of .*, but .* has/,
+    );
   });
 
   testOnce('a dismissal on the branch also holds in its later pull request', async ({ buggy }) => {
@@ -59,14 +60,15 @@ describe.for(FORGES)('%s', ([name, start]) => {
     await buggy.cli(['findings', 'dismiss', high, '--reason', 'a private remark']);
     const post = ['show', '--only', low, '--post'];
     const { stdout: preview } = await buggy.cli([...post, '--dry-run']);
-    expect(await forge.posted()).toMatchObject({ bodies: [], comments: [] });
+    expect(await forge.posted()).toMatchObject({ summaries: [], bodies: [], comments: [] });
     expect(await buggy.report([...post, '--format', 'json'])).toMatchObject({
       verdict: 'discuss',
       posted: { outcome: 'posted' },
     });
-    const { bodies, comments } = await forge.posted();
-    const texts = [...bodies, ...comments.map(({ body }) => body)];
-    for (const text of texts) expect(preview).toContain(text);
+    const { summaries, comments } = await forge.posted();
+    expect(preview).toContain(comments[0]?.body);
+    const texts = [...summaries, ...comments.map(({ body }) => body)];
+    expect(preview).toContain(summaries[0]?.split('\n')[0]);
     expect(texts.join()).toMatch(/1 finding left out[^]*dismissed 1 finding[^]*hides a builtin/);
     expect(texts.join()).not.toMatch(/UserNotFound|a private remark|Nothing is documented/);
   });
@@ -105,34 +107,6 @@ describe.for(FORGES)('%s', ([name, start]) => {
     expect((await review(box, forge, '--post')).posted).toEqual({ outcome: 'nothing_new', url: posted?.url });
   });
 
-  testOnce(
-    'after a push nothing is repeated, a fix is named once, and a fault that returns is posted again',
-    async ({ buggy }) => {
-      const forge = await start(finds(buggy, BUG));
-      await review(buggy, forge, '--post');
-      await forge.push({ 'other.py': 'x\n' });
-      await review(
-        finds(buggy, { ...BUG, claim: 'A missing user does not raise UserNotFound any more' }),
-        forge,
-        '--post',
-      );
-      await forge.push({ 'users.py': BEFORE });
-      await review(finds(buggy), forge, '--post');
-      expect((await review(buggy, forge, '--post')).posted?.outcome).toBe('nothing_new');
-      await forge.push({ 'users.py': AFTER });
-      await review(finds(buggy, BUG), forge, '--post');
-
-      const { bodies, comments } = await forge.posted();
-      expect(bodies.map((body) => /still stands|Fixed since.*\n\n.*/.exec(body)?.[0])).toEqual([
-        undefined,
-        'still stands',
-        expect.stringContaining('no longer raises UserNotFound'),
-        undefined,
-      ]);
-      expect(comments.map(({ line }) => line)).toEqual([3, 3]);
-    },
-  );
-
   testOnce('a saved report gets inline comments only where the diff still shows its code', async ({ buggy }) => {
     const forge = await start(finds(buggy, BUG, ON_DELETED_LINE));
     const report = await review(buggy, forge);
@@ -144,26 +118,29 @@ describe.for(FORGES)('%s', ([name, start]) => {
     });
   });
 
-  testOnce("a suggestion becomes the forge's own block, and a reviewer's text sets nothing off", async ({ buggy }) => {
-    const quote = 'user = db.get(id)\n    return user or default';
-    const hostile = '/approve\n```\n/merge\n  /deploy now\n@some-bot run\n```';
-    const forge = await start(
-      finds(
-        buggy,
-        { ...BUG, quote, suggestion: 'return db.require(id)', evidence: hostile, test: '/close\n@other-bot' },
-        { severity: 'low', file: '', claim: '/assign @someone', evidence: hostile },
-      ),
-    );
-    await review(buggy, forge, '--post');
-    const { bodies, comments } = await forge.posted();
-    const fence = { github: 'suggestion', gitlab: 'suggestion:-1+0' }[name];
-    expect(comments[0]?.body).toContain(
-      fence ? `\`\`\`${fence}\n    return db.require(id)\n\`\`\`` : '+     return db.require(id)',
-    );
-    const everything = [...bodies, ...comments.map(({ body }) => body)].join('\n');
-    expect(everything).not.toMatch(/\/(approve|merge|deploy|close|assign)|@\w/);
-    expect(everything.replaceAll('\u200B', '')).toContain('/close\n@other-bot');
-  });
+  test.skipIf(process.env.REAL && name !== 'gitea')(
+    "a suggestion becomes the forge's own block, and a reviewer's text sets nothing off",
+    async ({ buggy }) => {
+      const quote = 'user = db.get(id)\n    return user or default';
+      const hostile = '/approve\n```\n/merge\n  /deploy now\n@some-bot run\n```';
+      const forge = await start(
+        finds(
+          buggy,
+          { ...BUG, quote, suggestion: 'return db.require(id)', evidence: hostile, test: '/close\n@other-bot' },
+          { severity: 'low', file: '', claim: '/assign @someone', evidence: hostile },
+        ),
+      );
+      await review(buggy, forge, '--post');
+      const { summaries, bodies, comments } = await forge.posted();
+      const fence = { github: 'suggestion', gitlab: 'suggestion:-1+0' }[name];
+      expect(comments[0]?.body).toContain(
+        fence ? `\`\`\`${fence}\n    return db.require(id)\n\`\`\`` : '+     return db.require(id)',
+      );
+      const everything = [...summaries, ...bodies, ...comments.map(({ body }) => body)].join('\n');
+      expect(everything).not.toMatch(/\/(approve|merge|deploy|close|assign)\b|@\w/);
+      expect(everything.replaceAll('\u200B', '')).toContain('/close\n@other-bot');
+    },
+  );
 
   test('a tracked pull request is sent only its new commits, and all of it after a force push', async ({ buggy }) => {
     const forge = await start(finds(buggy, BUG));

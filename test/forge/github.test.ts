@@ -1,9 +1,12 @@
 import { join } from 'node:path';
 import { expect } from 'vitest';
+import { openDraft } from '../../src/forge/open.ts';
+import { withContext } from '../../src/platform/context.ts';
 import { reply } from '../support/box.ts';
 import { AFTER, BUG, block, test } from '../support/fixtures.ts';
 import { startGitHub } from '../support/github.ts';
-import { finds } from './support/findings.ts';
+import { finds, ON_DELETED_LINE, saved } from './support/findings.ts';
+import { DROP } from './support/server.ts';
 
 const PR = ['--target', 'pr:7'];
 
@@ -55,12 +58,65 @@ test('a failed probe keeps a reviewer away from a pull request', async ({ buggy 
   expect((await buggy.run(...PR)).reviewers).toMatchObject([{ status: 'unavailable', cause: 'unsafe' }]);
 });
 
-test("a workflow's token recognises the posts of bots, also past the first page", async ({ buggy }) => {
-  const github = await startGitHub(finds(buggy, { severity: 'low', file: '', claim: 'It has no tests' }));
-  github.user = { login: 'github-actions[bot]', type: 'Bot' };
-  github.reviews.push(...Array.from({ length: 120 }, () => ({ body: 'Fine', user: { login: 'other', type: 'User' } })));
-  const { posted } = await buggy.run(...PR, '--post');
-  expect([posted?.outcome, (await buggy.run(...PR, '--post')).posted?.outcome]).toEqual(['posted', 'nothing_new']);
+test("a workflow's token recognises its own posts, also past the first page", async ({ buggy }) => {
+  const github = await startGitHub(finds(buggy, BUG, { severity: 'low', file: '', claim: 'It has no tests' }));
+  for (let count = 0; count < 120; count++) {
+    github.reviews.push({ id: 0, body: 'Fine', user: { login: 'other', type: 'User' } });
+    await github.say('stranger', 'Fine');
+  }
+  const post = async () =>
+    (await buggy.report(['run', ...PR, '--post'], { env: github.loginOf('bot') })).posted?.outcome;
+  expect([await post(), await post(), buggy.calls.length]).toEqual(['posted', 'nothing_new', 1]);
+});
+
+test("a fixed finding's thread is resolved if the token may do so, and lacking that right is no failure", async ({
+  buggy,
+}) => {
+  const github = await startGitHub(
+    finds(buggy, BUG, ON_DELETED_LINE, { ...BUG, line: 2, claim: 'A builtin is hidden' }),
+  );
+  const ids = (await buggy.run(...PR, '--post')).findings.map(({ id }) => id);
+  for (const [index, who] of (['bot', 'me'] as const).entries()) {
+    await github.push({ 'users.py': `def find_user(id):\n    return db.require(id, ${index})\n` });
+    buggy.reviewers([], () => reply([], { rulings: [{ id: ids[index], result: 'fixed', reason: 'It raises.' }] }));
+    const report = await buggy.report(['run', ...PR, '--post'], { env: github.loginOf(who) });
+    expect(report).toMatchObject({ posted: { outcome: 'posted' }, warnings: [] });
+  }
+  expect((await github.posted()).replies).toHaveLength(2);
+  expect(github.resolved).toEqual([github.inline.find(({ body }) => body.includes(ids[1] ?? '?'))?.id]);
+});
+
+test("a stacked pull request takes its config from the trunk, not from its parent's branch", async ({ buggy }) => {
+  buggy.git('checkout', '-q', '-b', 'parent', 'main');
+  const parent = buggy.commit({ '.adversarial-review.yaml': 'exclude: ["users.py"]\n' });
+  buggy.git('rebase', '-q', 'parent', 'feature');
+  const github = await startGitHub(finds(buggy, BUG));
+  buggy.git('push', '-q', github.remote, 'parent');
+  github.base = { ref: 'parent', sha: parent };
+  expect(await buggy.run(...PR)).toMatchObject({ verdict: 'request_changes', files: ['users.py'] });
+  await github.pushToTrunk({ '.adversarial-review.yaml': 'exclude: ["*.py"]\n' });
+  expect((await buggy.run(...PR)).coverage).toMatchObject([{ omitted: expect.stringContaining('excluded') }]);
+});
+
+test('records that cannot be read are a gap, unless --no-track is passed', async ({ buggy }) => {
+  const { server } = await startGitHub(finds(buggy));
+  server.intercept = ({ url }) => (url.pathname.endsWith('/comments') ? [403, { message: 'Not for you' }] : undefined);
+  const gate = ['run', ...PR, '--fail-on', 'high'];
+  expect(await buggy.cli(gate)).toMatchObject({ exitCode: 3, stdout: expect.stringContaining('Not for you') });
+  expect((await buggy.cli([...gate, '--no-track'])).exitCode).toBe(0);
+  expect((await buggy.cli(['show', '--post', '--fail-on', 'high'])).exitCode).toBe(3);
+});
+
+test('`merge --post` counts what is open on the pull request, and what was dismissed since the review', async ({
+  buggy,
+}) => {
+  const github = await startGitHub(finds(buggy, BUG));
+  const { id = '' } = (await buggy.run(...PR, '--post')).findings[0] ?? {};
+  const missed = saved(buggy, await finds(buggy).run(...PR, '--no-track'));
+  const gate = async () => (await buggy.cli(['merge', missed, '--post', '--fail-on', 'high'])).exitCode;
+  expect(await gate()).toBe(1);
+  await github.say('writer', '/dismiss It is on purpose', id);
+  expect(await gate()).toBe(0);
 });
 
 test("a refusal gives GitHub's own reason, and leaves the report and the exit code as they are", async ({ buggy }) => {
@@ -73,7 +129,7 @@ test("a refusal gives GitHub's own reason, and leaves the report and the exit co
     warnings: [expect.stringMatching(/not posted.*only have one pending review.*422/)],
     posted: { outcome: 'failed', url: null },
   });
-  reviews.push({ body: '', state: 'PENDING', user: { login: 'me', type: 'User' } });
+  reviews.push({ id: 0, body: '', state: 'PENDING', user: { login: 'me', type: 'User' } });
   expect((await buggy.run(...PR, '--post')).warnings).toEqual([expect.stringContaining('submit or delete it')]);
 });
 
@@ -88,6 +144,15 @@ test('a short Retry-After is waited out, and a long one is reported', async ({ b
   expect([(await buggy.run(...PR, '--post')).posted?.outcome, reviews.length]).toEqual(['posted', 1]);
 });
 
+test('a post whose connection drops halfway is finished by the next, which repeats nothing', async ({ buggy }) => {
+  const github = await startGitHub(finds(buggy, BUG));
+  github.server.intercept = ({ method }) => (method === 'POST' ? DROP : undefined);
+  expect((await buggy.run(...PR, '--post')).posted?.outcome).toBe('failed');
+  github.server.intercept = () => undefined;
+  expect((await buggy.run(...PR, '--post')).posted?.outcome).toBe('posted');
+  expect(await github.posted()).toMatchObject({ summaries: { length: 1 }, comments: { length: 1 }, replies: [] });
+});
+
 test("in an Enterprise clone, the host is the remote's and not gh's default", async ({ buggy }) => {
   const { reviews } = await startGitHub(finds(buggy, BUG));
   const hosts = 'github.com:\n    oauth_token: dummy\ngithub.localhost:\n    oauth_token: dummy\n';
@@ -97,4 +162,13 @@ test("in an Enterprise clone, the host is the remote's and not gh's default", as
   const { change } = await buggy.report(['run', ...PR, '--post'], { env: { GH_HOST: undefined, GH_TOKEN: undefined } });
   expect(change?.pull_request).toEqual({ forge: 'github', host: 'github.localhost', repo: 'o/r', number: 7 });
   expect(reviews).toHaveLength(1);
+});
+
+test("a fork's draft names the branch with its owner", async ({ box }) => {
+  box.git('remote', 'add', 'origin', 'git@github.com:me/r.git');
+  box.executable('gh', 'echo "$@" >&2; exit 1');
+  const draft = { cwd: box.repo, branch: 'topic', base: undefined, title: '', body: '' };
+  await expect(withContext({ env: box.env }, (context) => openDraft(draft, context))).rejects.toThrow(
+    '--head me:topic',
+  );
 });

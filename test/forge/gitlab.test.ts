@@ -1,3 +1,5 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect } from 'vitest';
 import { openDraft } from '../../src/forge/open.ts';
 import { withContext } from '../../src/platform/context.ts';
@@ -5,14 +7,14 @@ import { BUG, test } from '../support/fixtures.ts';
 import { buildUpToPublishing } from './support/build.ts';
 import { finds, ON_DELETED_LINE } from './support/findings.ts';
 import { GITLAB_TOKEN, startGitLab } from './support/gitlab.ts';
-import { serve } from './support/server.ts';
+import { DROP, serve } from './support/server.ts';
 
 const PR = ['--target', 'pr:7'];
 
-test("a refused thread goes in the note, a limit is waited out, and others' notes silence nothing", async ({
+test("a refused thread goes in the note, a limit is waited out, and GitLab's own notes are no records", async ({
   buggy,
 }) => {
-  const { server, notes, posted } = await startGitLab(finds(buggy, BUG, ON_DELETED_LINE));
+  const { server, notes, posted, deleteSummaries } = await startGitLab(finds(buggy, BUG, ON_DELETED_LINE));
   let limited = 0;
   server.intercept = ({ body }) => {
     if (body.includes('"old_line"')) return [400, { message: { position: ['is incomplete'] } }];
@@ -21,13 +23,40 @@ test("a refused thread goes in the note, a limit is waited out, and others' note
   await buggy.run(...PR, '--post');
   expect(await posted()).toMatchObject({ comments: [{ line: 3 }], bodies: [expect.stringContaining('dead code')] });
 
-  Object.assign(notes[0] ?? {}, { author: { id: 2 } });
-  notes.unshift(
-    ...Array.from({ length: 100 }, () => ({ id: 0, body: notes[0]?.body ?? '', author: { id: 1 }, system: true })),
-  );
+  const [thread] = notes.splice(0, 1);
+  const copies = Array.from({ length: 100 }, (_, index) => ({
+    ...thread,
+    discussion: `${index}`,
+    position: undefined,
+    system: true,
+  }));
+  notes.unshift(...(copies as typeof notes));
+  await deleteSummaries();
   await buggy.run(...PR, '--post');
-  expect(await posted()).toMatchObject({ comments: { length: 2 } });
-  expect(notes.at(-1)?.body).toContain('1 finding posted earlier still stands');
+  expect(notes.filter(({ system }) => !system).map(({ position }) => position?.new_line)).toEqual([
+    undefined,
+    3,
+    undefined,
+  ]);
+});
+
+test('a post whose connection drops after one thread is finished by the next', async ({ buggy }) => {
+  const { server, posted } = await startGitLab(finds(buggy, BUG, ON_DELETED_LINE));
+  server.intercept = ({ method, url }) =>
+    method === 'POST' && url.pathname.endsWith('/discussions') ? DROP : undefined;
+  expect((await buggy.run(...PR, '--post')).posted?.outcome).toBe('failed');
+  server.intercept = () => undefined;
+  await buggy.run(...PR, '--post');
+  expect(await posted()).toMatchObject({ summaries: { length: 1 }, comments: { length: 2 } });
+});
+
+test('a glab that would pass the token on to another host is refused before it is used', async ({ buggy }) => {
+  const { server } = await startGitLab(buggy);
+  rmSync(join(buggy.bin, 'glab'));
+  expect(await buggy.executable('glab', 'echo "Current glab version: 1.53.0"').refusal(['run', ...PR])).toMatch(
+    /glab 1.53.0 can send your token.*install 1/,
+  );
+  expect(server.requests).toEqual([]);
 });
 
 test('failures give their reason and their fix', async ({ buggy }) => {

@@ -26,7 +26,12 @@ test('actionlint accepts the workflows, their use of the action, and the steps o
   expect(await box.exec(which.sync('actionlint'), [])).toMatchObject({ stdout: '', stderr: '', exitCode: 0 });
 });
 
-test('the templates install the versions that are tested', () => {
+test('the templates install the versions that are tested', async ({ box }) => {
+  const [glab] =
+    /\d+\.\d+\.\d+/.exec(
+      (await box.exec(which.sync('glab'), ['--version'], { env: { GLAB_CHECK_UPDATE: 'false' } })).stdout,
+    ) ?? [];
+  expect(read('review-gitlab-ci.yml')).toContain(`GLAB_VERSION: ${glab}`);
   const texts = [...[...WORKFLOWS, 'review-gitlab-ci.yml'].map(read), JSON.stringify(action)].join('\n');
   const named = Array.from(texts.matchAll(/(@[\w-]+\/[\w-]+)@([\d.]+)/g), ([, name, version]) => [name, version]);
   expect(named).toHaveLength(6);
@@ -48,14 +53,24 @@ test('the action reviews, posts, writes the summary, and only then fails on a fi
 });
 
 test('in two stages, a missing report fails the gate, unless the review is advisory', async ({ buggy }) => {
-  const { page, reviews } = await startGitHub(finds(buggy));
+  const { page, comments } = await startGitHub(finds(buggy));
   prepareRunner(buggy);
-  expect([(await runAction(buggy, page, { stage: 'review', reviewers: 'codex' })).exitCode, reviews]).toEqual([0, []]);
+  expect([(await runAction(buggy, page, { stage: 'review', reviewers: 'codex' })).exitCode, comments]).toEqual([0, []]);
   expect(await runAction(buggy, page, { stage: 'publish' })).toMatchObject({ step: 'Gate', exitCode: 3 });
-  expect(reviews).toMatchObject([{ body: expect.stringContaining('no report arrived from claude') }]);
+  expect(comments).toMatchObject([{ body: expect.stringContaining('no report arrived from claude') }]);
   expect((await runAction(buggy, page, { stage: 'publish', 'fail-on': '' })).exitCode).toBe(0);
   expect((await runAction(buggy, page, { stage: 'both' })).stderr).toBe('stage takes all, review or publish');
   expect((await runAction(buggy, '')).stderr).toMatch(/no pull request/);
+});
+
+test("a failed reviewer's job fails after its upload, and running it again replaces its report", async ({ buggy }) => {
+  const { page } = await startGitHub(buggy.reviewers(['codex'], () => ({ stderr: 'Overloaded', exit: 1 })));
+  prepareRunner(buggy);
+  const review = () => runAction(buggy, page, { stage: 'review', reviewers: 'codex' });
+  expect(await review()).toMatchObject({ exitCode: 3, used: ['actions/setup-node', 'actions/upload-artifact'] });
+  finds(buggy);
+  expect((await review()).exitCode).toBe(0);
+  expect((await runAction(buggy, page, { stage: 'publish', reviewers: 'codex' })).exitCode).toBe(0);
 });
 
 test("GitLab's job posts, writes the Code Quality report, and fails on a finding", async ({ buggy }) => {

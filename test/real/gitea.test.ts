@@ -26,6 +26,45 @@ test("the user's pending review stays private, and a token without a scope is to
   expect(await listReviews()).toMatchObject([{ state: 'PENDING' }]);
 });
 
+test("a token without write:issue still keeps one summary, as a review's text", async ({ buggy }) => {
+  const forge = await openGiteaPullRequest(finds(buggy, BUG), server);
+  const env = { GITEA_TOKEN: await server.createToken('write:repository,read:user') };
+  await buggy.report(POST, { env });
+  const head = await forge.push({ 'later.py': 'x\n' });
+  expect(await buggy.report(POST, { env })).toMatchObject({ files: ['later.py'], posted: { outcome: 'posted' } });
+  expect(await forge.posted()).toMatchObject({ summaries: [expect.stringContaining(head)], comments: { length: 1 } });
+});
+
+test("in an organisation, a team's member may dismiss only if the team may write code", async ({ buggy }) => {
+  await server.api('orgs', { username: 'shop' });
+  const forge = await openGiteaPullRequest(finds(buggy, BUG), server, 'shop');
+  for (const [who, code] of [
+    ['writer', 'write'],
+    ['stranger', 'read'],
+  ]) {
+    await server.api(`repos/${forge.repo}/collaborators/${who}`, undefined, 'DELETE');
+    const team = {
+      name: code,
+      includes_all_repositories: true,
+      units_map: { 'repo.code': code, 'repo.pulls': 'read' },
+    };
+    const { id } = await server.api<{ id: number }>('orgs/shop/teams', team);
+    await server.api(`teams/${id}/members/${who}`, undefined, 'PUT');
+  }
+  const check = () => buggy.report(POST, { env: forge.loginOf('bot') });
+  const { id } = (await check()).findings[0] ?? {};
+  await forge.say('stranger', '/dismiss I say so', id);
+  await server.api(`repos/${forge.repo}/collaborators/bot`, { permission: 'admin' }, 'PUT');
+  expect((await check()).verdict).toBe('request_changes');
+  await forge.say('writer', '/dismiss It is on purpose', id);
+  expect((await check()).verdict).toBe('approve');
+  await server.api(`repos/${forge.repo}/collaborators/bot`, { permission: 'write' }, 'PUT');
+  expect(await check()).toMatchObject({
+    verdict: 'request_changes',
+    warnings: expect.arrayContaining([expect.stringContaining('only an admin')]),
+  });
+});
+
 test('--forge or the config stands in for the variable, and a renamed repository is followed', async ({ buggy }) => {
   const { host, repo } = await openGiteaPullRequest(finds(buggy, BUG), server);
   const env = { GITEA_URL: undefined, GITEA_TOKEN: undefined, FORGEJO_TOKEN: server.token };

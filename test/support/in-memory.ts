@@ -3,7 +3,7 @@
 import { createTwoFilesPatch } from 'diff';
 import type { Config } from '../../schemas/config.ts';
 import type { Outcome } from '../../schemas/report.ts';
-import { type ChangedFile, withHunks } from '../../src/change/change.ts';
+import { type Change, type ChangedFile, withHunks } from '../../src/change/change.ts';
 import { createClassifier } from '../../src/change/kinds.ts';
 import { parseHunks } from '../../src/change/parse-diff.ts';
 import { patchSource } from '../../src/change/patch.ts';
@@ -17,13 +17,14 @@ import { collectFindings } from '../../src/findings/collect.ts';
 import { openCode } from '../../src/findings/locate.ts';
 import { readSeatReply } from '../../src/findings/read-seat-reply.ts';
 import { type Memory, NO_MEMORY } from '../../src/known/memory.ts';
+import type { Basis } from '../../src/plan/basis.ts';
 import { type EarlierRounds, type Plan, planReview } from '../../src/plan/plan.ts';
 import { PLAIN_ROLE, TEAM_ROLES } from '../../src/plan/roles.ts';
 import { triage } from '../../src/plan/triage.ts';
 import { unique } from '../../src/platform/lists.ts';
 import { SILENT_LOGGER } from '../../src/platform/log.ts';
 import { buildReport } from '../../src/report/build.ts';
-import type { ReviewOutcome } from '../../src/review.ts';
+import { answeredBefore, type ReviewOutcome } from '../../src/review.ts';
 import { askWithRetry, toSeatResult } from '../../src/reviewers/attempts.ts';
 import { failedCall } from '../../src/reviewers/call.ts';
 import type { Seat, SeatRunner } from '../../src/reviewers/runner.ts';
@@ -124,16 +125,27 @@ export async function reviewInMemory(
     proving,
     memory = NO_MEMORY,
     digest = 'digest',
-  }: { paths?: string[]; proving?: Proving; memory?: Memory; digest?: string } = {},
+    change,
+    basis,
+  }: {
+    paths?: string[];
+    proving?: Proving;
+    memory?: Memory;
+    digest?: string;
+    change?: Partial<Change>;
+    basis?: Basis;
+  } = {},
 ): Promise<ReviewOutcome> {
   const runner = scriptedRunner(script);
-  const results = await runner.run(plan.seats, { read: readSeatReply });
+  const results = [...(await runner.run(plan.seats, { read: readSeatReply })), ...plan.answered.map(answeredBefore)];
   const reviewed = openCode(workspace, digest);
   const input = { plan, workspace, reviewed, results, runner, proving };
   const recognised = await recogniseFindings(collectFindings(results, reviewed), memory, input);
   const checked = await runChecks(recognised, input, SILENT_LOGGER);
   const subject = {
-    change: { target: 'branch', base: 'base', head: 'head', digest, paths },
+    change: { target: 'branch', base: 'base', head: 'head', digest, paths, ...change },
+    basis,
+    records: memory.records,
     triage: triage(workspace.files, () => []),
     authors: authorsOf(null),
   };

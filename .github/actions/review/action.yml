@@ -43,9 +43,10 @@ runs:
         [[ $PULL_REQUEST ]] || { echo "there is no pull request; run this on the event pull_request" >&2; exit 2; }
         mkdir -p "$RUNNER_TEMP/adversarial-review/reports"
 
-    - uses: actions/setup-node@v4
+    - uses: actions/setup-node@v6
       with:
         node-version: 22
+        package-manager-cache: false
 
     # npm runs outside the workspace, so that the project's .npmrc has no say in what is installed.
     - name: Install the tool
@@ -84,18 +85,32 @@ runs:
       run: |
         export GH_HOST=${GITHUB_SERVER_URL#*://}
         read -ra args <<< "${ARGS//$'\n'/ }"
-        report=$(mktemp "$RUNNER_TEMP/adversarial-review/reports/XXXXXXXX")
+        # A job that is run again has the same name, so its report replaces the one that failed.
+        report=$RUNNER_TEMP/adversarial-review/reports/$(git hash-object --stdin <<< "$GITHUB_JOB $REVIEWERS $ARGS")
         adversarial-review run --target "$PULL_REQUEST" --reviewers "$REVIEWERS" "${args[@]}" --format json --output "$report.json"
         echo "name=${report##*/}" >> "$GITHUB_OUTPUT"
 
     - if: inputs.stage == 'review'
-      uses: actions/upload-artifact@v4
+      uses: actions/upload-artifact@v6
       with:
         name: adversarial-review-${{ steps.review.outputs.name }}
         path: ${{ runner.temp }}/adversarial-review/reports/*.json
+        overwrite: true
+
+    # "Re-run failed jobs" retries only a job that has failed.
+    - name: Check that the reviewers answered
+      if: inputs.stage == 'review' && inputs.fail-on != ''
+      shell: bash
+      env:
+        NAME: ${{ steps.review.outputs.name }}
+      run: |
+        node -e '
+          const { complete, reviewers, unread_records } = require(process.argv[1]);
+          process.exitCode = !complete && (unread_records || reviewers.some((one) => one.status !== "ok")) ? 3 : 0;
+        ' "$RUNNER_TEMP/adversarial-review/reports/$NAME.json"
 
     - if: inputs.stage == 'publish'
-      uses: actions/download-artifact@v4
+      uses: actions/download-artifact@v7
       with:
         pattern: adversarial-review-*
         path: ${{ runner.temp }}/adversarial-review/reports

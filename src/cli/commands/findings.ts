@@ -3,13 +3,12 @@
 import { join } from 'node:path';
 import type { KnownFinding, Ledger } from '../../../schemas/ledger.ts';
 import { Code } from '../../findings/anchor.ts';
-import { findPullRequest, type PullRequestFlags } from '../../forge/index.ts';
-import { type LedgerFile, ledgerFile, openLedger, readAllLedgers } from '../../history/ledger-file.ts';
+import { type LedgerFile, ledgerFile, readAllLedgers } from '../../history/ledger-file.ts';
 import { howCodeMovedOn } from '../../history/moved-on.ts';
 import { readSavedReport } from '../../history/saved-reviews.ts';
 import { branchSubject, otherCodeSubject } from '../../history/subject.ts';
 import { dismiss, findKnown, reopen, unknownFinding } from '../../known/decide.ts';
-import { listKnown } from '../../known/ledger.ts';
+import { EMPTY_LEDGER, listKnown } from '../../known/ledger.ts';
 import { UsageError } from '../../platform/errors.ts';
 import { groupBy, unique } from '../../platform/lists.ts';
 import { table } from '../../platform/terminal.ts';
@@ -17,23 +16,24 @@ import { clip, oneLine, printableLine } from '../../platform/text.ts';
 import { placeOf } from '../../report/formats/wording.ts';
 import { readPlainFile } from '../../workspace/snapshot.ts';
 import type { CommandContext } from '../command.ts';
-import { openHistory } from '../saved.ts';
+import { openSubject, type SubjectFlags, withPosted } from '../open-subject.ts';
 import type { ListFlags } from '../terminal.ts';
 
-type SubjectFlags = PullRequestFlags & { repoDir?: string };
+type DecisionFlags = SubjectFlags & { share?: boolean };
 type LedgerEdit = (ledger: Ledger, chosen: KnownFinding) => KnownFinding[];
 
 /** If the branch's last review was of a patch or another commit, its findings are listed too. */
 export async function listCommand(flags: SubjectFlags & ListFlags, context: CommandContext): Promise<void> {
-  const { file, history, isPullRequest } = await openSubject(flags, context);
+  const { file, history, pullRequest } = await openSubject(flags, context);
   const { subject } = file;
-  const ledger = await file.read();
+  const { known: posted = [] } = (await pullRequest?.readRecords().catch(history.onDamage)) ?? {};
+  const ledger = withPosted(await file.read(), subject, posted);
   const latest = ledger.subjects.findLast(({ name }) => name === subject || name === otherCodeSubject(subject));
   const ofOtherCode = ledger.known.filter(
     (one) =>
       one.subject === otherCodeSubject(subject) && one.subject === latest?.name && one.confirmed.digest === latest.last,
   );
-  const repository = isPullRequest ? undefined : history.repository;
+  const repository = pullRequest ? undefined : history.repository;
   const code = repository && new Code((path) => readPlainFile(join(repository.root, path)));
   const known = [...ledger.known.filter((one) => one.subject === subject), ...ofOtherCode];
   const findings = listKnown(known, ledger, code).map(({ finding, status, reason, rounds }) => ({
@@ -61,9 +61,10 @@ export async function listCommand(flags: SubjectFlags & ListFlags, context: Comm
   if (movedOn) context.terminal.say(`the code has moved on since the latest review: ${movedOn}`);
 }
 
-export function dismissCommand(ids: string[], flags: SubjectFlags & { reason: string }, context: CommandContext) {
+export function dismissCommand(ids: string[], flags: DecisionFlags & { reason: string }, context: CommandContext) {
   const reason = flags.reason.trim();
   if (!reason) throw new UsageError('--reason is empty; say why the finding does not apply');
+  if (flags.share) return shareOnPullRequest(ids, reason, flags, context);
   // A `fix` run may have edited the code since, but whoever dismisses a finding does not want it worked on.
   const fixRuns = ({ subjects }: Ledger) =>
     subjects.map(({ name }) => name).filter((name) => name.startsWith(branchSubject('adversarial-review/')));
@@ -76,8 +77,10 @@ export function dismissCommand(ids: string[], flags: SubjectFlags & { reason: st
   );
 }
 
-export const reopenCommand = (ids: string[], flags: SubjectFlags, context: CommandContext) =>
-  changeFindings(ids, 'open', reopen, flags, context);
+export const reopenCommand = (ids: string[], flags: DecisionFlags, context: CommandContext) =>
+  flags.share
+    ? shareOnPullRequest(ids, undefined, flags, context)
+    : changeFindings(ids, 'open', reopen, flags, context);
 
 /** An id is looked for in this repository first, and then in others. Nothing changes unless all are found. */
 async function changeFindings(
@@ -88,10 +91,15 @@ async function changeFindings(
   context: CommandContext,
 ): Promise<void> {
   const { env, terminal } = context;
-  const { file, isPullRequest } = await openSubject(flags, context);
+  const { file, history, pullRequest } = await openSubject(flags, context);
+  const { known: posted = [] } = (await pullRequest?.readRecords().catch(history.onDamage)) ?? {};
   const find = (ledger: Ledger, id: string) => {
-    const found = findKnown(ledger, file.subject, id);
-    return isPullRequest && found?.subject !== file.subject ? undefined : found;
+    const found = findKnown(withPosted(ledger, file.subject, posted), file.subject, id);
+    if (found?.decision)
+      throw new UsageError(
+        `${found.decision.by} dismissed ${found.finding.id} on the pull request; to change that, pass --share`,
+      );
+    return pullRequest && found?.subject !== file.subject ? undefined : found;
   };
   const ids = given.flatMap((id) => id.split(','));
   const own = await file.read();
@@ -111,16 +119,47 @@ async function changeFindings(
         if (!chosen) throw unknownFinding(id);
         const where = holder === own ? '' : ` in ${holder.paths.at(-1)?.replace(/\/\.git$/, '')}`;
         lines.push(`${printableLine(`${chosen.finding.id} is ${status}${where}`)}.\n`);
-        return { ...ledger, known: edit(ledger, chosen) };
+        const { posted: isPosted, ...copy } = chosen;
+        const known = isPosted ? edit({ ...ledger, known: [...ledger.known, copy] }, copy) : edit(ledger, chosen);
+        return { ...ledger, known };
       }, stored),
     }));
     await terminal.print(unique(lines).join(''));
   }
 }
 
-async function openSubject({ repoDir, ...flags }: SubjectFlags, context: CommandContext) {
-  const history = await openHistory(repoDir, context);
-  const pullRequest = await findPullRequest(flags, history.folder, context);
-  const file = pullRequest ? await openLedger(context.env, { ...history, pullRequest }) : history.file;
-  return { file, history, isPullRequest: pullRequest !== undefined };
+/** With a `reason` the findings are dismissed, and without one they are reopened. */
+async function shareOnPullRequest(
+  given: string[],
+  reason: string | undefined,
+  flags: SubjectFlags,
+  context: CommandContext,
+) {
+  const { file, pullRequest } = await openSubject(flags, context);
+  if (!pullRequest) throw new UsageError('--share needs a pull request: --target pr:N');
+  const { url } = pullRequest.opened.pull;
+  const records = await pullRequest.readRecords();
+  const chosen = unique(
+    given
+      .flatMap((id) => id.split(','))
+      .map((id) => {
+        const found = findKnown({ ...EMPTY_LEDGER, known: records.known }, file.subject, id);
+        if (!found)
+          throw new UsageError(`no finding with the id "${clip(id, 40)}" is posted on ${url}; post the review first`);
+        if (found.status === 'open' || found.status === 'dismissed') return found;
+        throw new UsageError(
+          `finding ${found.finding.id} is ${found.status}, so there is nothing to dismiss or reopen`,
+        );
+      }),
+  );
+  const { shareDecision } = await import('../../post/share.ts');
+  const status = reason === undefined ? 'open' : 'dismissed';
+  const toChange = chosen.filter((one) => one.status !== status);
+  await shareDecision(toChange, reason, pullRequest.opened, records, context);
+  const ending = reason === undefined ? '' : ', where the reason is public';
+  await context.terminal.print(
+    chosen
+      .map(({ finding }) => `${printableLine(`${finding.id} is ${status} for everyone on ${url}${ending}`)}.\n`)
+      .join(''),
+  );
 }

@@ -37,23 +37,24 @@ export async function runCommand(given: RunFlags, context: CommandContext): Prom
   ]);
   const { report, diff } = await reviewWithHistory(request, tracking(request, flags), context).finally(progress.end);
   printSummary(report, flags, context.terminal);
-  await deliverReport(report, diff, flags, context);
+  const delivered = await deliverReport(report, diff, flags, context);
   pointToShow(report, flags, context.terminal);
-  return exitCodeFor(report, flags.failOn);
+  return exitCodeFor(delivered, flags.failOn);
 }
 
 /** `track` in the user's config leaves out a patch or an old commit, whose findings do not belong in the branch's ledger. */
 function tracking({ settings, change }: ReviewRequest, flags: RunFlags) {
   const hasOwnLedger = change.pullRequest !== undefined || change.target === 'branch' || change.target === 'worktree';
   const track = flags.track ?? (settings.track && hasOwnLedger);
-  if (flags.full && !track) throw new UsageError('--full only has a meaning with --track');
-  return { track, full: flags.full };
+  if (flags.full && !track && !change.pullRequest)
+    throw new UsageError('--full only has a meaning with --track or a pull request');
+  return { track, full: flags.full, ignoreRecords: flags.track === false };
 }
 
 async function printDryRun(request: ReviewRequest, flags: RunFlags, context: CommandContext): Promise<void> {
   const { dryRun, dryRunText } = await import('../../dry-run.ts');
   const { previewEarlierRounds } = await import('../../history/review-with-history.ts');
-  const earlier = await previewEarlierRounds(request, tracking(request, flags), context.env);
+  const earlier = await previewEarlierRounds(request, tracking(request, flags), context);
   const plan = await dryRun(request, earlier, context);
   const { format = 'json', output } = flags;
   await writeOutput(format === 'json' || format === 'compact' ? toJson(plan) : dryRunText(plan), output, context);

@@ -2,7 +2,6 @@
 
 import { join } from 'node:path';
 import type { Report } from '../../../schemas/report.ts';
-import type { Severity } from '../../../schemas/severity.ts';
 import { openLedger } from '../../history/ledger-file.ts';
 import { describeOtherCode, howCodeMovedOn } from '../../history/moved-on.ts';
 import { FILES, readSavedCalls, readSavedDiff, reviewsFolder, type SavedReview } from '../../history/saved-reviews.ts';
@@ -21,8 +20,6 @@ import { findSavedReview, type History, openHistory, readReport } from '../saved
 type SavedFlags = ReportFlags & {
   repoDir?: string;
   dryRun?: boolean;
-  only?: string[];
-  minSeverity?: Severity;
   open?: boolean;
 };
 
@@ -105,32 +102,25 @@ async function withStoredDismissals(
 
 /** The exit code is about all the findings that count, whichever of them the user chose to see. */
 async function deliverSaved(
-  report: Report,
+  given: Report,
   review: SavedReview | undefined,
   history: History,
   flags: SavedFlags,
   context: CommandContext,
 ): Promise<number> {
-  const pullRequest = report.change?.pull_request;
   if (flags.output !== undefined) await checkOutputFile(flags.output, context);
-  if (flags.post && !pullRequest) throw new UsageError('--post needs a report from `run --target pr:N`');
   if (flags.dryRun && !flags.post) throw new UsageError('here, --dry-run only has a meaning with --post');
-
-  const chosen = chooseFindings(report, flags.only, flags.minSeverity);
-  if (flags.dryRun) {
-    const { previewPost } = await import('../post.ts');
-    await writeOutput(await previewPost(chosen, flags, context), flags.output, context);
-  } else {
-    const diff = review && flags.format === 'html' ? await readSavedDiff(review).catch(history.onDamage) : undefined;
-    await deliverReport(
-      chosen,
-      diff ?? undefined,
-      flags,
-      context,
-      flags.open ? (page) => openInBrowser(page, review, context) : undefined,
-    );
+  const post = flags.post ? await import('../post.ts') : undefined;
+  const report = (await post?.asPullRequestReport(given, flags, context)) ?? given;
+  if (post && flags.dryRun) {
+    const only = flags.only && chooseFindings(report, flags.only).findings.map(({ id }) => id);
+    const preview = await post.previewPost(report, { ...flags, only }, context);
+    await writeOutput(preview.text, flags.output, context);
+    return exitCodeFor(preview.report, flags.failOn);
   }
-  return exitCodeFor(report, flags.failOn);
+  const diff = review && flags.format === 'html' ? await readSavedDiff(review).catch(history.onDamage) : undefined;
+  const write = flags.open ? (page: string) => openInBrowser(page, review, context) : undefined;
+  return exitCodeFor(await deliverReport(report, diff ?? undefined, flags, context, write), flags.failOn);
 }
 
 /** The page of a saved review is removed together with it. */

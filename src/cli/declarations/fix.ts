@@ -57,12 +57,16 @@ export function addFindingsCommands(findings: Command, load: Load): void {
   const dismiss = findings
     .command('dismiss <ids...>')
     .description('set findings aside while their code lasts')
-    .requiredOption('--reason <text>', 'required, and private: never posted, or sent to a model');
+    .requiredOption('--reason <text>', 'required; never sent to a model, and private without --share')
+    .option('--share', 'dismiss it on the pull request, for everyone, with the reason in public');
   withFlags(dismiss, ledgerFlags()).action((ids, flags) =>
     load(modules.findings, ({ dismissCommand }, context) => dismissCommand(ids, flags, context)),
   );
   withFlags(
-    findings.command('reopen <ids...>').description('make dismissed findings count again'),
+    findings
+      .command('reopen <ids...>')
+      .description('make dismissed findings count again')
+      .option('--share', 'reopen it on the pull request, for everyone'),
     ledgerFlags(),
   ).action((ids, flags) => load(modules.findings, ({ reopenCommand }, context) => reopenCommand(ids, flags, context)));
 }

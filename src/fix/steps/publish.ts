@@ -5,8 +5,8 @@ import { deadline, MINUTE } from '../../platform/deadline.ts';
 import { runTool } from '../../platform/run-tool.ts';
 import { maskSecrets } from '../../platform/secrets.ts';
 import { clip, firstLine, oneLine } from '../../platform/text.ts';
+import { disarm } from '../../post/disarm.ts';
 import { fenced } from '../../report/formats/markdown.ts';
-import { disarm } from '../../report/post/disarm.ts';
 import { Pause, type Step } from '../step.ts';
 
 export const publish: Step = async (run, _repository, given) => {

@@ -5,8 +5,8 @@ import { UsageError } from '../../platform/errors.ts';
 import { commitId } from '../api.ts';
 import type { Forge } from '../forge.ts';
 import { gitLogin } from '../git-login.ts';
+import { conversationOn, personSchema } from './conversation.ts';
 import { giteaApi, loginHintFor, tokenIn } from './http.ts';
-import { postReview, readOwnPosts } from './reviews.ts';
 import { splitDiff } from './split-diff.ts';
 
 const repoSchema = z.object({ full_name: z.string(), default_branch: z.string() });
@@ -16,10 +16,13 @@ const pullSchema = linkSchema.extend({
   body: z.string().nullish(),
   merge_base: z.string(),
   head: z.object({ sha: commitId }),
-  base: z.object({ repo: repoSchema }),
+  user: personSchema,
+  comments: z.int().optional(),
+  base: z.object({ ref: z.string().optional(), repo: repoSchema }),
 });
 const openPullSchema = linkSchema.extend({
-  head: z.object({ ref: z.string(), repo_id: z.int() }),
+  number: z.int(),
+  head: z.object({ sha: z.string(), ref: z.string(), repo_id: z.int() }),
   base: z.object({ repo_id: z.int() }),
 });
 
@@ -29,13 +32,22 @@ const CREDENTIAL_HELPER = 'f() { echo username=token; echo "password=$GITEA_TOKE
 export const gitea: Forge = {
   limits: { bodyLength: 60_000, inlineComments: 50 },
 
+  async findByHead(project, head, context) {
+    const open = await giteaApi(project, context).list(
+      `repos/${project.repo}/pulls?state=open`,
+      openPullSchema,
+      'list the pull requests',
+    );
+    return open.find((pull) => pull.head.sha === head)?.number;
+  },
+
   async readPullRequest(project, number, context) {
     const api = giteaApi(project, context);
     const token = tokenIn(context.env);
     const pull = await api.get(`repos/${project.repo}/pulls/${number}`, pullSchema, `read pull request ${number}`);
     const repo = pull.base.repo.full_name;
     const head = pull.head.sha;
-    const target = { api, path: `repos/${repo}/pulls/${number}`, number, head };
+    const target = { api, repo, path: `repos/${repo}/pulls/${number}`, number, head, commentCount: pull.comments };
     // Gitea's own `clone_url` comes from its settings, and behind a proxy it may not be the address that reaches it.
     const cloneUrl = `${project.siteUrl}/${repo}.git`;
     return {
@@ -44,6 +56,8 @@ export const gitea: Forge = {
       title: pull.title ?? '',
       body: pull.body ?? '',
       head,
+      author: pull.user,
+      branches: { base: pull.base.ref, trunk: pull.base.repo.default_branch },
       remote: {
         url: cloneUrl,
         headRef: `refs/pull/${number}/head`,
@@ -60,11 +74,7 @@ export const gitea: Forge = {
         return (await api.get(path, z.object({ total_commits: z.int() }), 'compare two commits')).total_commits === 0;
       },
       readDiff: async () => splitDiff(await api.text(`${target.path}.diff`, `read the diff of pull request ${number}`)),
-      async readOwnPosts() {
-        if (token) return readOwnPosts(target);
-        throw new UsageError(`no token is set for ${project.host}; ${loginHintFor(project)}`);
-      },
-      postReview: (review) => postReview(target, review),
+      ...conversationOn(target, token ? undefined : `no token is set for ${project.host}; ${loginHintFor(project)}`),
     };
   },
 

@@ -20,7 +20,7 @@ export function tokenIn(env: Env): string | undefined {
 }
 
 export const loginHintFor = ({ siteUrl }: Project) =>
-  `set GITEA_URL=${siteUrl} and a GITEA_TOKEN with the scopes write:repository and read:user (or FORGEJO_URL and FORGEJO_TOKEN)`;
+  `set GITEA_URL=${siteUrl} and a GITEA_TOKEN with the scopes write:repository, write:issue and read:user (or FORGEJO_URL and FORGEJO_TOKEN)`;
 
 export const giteaApi = (project: Project, context: Context): Api =>
   createApi(
@@ -38,7 +38,7 @@ async function send({ siteUrl }: Project, request: ApiRequest, context: Context)
     const { location } = response.headers;
     if (response.status < 300 || response.status >= 400 || !location) return response;
     const next = URL.canParse(location, url.href) ? new URL(location, url) : undefined;
-    if (next?.origin !== url.origin || request.body || redirects === MAX_REDIRECTS) {
+    if (next?.origin !== url.origin || request.method !== 'GET' || redirects === MAX_REDIRECTS) {
       throw new UsageError(
         `cannot ${request.action}: ${url.origin} redirects to ${next?.origin ?? 'no valid address'}, which was not followed; set GITEA_URL to the site's own address`,
       );
@@ -47,9 +47,12 @@ async function send({ siteUrl }: Project, request: ApiRequest, context: Context)
   }
 }
 
-async function fetchOnce(url: URL, { action, body }: ApiRequest, { env, signal, log }: Context): Promise<ApiResponse> {
+async function fetchOnce(
+  url: URL,
+  { method, action, body }: ApiRequest,
+  { env, signal, log }: Context,
+): Promise<ApiResponse> {
   const token = tokenIn(env);
-  const method = body ? 'POST' : 'GET';
   const headers = { 'content-type': 'application/json', ...(token && { authorization: `token ${token}` }) };
   try {
     const response = await fetch(url, {

@@ -6,8 +6,8 @@ import { commitId } from '../api.ts';
 import { cliError } from '../cli-transport.ts';
 import type { Forge } from '../forge.ts';
 import { gitLogin } from '../git-login.ts';
+import { conversationOn, personSchema } from './conversation.ts';
 import { gh, githubApi, loggedInHosts, loginHintFor } from './gh.ts';
-import { postReview, readOwnPosts } from './reviews.ts';
 
 const pullSchema = z.object({
   html_url: z.string().optional(),
@@ -15,7 +15,12 @@ const pullSchema = z.object({
   body: z.string().nullish(),
   commits: z.int().optional(),
   head: z.object({ sha: commitId }),
-  base: z.object({ sha: commitId, repo: z.object({ full_name: z.string(), clone_url: z.string() }) }),
+  user: personSchema,
+  base: z.object({
+    sha: commitId,
+    ref: z.string().optional(),
+    repo: z.object({ full_name: z.string(), clone_url: z.string(), default_branch: z.string().optional() }),
+  }),
 });
 const comparisonSchema = z.object({ merge_base_commit: z.object({ sha: commitId }) });
 const fileSchema = z.object({
@@ -38,13 +43,23 @@ export const github: Forge = {
 
   hasStoredLogin: async (host, { env }) => (await loggedInHosts(env)).includes(host),
 
+  async findByHead({ host, repo }, head, context) {
+    const schema = z.object({ number: z.int(), head: z.object({ sha: z.string() }) });
+    const open = await githubApi(host, context).list(
+      `repos/${repo}/pulls?state=open`,
+      schema,
+      'list the pull requests',
+    );
+    return open.find((pull) => pull.head.sha === head)?.number;
+  },
+
   async readPullRequest({ host, siteUrl, repo: givenRepo }, number, context) {
     const api = githubApi(host, context);
     const pull = await api.get(`repos/${givenRepo}/pulls/${number}`, pullSchema, `read pull request ${number}`);
     const { full_name: repo, clone_url: cloneUrl } = pull.base.repo;
     const head = pull.head.sha;
     const url = pull.html_url ?? `${siteUrl}/${repo}/pull/${number}`;
-    const target = { api, path: `repos/${repo}/pulls/${number}`, number, head, url };
+    const target = { api, repo, path: `repos/${repo}/pulls/${number}`, number, head, url };
     const mergeBaseWith = async (commit: string) => {
       const path = `repos/${repo}/compare/${commit}...${head}?per_page=1`;
       return (await api.get(path, comparisonSchema, 'find the merge base')).merge_base_commit.sha;
@@ -55,6 +70,8 @@ export const github: Forge = {
       title: pull.title ?? '',
       body: pull.body ?? '',
       head,
+      author: pull.user,
+      branches: { base: pull.base.ref, trunk: pull.base.repo.default_branch },
       commitCount: pull.commits,
       remote: {
         url: cloneUrl,
@@ -73,14 +90,15 @@ export const github: Forge = {
           patch: file.patch ?? '',
         }));
       },
-      readOwnPosts: () => readOwnPosts(target),
-      postReview: (review) => postReview(target, review),
+      ...conversationOn(target),
     };
   },
 
   // `gh pr create` finds the repository itself, so that a fork's draft is opened in its parent.
-  async openDraft({ host }, { cwd, branch, base, title, body }, context) {
-    const args = ['--draft', '--head', branch, ...optionalFlag('--base', base), `--title=${title}`, '--body-file', '-'];
+  async openDraft({ host, repo }, { cwd, branch, base, title, body }, context) {
+    // Without its owner, the branch would be looked for in the parent.
+    const head = repo ? `${repo.split('/')[0]}:${branch}` : branch;
+    const args = ['--draft', '--head', head, ...optionalFlag('--base', base), `--title=${title}`, '--body-file', '-'];
     const result = await gh(host, context, cwd)(['pr', 'create', ...args], body);
     if (result.exit !== 0 && !result.stderr.includes('already exists')) {
       throw cliError('open the pull request', result, loginHintFor(host));

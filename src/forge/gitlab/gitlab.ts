@@ -5,8 +5,8 @@ import { UsageError } from '../../platform/errors.ts';
 import { type Api, commitId } from '../api.ts';
 import type { Forge, ForgeFileDiff } from '../forge.ts';
 import { gitLogin } from '../git-login.ts';
+import { conversationOn, personSchema } from './conversation.ts';
 import { gitlabApi, glabEnv, hasStoredLogin } from './glab.ts';
-import { postReview, readOwnPosts } from './notes.ts';
 
 const projectSchema = z.object({
   path_with_namespace: z.string(),
@@ -17,6 +17,8 @@ const linkSchema = z.object({ web_url: z.string() });
 const mergeRequestSchema = linkSchema.extend({
   title: z.string().nullish(),
   description: z.string().nullish(),
+  author: personSchema,
+  target_branch: z.string().nullish(),
   diff_refs: z.object({ base_sha: commitId, start_sha: commitId, head_sha: commitId }).nullish().catch(undefined),
 });
 const versionSchema = z.object({ id: z.int(), head_commit_sha: z.string() });
@@ -39,22 +41,38 @@ export const gitlab: Forge = {
 
   hasStoredLogin,
 
+  // GitLab takes a line that starts with /reopen for its own quick action, and removes it.
+  reopenCommand: '`/reopen`',
+
+  async findByHead(project, head, context) {
+    const [api, schema] = [await gitlabApi(project, context), z.object({ iid: z.int(), sha: z.string().nullish() })];
+    const open = await api.list(
+      `${projectPath(project.repo)}/merge_requests?state=opened`,
+      schema,
+      'list the merge requests',
+    );
+    return open.find(({ sha }) => sha === head)?.iid;
+  },
+
   async readPullRequest(project, number, context) {
-    const api = gitlabApi(project, context);
+    const api = await gitlabApi(project, context);
     const action = `read merge request ${number}`;
     const found = await api.get(projectPath(project.repo), projectSchema, action);
     const { path_with_namespace: repo, http_url_to_repo: cloneUrl } = found;
     const path = `${projectPath(repo)}/merge_requests/${number}`;
-    const { web_url: url, title, description, diff_refs: commits } = await api.get(path, mergeRequestSchema, action);
+    const request = await api.get(path, mergeRequestSchema, action);
+    const { web_url: url, title, description, diff_refs: commits } = request;
     if (!commits) throw new UsageError(`GitLab has no diff of merge request ${number} yet; run again in a moment`);
     const head = commits.head_sha;
-    const target = { api, path, number, commits, url };
+    const target = { api, project: projectPath(repo), path, number, commits, url };
     return {
       repo,
       url,
       title: title ?? '',
       body: description ?? '',
       head,
+      author: request.author,
+      branches: { base: request.target_branch, trunk: found.default_branch },
       remote: {
         url: cloneUrl,
         headRef: `refs/merge-requests/${number}/head`,
@@ -67,13 +85,12 @@ export const gitlab: Forge = {
         return (await api.get(query, z.object({ id: commitId }), 'find the merge base')).id === commit;
       },
       readDiff: () => readDiff(api, path, head, `read the diff of merge request ${number}`),
-      readOwnPosts: () => readOwnPosts(target),
-      postReview: (review) => postReview(target, review),
+      ...conversationOn(target),
     };
   },
 
   async openDraft(project, { branch, base, title, body }, context) {
-    const api = gitlabApi(project, context);
+    const api = await gitlabApi(project, context);
     const action = 'open the merge request';
     const found = await api.get(projectPath(project.repo), projectSchema, action);
     const path = `${projectPath(found.path_with_namespace)}/merge_requests`;

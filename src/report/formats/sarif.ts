@@ -3,7 +3,8 @@
 import type { Fix, Log, Notification, Result } from 'sarif';
 import manifest from '../../../package.json' with { type: 'json' };
 import type { Finding, Report, Suggestion } from '../../../schemas/report.ts';
-import { fingerprintOf } from '../../findings/recognise.ts';
+import { hashOfLine } from '../../findings/anchor.ts';
+import { offendingCode } from '../../findings/to-finding.ts';
 import { digest } from '../../platform/digest.ts';
 import { staysInTree } from '../../platform/files.ts';
 import { toJson } from '../../platform/terminal.ts';
@@ -67,8 +68,9 @@ function sarifLog(report: Report): Log {
  */
 export function alertKeys(findings: Finding[]): string[] {
   const counts = new Map<string, number>();
-  return findings.map(fingerprintOf).map(({ file, code, id }) => {
-    const hash = digest([file, code || id]);
+  return findings.map((finding) => {
+    const code = offendingCode(finding);
+    const hash = digest([finding.file, code.trim() ? hashOfLine(code) : finding.id]);
     const count = (counts.get(hash) ?? 0) + 1;
     counts.set(hash, count);
     return `${hash}:${count}`;

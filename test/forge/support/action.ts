@@ -23,7 +23,7 @@ export const action = parse(readFileSync(join(ACTION_FOLDER, 'action.yml'), 'utf
 export function prepareRunner(box: TestBox): string {
   const log = join(box.root, 'installed.log');
   for (const tool of ['bash', 'mkdir', 'mktemp']) symlinkSync(which.sync(tool), join(box.bin, tool));
-  for (const tool of ['npm', 'sudo', 'apt-get']) box.executable(tool, `echo "${tool} $*" >> '${log}'`);
+  for (const tool of ['npm', 'sudo', 'curl', 'dpkg']) box.executable(tool, `echo "${tool} $*" >> '${log}'`);
   box.installCli();
   return log;
 }
@@ -62,6 +62,7 @@ export async function runAction(box: TestBox, pullRequest: string, given: Record
       GH_HOST: undefined,
       GH_TOKEN: undefined,
       GITHUB_SERVER_URL: 'http://github.localhost',
+      GITHUB_JOB: 'review',
       GITHUB_ACTION_PATH: ACTION_FOLDER,
       GITHUB_OUTPUT: outputFile,
       GITHUB_STEP_SUMMARY: summaryFile,

@@ -9,12 +9,13 @@ import type { Program, ProgramCall } from '../../support/relay.ts';
 export const gh: Program = (call) => {
   const { GH_HOST, GH_TOKEN, HOME, HTTP_PROXY = '' } = call.env;
   if (GH_HOST !== 'github.localhost' || !(GH_TOKEN || existsSync(`${HOME}/.config/gh/hosts.yml`))) return { exit: 4 };
-  return apiCommand(call, HTTP_PROXY, `http://api.${GH_HOST}/`, {});
+  return apiCommand(call, HTTP_PROXY, `http://api.${GH_HOST}/`, { authorization: `token ${GH_TOKEN ?? 'dummy'}` });
 };
 
 /** It knows only the token in GITLAB_TOKEN. */
 export const glab: Program = (call) => {
   const { GITLAB_HOST, GITLAB_TOKEN = '' } = call.env;
+  if (call.args[0] === '--version') return { stdout: 'glab 1.91.0 (0000000)\n' };
   if (call.args[0] === 'config') return { stdout: `${GITLAB_TOKEN}\n` };
   if (!GITLAB_TOKEN) return { stderr: 'Unauthenticated.\n', exit: 1 };
   if (call.args[0] === 'auth') return { stdout: `username=\npassword=${GITLAB_TOKEN}\n` };

@@ -9,7 +9,7 @@ import { execa } from 'execa';
 import { vi } from 'vitest';
 import which from 'which';
 import type { TestBox } from '../../support/box.ts';
-import { pushToFeature } from './server.ts';
+import { type Account, isSummary, pushToFeature, pushToMain } from './server.ts';
 
 export type GiteaServer = Awaited<ReturnType<typeof startGiteaServer>>;
 
@@ -51,23 +51,33 @@ ENABLED=false
   const run = (line: string) => gitea(program, ['-c', config, ...line.split(' ')]);
 
   await run('migrate');
-  await run(
-    'admin user create --username tester --random-password --email tester@example.com --must-change-password=false',
-  );
-  const createToken = async (scopes: string) =>
-    (await run(`admin user generate-access-token -u tester -t ${scopes} --scopes ${scopes} --raw`)).stdout.trim();
-  const [fullToken, token] = [await createToken('all'), await createToken('write:repository,read:user')];
+  const createToken = async (scopes: string, name = 'tester') =>
+    (await run(`admin user generate-access-token -u ${name} -t ${scopes} --scopes ${scopes} --raw`)).stdout.trim();
+  async function createUser(name: string): Promise<string> {
+    await run(
+      `admin user create --username ${name} --random-password --email ${name}@example.com --must-change-password=false`,
+    );
+    return createToken('write:repository,write:issue,read:user', name);
+  }
+  const token = await createUser('tester');
+  const tokens = {
+    me: token,
+    bot: await createUser('bot'),
+    writer: await createUser('writer'),
+    stranger: await createUser('stranger'),
+  };
+  const fullToken = await createToken('all');
   const web = gitea(program, ['-c', config, 'web'], { stdio: 'ignore', reject: false });
 
-  async function api<T>(path: string, body?: object, method = body ? 'POST' : 'GET'): Promise<T> {
-    const headers = { authorization: `token ${fullToken}`, 'content-type': 'application/json' };
+  async function api<T>(path: string, body?: object, method = body ? 'POST' : 'GET', as = fullToken): Promise<T> {
+    const headers = { authorization: `token ${as}`, 'content-type': 'application/json' };
     const response = await fetch(`${url}/api/v1/${path}`, {
       method,
       headers,
       ...(body && { body: JSON.stringify(body) }),
     });
     if (!response.ok) throw new Error(`${path}: ${response.status} ${await response.text()}`);
-    return (await response.json()) as T;
+    return JSON.parse((await response.text()) || 'null') as T;
   }
   const stop = async () => {
     web.kill();
@@ -80,7 +90,7 @@ ENABLED=false
       await stop();
       throw error;
     });
-  return { url, token, createToken, api, stop };
+  return { url, token, tokens, createToken, api, stop };
 }
 
 async function freePort(): Promise<number> {
@@ -92,10 +102,12 @@ async function freePort(): Promise<number> {
 }
 
 /** Makes an empty private repository, which is the box's `origin`. */
-export async function createGiteaRepo(box: TestBox, { url, token, api }: GiteaServer) {
+export async function createGiteaRepo(box: TestBox, { url, token, api }: GiteaServer, organisation?: string) {
   const name = `r${randomBytes(4).toString('hex')}`;
-  await api('user/repos', { name, private: true });
-  const repo = `tester/${name}`;
+  await api(organisation ? `orgs/${organisation}/repos` : 'user/repos', { name, private: true });
+  const repo = `${organisation ?? 'tester'}/${name}`;
+  for (const [who, permission] of Object.entries({ bot: 'write', writer: 'write', stranger: 'read' }))
+    await api(`repos/${repo}/collaborators/${who}`, { permission }, 'PUT');
   const pushUrl = `${url.replace('//', `//tester:${token}@`)}/${repo}.git`;
   box.git('remote', 'add', 'origin', `${url}/${repo}.git`);
   box.git('remote', 'set-url', '--push', 'origin', pushUrl);
@@ -104,12 +116,12 @@ export async function createGiteaRepo(box: TestBox, { url, token, api }: GiteaSe
 }
 
 type Review = { id: number; body: string; state: string };
-type Comment = { path: string; position: number; original_position: number; body: string };
+type Comment = { id: number; path: string; position: number; original_position: number; body: string };
 
 /** Opens the box's branch `feature` as a pull request. The checkout is left on main. */
-export async function openGiteaPullRequest(box: TestBox, server: GiteaServer) {
-  const { api, url } = server;
-  const repo = await createGiteaRepo(box, server);
+export async function openGiteaPullRequest(box: TestBox, server: GiteaServer, organisation?: string) {
+  const { api, url, tokens } = server;
+  const repo = await createGiteaRepo(box, server, organisation);
   box.git('checkout', '-q', 'main');
   box.commit({ 'moved-on.txt': 'x\n' });
   box.git('push', '-q', 'origin', 'main', 'feature');
@@ -121,6 +133,10 @@ export async function openGiteaPullRequest(box: TestBox, server: GiteaServer) {
     const reviews = await api<Review[]>(`${path}/reviews?page=${page}`);
     return reviews.length > 0 ? [...reviews, ...(await listReviews(page + 1))] : [];
   }
+  const listInline = async () =>
+    (await Promise.all((await listReviews()).map(({ id }) => api<Comment[]>(`${path}/reviews/${id}/comments`)))).flat();
+  const listComments = () => api<Comment[]>(`repos/${repo}/issues/1/comments`);
+  const startsThread = ({ body }: Comment) => body.startsWith('###');
   return {
     number: 1,
     repo,
@@ -134,15 +150,35 @@ export async function openGiteaPullRequest(box: TestBox, server: GiteaServer) {
       await vi.waitUntil(() => box.git('ls-remote', pushUrl, 'refs/pull/1/head').startsWith(head), PATIENCE);
       return head;
     },
+    pushToTrunk: async (files: Record<string, string>) => pushToMain(box, files, 'origin'),
     async posted() {
-      const reviews = await listReviews();
-      const comments = await Promise.all(reviews.map(({ id }) => api<Comment[]>(`${path}/reviews/${id}/comments`)));
+      const inline = await listInline();
+      const outside = [...(await listReviews()), ...(await listComments())]
+        .map(({ body }) => body)
+        .filter((body) => body.includes('<!--'));
       return {
-        bodies: reviews.map(({ body }) => body),
-        comments: comments
-          .flat()
+        summaries: outside.filter(isSummary),
+        bodies: outside.filter((body) => !isSummary(body)),
+        comments: inline
+          .filter(startsThread)
           .map((one) => ({ path: one.path, line: one.position || -one.original_position, body: one.body })),
+        replies: inline.filter((one) => !startsThread(one)).map(({ body }) => body),
       };
+    },
+    loginOf: (who: Account) => ({ GITEA_TOKEN: tokens[who] }),
+    async say(who: Account, body: string, inThread?: string) {
+      const start = (await listInline()).findLast(
+        (one) => inThread !== undefined && startsThread(one) && one.body.includes(inThread),
+      );
+      if (!start) return api(`repos/${repo}/issues/1/comments`, { body }, 'POST', tokens[who]);
+      const comments = [
+        { path: start.path, new_position: start.position, old_position: start.original_position, body },
+      ];
+      return api(`${path}/reviews`, { event: 'COMMENT', comments }, 'POST', tokens[who]);
+    },
+    async deleteSummaries() {
+      for (const { id, body } of await listComments())
+        if (isSummary(body)) await api(`repos/${repo}/issues/comments/${id}`, undefined, 'DELETE');
     },
   };
 }

@@ -4,11 +4,15 @@ import { createServer, type IncomingHttpHeaders } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { buffer } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
+import { readMarker } from '../../../src/post/marker.ts';
 import type { TestBox } from '../../support/box.ts';
 
 export type Request = { method: string; url: URL; headers: IncomingHttpHeaders; body: Buffer };
 /** A text or a buffer is sent as it is, and any other value as JSON. */
 export type Answer = [status: number, value: unknown, headers?: Record<string, string>];
+
+/** As an answer, this carries the request out and then closes the connection without a word. */
+export const DROP: Answer = [0, ''];
 
 /** `intercept` answers a request in place of `answer`, if it returns anything. */
 export async function serve(answer: (request: Request) => Answer) {
@@ -19,7 +23,9 @@ export async function serve(answer: (request: Request) => Answer) {
       const { method = '', url = '', headers } = incoming;
       const request = { method, url: new URL(url, state.url), headers, body };
       requests.push(request);
-      const [status, value, extra] = state.intercept(request) ?? answer(request);
+      const intercepted = state.intercept(request);
+      const [status, value, extra] = intercepted && intercepted !== DROP ? intercepted : answer(request);
+      if (intercepted === DROP) return void response.destroy();
       const isRaw = typeof value === 'string' || Buffer.isBuffer(value);
       response.writeHead(status, { 'content-type': isRaw ? 'text/plain' : 'application/json', ...extra });
       response.end(isRaw ? value : JSON.stringify(value));
@@ -70,9 +76,35 @@ export type TestForge = {
   page: string;
   /** Commits these files to the pull request. */
   push(files: Record<string, string | null>): Promise<string>;
-  /** The bodies of the posted reviews, and the inline comments. A deleted line has a negative number. */
-  posted(): Promise<{ bodies: string[]; comments: { path: string; line: number; body: string }[] }>;
+  pushToTrunk(files: Record<string, string>): Promise<unknown>;
+  posted(): Promise<Posted>;
+  /** The variables with which a command runs as that account. */
+  loginOf(who: Account): Record<string, string>;
+  /** Replies as a person would: in the thread whose first comment has `inThread` in it, or else outside any. */
+  say(who: Account, body: string, inThread?: string): Promise<unknown>;
+  deleteSummaries(): Promise<unknown>;
 };
+
+/** `me` is the default, and opened the pull request. It and `writer` have write access, and `bot` is the CI's account. */
+export type Account = 'me' | 'bot' | 'writer' | 'stranger';
+
+/** `bodies` are the texts that came with reviews, and `comments` the first of each thread. A deleted line has a negative number. */
+export type Posted = {
+  summaries: string[];
+  bodies: string[];
+  comments: { path: string; line: number; body: string }[];
+  replies: string[];
+};
+
+export function isSummary(body: string): boolean {
+  const marker = readMarker(body);
+  return typeof marker === 'object' && marker.version === 2 && marker.summary !== undefined;
+}
+
+let lastTime = Date.UTC(2026, 0);
+
+/** Each call is a second later than the one before. */
+export const nextTime = () => new Date((lastTime += 1000)).toISOString();
 
 /** Commits on `feature`, pushes that to `ref` of `remote`, and goes back to main. */
 export function pushToFeature(box: TestBox, files: Record<string, string | null>, remote: string, ref: string): string {
@@ -81,4 +113,9 @@ export function pushToFeature(box: TestBox, files: Record<string, string | null>
   box.git('push', '-q', '--force', remote, `HEAD:${ref}`);
   box.git('checkout', '-q', 'main');
   return head;
+}
+
+export function pushToMain(box: TestBox, files: Record<string, string>, remote: string): void {
+  box.commit(files);
+  box.git('push', '-q', remote, 'main');
 }

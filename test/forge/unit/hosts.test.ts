@@ -1,12 +1,8 @@
 // Which host and repository a command means, and which host gets a token.
 import { expect } from 'vitest';
 import { mergeSettings } from '../../../src/config/settings.ts';
-import {
-  findPullRequest,
-  isPullRequestTarget,
-  type PullRequestFlags,
-  pullRequestName,
-} from '../../../src/forge/index.ts';
+import { isPullRequestTarget, type PullRequestFlags, pullRequestName } from '../../../src/forge/index.ts';
+import { openTarget } from '../../../src/forge/open.ts';
 import { withContext } from '../../../src/platform/context.ts';
 import { neededVariables } from '../../../src/reviewers/needed-variables.ts';
 import type { TestBox } from '../../support/box.ts';
@@ -19,12 +15,15 @@ type Case = PullRequestFlags & { remotes?: Record<string, string>; env?: Record<
 /** The error of looking the pull request up. Here gh and glab fail by printing their host, path and token. */
 function lookUp(box: TestBox, { remotes = {}, env, config, ...flags }: Case) {
   box.executable('gh', 'echo "gh $GH_HOST $3 [$GH_ENTERPRISE_TOKEN]" >&2; exit 1');
-  box.executable('glab', 'test $1 = config || echo "glab $GITLAB_HOST $3 [$GITLAB_TOKEN]" >&2; exit 1');
+  box.executable(
+    'glab',
+    'test $1 = config || test $1 = --version || echo "glab $GITLAB_HOST $3 [$GITLAB_TOKEN]" >&2; exit 1',
+  );
   box.executable('ssh', 'test $2 = work && echo hostname github.com');
   if (config) box.userConfig(config);
   for (const [name, url] of Object.entries(remotes)) box.git('remote', 'add', name, url);
   return withContext({ env: { ...box.env, ...env } }, (context) =>
-    findPullRequest({ target: 'pr:7', ...flags }, box.repo, context),
+    openTarget({ target: 'pr:7', ...flags }, box.repo, context),
   ).then(String, String);
 }
 

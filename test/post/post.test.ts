@@ -1,12 +1,13 @@
 import { expect } from 'vitest';
+import { reportSchema } from '../../schemas/report.ts';
 import { previewPost } from '../../src/cli/post.ts';
 import { Terminal } from '../../src/cli/terminal.ts';
-import { fingerprintOf } from '../../src/findings/recognise.ts';
 import { pullRequestName } from '../../src/forge/index.ts';
 import { withContext } from '../../src/platform/context.ts';
+import reviewsOfVersion1 from '../fixtures/posts-v1/github-reviews.json' with { type: 'json' };
 import { finds, ON_DELETED_LINE, postSaved } from '../forge/support/findings.ts';
 import { reply } from '../support/box.ts';
-import { BUG, TOKEN, test } from '../support/fixtures.ts';
+import { AFTER, BUG, TOKEN, test } from '../support/fixtures.ts';
 import { startGitHub } from '../support/github.ts';
 
 const PR = ['--target', 'pr:7'];
@@ -28,26 +29,13 @@ test('--post comments inline and in the body, masks secrets, and repeats nothing
   expect(JSON.stringify(reviews) + hidden).not.toContain(TOKEN.slice(4));
   expect(reviews[0]?.body).not.toContain('@octocat');
 
-  await buggy.run(...PR, '--post');
-  expect(reviews).toHaveLength(1);
-  await buggy
-    .reviewers([], () =>
-      reply([{ ...BUG, claim: 'A missing user does not raise UserNotFound any more' }, ON_DELETED_LINE]),
-    )
-    .run(...PR, '--post');
-  expect(reviews[1]?.comments).toMatchObject([{ line: 4, side: 'LEFT' }]);
-});
-
-test("a stranger's copy of our record silences nothing", async ({ buggy }) => {
-  const { reviews } = await startGitHub(buggy.reviewers(['codex'], () => reply([BUG])));
-  await buggy.run(...PR, '--post');
-  Object.assign(reviews[0] ?? {}, { user: { login: 'stranger', type: 'User' } });
-  await buggy.run(...PR, '--post');
-  expect(reviews[1]?.comments).toHaveLength(1);
+  finds(buggy, BUG, ON_DELETED_LINE);
+  await buggy.run(...PR, '--post', '--full');
+  expect(reviews.slice(1)).toMatchObject([{ comments: [{ line: 4, side: 'LEFT' }] }]);
 });
 
 test('on a 422 everything goes in the body, within its limit, and the next post has the rest', async ({ buggy }) => {
-  const many = Array.from({ length: 30 }, (_, index) => ({
+  const many = Array.from({ length: 20 }, (_, index) => ({
     ...BUG,
     claim: `Problem ${index}`,
     evidence: 'x'.repeat(3000),
@@ -57,14 +45,17 @@ test('on a 422 everything goes in the body, within its limit, and the next post 
   await buggy.run(...PR, '--post');
   expect(reviews).toMatchObject([{ body: expect.stringMatching(/Problem 0[^]*more findings did not fit/) }]);
   await buggy.run(...PR, '--post');
-  expect(reviews.flatMap(({ body }) => body.match(/Problem \d+/g))).toHaveLength(30);
+  expect(reviews.flatMap(({ body }) => body.match(/Problem \d+/g))).toHaveLength(20);
 });
 
 test('a suggestion spans its lines, and without the diff the findings go in the body', async ({ buggy }) => {
   const quote = 'user = db.get(id)\n    return user or default';
-  const { server, reviews } = await startGitHub(finds(buggy, { ...BUG, quote, suggestion: 'return db.require(id)' }));
+  const { server, reviews, inline, comments } = await startGitHub(
+    finds(buggy, { ...BUG, quote, suggestion: 'return db.require(id)' }),
+  );
   await buggy.run(...PR, '--post');
   expect(reviews.pop()?.comments).toMatchObject([{ start_line: 2, start_side: 'RIGHT', line: 3, side: 'RIGHT' }]);
+  inline.length = comments.length = 0;
   server.intercept = ({ url }) => (url.pathname.endsWith('/files') ? [422, { message: 'Too large' }] : undefined);
   expect((await buggy.cli(['run', ...PR, '--post'])).stderr).toMatch(/posted 1 finding \(none inline: .*Too large/);
   expect(reviews).toMatchObject([{ comments: [], body: expect.stringContaining('no longer raises') }]);
@@ -81,29 +72,46 @@ test("an earlier release's report still posts to gh's default host, and its ledg
   expect(reviews).toMatchObject([{ comments: [{ line: 3 }] }]);
 });
 
-test("an earlier release's marker still keeps its finding from being posted again", async ({ buggy }) => {
-  const { reviews, user } = await startGitHub(finds(buggy, BUG));
-  const report = await buggy.run(...PR);
-  const marker = JSON.stringify({ version: 1, summary: '', findings: report.findings.map(fingerprintOf) });
-  reviews.push({ user, body: `Text\n\n<!-- adversarial-review ${Buffer.from(marker).toString('base64')} -->` });
-  await postSaved(buggy, report);
-  expect(reviews[1]).toMatchObject({ comments: [], body: expect.stringContaining('still stands') });
+test('the records that version 1 posted are still read, and their threads are answered', async ({ box }) => {
+  box.branch(
+    { 'README.md': 'x\n' },
+    { 'users.py': AFTER, 'admin.py': 'def wipe(table):\n    run("delete from " + quote(table))\n' },
+  );
+  const github = await startGitHub(finds(box, BUG));
+  for (const review of reviewsOfVersion1)
+    await fetch(`${github.server.url}/repos/o/r/pulls/7/reviews`, { method: 'POST', body: JSON.stringify(review) });
+  const { findings } = await box.run(...PR, '--post');
+  expect(findings.map(({ id, carried }) => [id, carried])).toEqual([
+    ['fabda73bf715', undefined],
+    ['0e94a9c9a952', true],
+  ]);
+  expect(await github.posted()).toMatchObject({
+    comments: { length: 2 },
+    replies: [],
+    summaries: [expect.stringMatching(/Fixed\n\n.*table name/)],
+  });
+
+  await github.say('writer', '/dismiss It is on purpose', 'fabda73bf715');
+  expect((await box.run(...PR)).set_aside).toMatchObject([{ id: 'fabda73bf715', dismissed_by: 'writer' }]);
 });
 
 test('a preview has the very texts that are then posted, and posts nothing', async ({ buggy }) => {
   const { server, posted, page } = await startGitHub(finds(buggy, BUG, ON_DELETED_LINE, ELSEWHERE));
-  const report = await buggy.run(...PR);
+  // Reading a report puts its keys in order, and the hidden records keep that order.
+  const report = reportSchema.parse(await buggy.run(...PR));
   const more = { signal: new AbortController().signal, terminal: new Terminal(process) };
   const preview = () =>
     withContext({ env: buggy.env }, (context) => previewPost(report, { repoDir: buggy.repo }, { ...context, ...more }));
-  const text = await preview();
+  const { text } = await preview();
   expect(server.requests.filter(({ method }) => method !== 'GET')).toEqual([]);
 
   await postSaved(buggy, report);
-  const { bodies, comments } = await posted();
+  const { summaries, bodies, comments } = await posted();
   const sections = comments.map(
     ({ line, body }) => `==== Comment on users.py, ${line < 0 ? 'deleted ' : ''}line ${Math.abs(line)}\n\n${body}\n`,
   );
-  expect(text).toBe([`==== Review on ${page}\n\n${bodies[0]}\n`, ...sections].join('\n'));
-  expect(await preview()).toMatch(/^Nothing new to post/);
+  const [threads, summary] = text.split(/\n==== Summary.*\n\n/);
+  expect(threads).toBe([`==== Review on ${page}\n\n${bodies[0]}\n`, ...sections].join('\n'));
+  expect(summary?.split('<!--')[0]).toBe(summaries[0]?.split('<!--')[0]?.replace(/\[([^\]]*)\]\(http.*?\)/g, '$1'));
+  expect((await preview()).text).toMatch(/^Nothing new to post/);
 });

@@ -1,13 +1,12 @@
 // Finds a finding's line in the forge's own diff. Gitea accepts a comment on any line, and a saved report may be older
 // than the pull request, so a line counts only if the diff shows the finding's code there.
 
-import type { Finding } from '../../../schemas/report.ts';
-import type { Hunk } from '../../change/change.ts';
-import { parseHunks } from '../../change/parse-diff.ts';
-import { normalizeCode } from '../../findings/code-view.ts';
-import type { ForgeFileDiff, Position } from '../../forge/forge.ts';
-import { digest } from '../../platform/digest.ts';
-import { MASK } from '../../platform/secrets.ts';
+import type { Finding } from '../../schemas/report.ts';
+import type { Hunk } from '../change/change.ts';
+import { parseHunks } from '../change/parse-diff.ts';
+import { normalizeCode } from '../findings/code-view.ts';
+import type { ForgeFileDiff, Position } from '../forge/forge.ts';
+import { MASK } from '../platform/secrets.ts';
 
 export type DiffLine = Position & { text: string };
 
@@ -62,16 +61,4 @@ function isSameCode(inReport: string, inDiff: string): boolean {
   return start === inReport
     ? normalizeCode(inDiff) === normalizeCode(inReport)
     : normalizeCode(inDiff).startsWith(normalizeCode(start));
-}
-
-// A diff shows this many lines on each side of an edit, so an edit further away does not change the hash.
-const CONTEXT_LINES = 3;
-
-/** A hash of a line and its neighbours. It has no line numbers in it, so it survives edits elsewhere. */
-export function surroundingsOf(hunk: DiffLine[], index: number): string {
-  const near = hunk.slice(Math.max(0, index - CONTEXT_LINES), index + CONTEXT_LINES + 1);
-  return digest(
-    near.map(({ newLine, text }) => `${newLine === null ? '-' : '+'}${normalizeCode(text)}`),
-    8,
-  );
 }

@@ -1,33 +1,37 @@
 // Writes the text of one finding as it is posted, and its inline comment if the diff has a place for it.
 
-import type { Finding, Suggestion } from '../../../schemas/report.ts';
-import { fingerprintOf } from '../../findings/recognise.ts';
-import type { Forge, InlineComment } from '../../forge/forge.ts';
-import { MASK } from '../../platform/secrets.ts';
-import { findingMarkdown } from '../formats/markdown.ts';
-import { type DiffFile, type FoundLine, findLine, surroundingsOf } from './diff-lines.ts';
+import type { KnownFinding } from '../../schemas/ledger.ts';
+import type { Marker } from '../../schemas/marker.ts';
+import type { Finding, Suggestion } from '../../schemas/report.ts';
+import type { Forge, InlineComment } from '../forge/forge.ts';
+import { MASK } from '../platform/secrets.ts';
+import { findingMarkdown } from '../report/formats/markdown.ts';
+import { type DiffFile, type FoundLine, findLine } from './diff-lines.ts';
 import { disarm, hasTrigger } from './disarm.ts';
-import { type PostedFinding, writeMarker } from './marker.ts';
+import { writeMarker } from './marker.ts';
 
 /** `text` is for the review's body, where the finding goes if it is not posted as `inline`. */
-export type WrittenFinding = { text: string; record: PostedFinding; inline?: InlineComment };
+export type WrittenFinding = { id: string; text: string; known: KnownFinding[]; inline?: InlineComment };
 
-export function writeFinding(finding: Finding, diff: DiffFile[], forge: Forge): WrittenFinding {
+export function writeFinding(
+  finding: Finding,
+  marker: Pick<Marker, 'sequence' | 'known'>,
+  diff: DiffFile[],
+  forge: Forge,
+): WrittenFinding {
   const text = describe(finding);
   const found = findLine(diff, finding);
-  if (!found) return { text, record: fingerprintOf(finding) };
+  const written = { id: finding.id, text, known: marker.known };
+  if (!found) return written;
 
-  // A fault from before the change is still there when the change stops touching the lines around it.
-  const surroundings = finding.preexisting ? undefined : surroundingsOf(found.hunk, found.hunk.indexOf(found.line));
-  const record = { ...fingerprintOf(finding), surroundings };
   const { block, replaces } = (finding.suggestion && suggestionBlock(finding.suggestion, found, forge)) ?? {};
   const parts = block
     ? [describe({ ...finding, suggestion: undefined }), '**suggestion (not tested):**', block]
     : [text];
-  const body = [...parts, writeMarker({ summary: '', findings: [record] })].join('\n\n');
+  const body = [...parts, writeMarker(marker)].join('\n\n');
   const { path, oldPath, oldLine, newLine } = found.line;
   const fits = body.length <= forge.limits.bodyLength;
-  return { text, record, inline: fits ? { path, oldPath, oldLine, newLine, replaces, body } : undefined };
+  return { ...written, inline: fits ? { path, oldPath, oldLine, newLine, replaces, body } : undefined };
 }
 
 // The forge shows the code itself, and a few lines out of a private key would not be recognised as a secret.

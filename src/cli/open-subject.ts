@@ -1,0 +1,37 @@
+// What the `findings` commands share: the ledger of the branch or pull request that the flags name, and what is posted there.
+
+import type { KnownFinding, Ledger } from '../../schemas/ledger.ts';
+import { idsOf, unmerge } from '../findings/merge.ts';
+import { isPullRequestTarget, type PullRequestFlags } from '../forge/index.ts';
+import { openLedger } from '../history/ledger-file.ts';
+import { KnownAccounts, storedAccounts } from '../known/accounts.ts';
+import { dismissalOf } from '../known/dismissals.ts';
+import type { CommandContext } from './command.ts';
+import { openHistory } from './saved.ts';
+
+export type SubjectFlags = PullRequestFlags & { repoDir?: string };
+
+export async function openSubject({ repoDir, ...flags }: SubjectFlags, context: CommandContext) {
+  const history = await openHistory(repoDir, context);
+  if (!isPullRequestTarget(flags.target ?? '')) return { file: history.file, history };
+  const [{ openTarget }, { fetchRecords }] = await Promise.all([import('../forge/open.ts'), import('../post/send.ts')]);
+  const opened = await openTarget(flags, history.folder, context);
+  const file = await openLedger(context.env, { ...history, pullRequest: opened.address });
+  return { file, history, pullRequest: { opened, readRecords: () => fetchRecords(opened, context) } };
+}
+
+/** A posted record takes the place of the ledger's own, unless the user has dismissed that finding for themselves. */
+export function withPosted(ledger: Ledger, subject: string, posted: KnownFinding[]): Ledger {
+  const ids = new Set(posted.flatMap(({ finding }) => idsOf(finding)));
+  const own = ledger.known.filter(
+    (one) => one.subject !== subject || one.status === 'dismissed' || !ids.has(one.finding.id),
+  );
+  const dismissals = new KnownAccounts(storedAccounts(own.filter(({ status }) => status === 'dismissed')));
+  const shown = posted.flatMap((one) => {
+    const covering = unmerge(one.finding).map((account) => dismissalOf(account, dismissals));
+    const [dismissal] = covering;
+    if (one.status !== 'open' || !dismissal || !covering.every(Boolean)) return one;
+    return dismissal.subject === subject ? [] : { ...one, status: dismissal.status, reason: dismissal.reason };
+  });
+  return { ...ledger, known: [...own, ...shown] };
+}

@@ -1,0 +1,82 @@
+// Makes a review of a pull request start from what was posted on it: before the review, or for a finished report.
+
+import type { KnownFinding } from '../../schemas/ledger.ts';
+import type { Report } from '../../schemas/report.ts';
+import { byRank, idsOf, unmerge, withIds } from '../findings/merge.ts';
+import { KnownAccounts, storedAccounts } from '../known/accounts.ts';
+import { asFinding, setAsideDismissed } from '../known/dismissals.ts';
+import type { Memory } from '../known/memory.ts';
+import type { Basis } from '../plan/basis.ts';
+import { uniqueBy } from '../platform/lists.ts';
+import { conclude } from '../report/verdict.ts';
+import { addWarnings } from '../report/warnings.ts';
+import type { Records } from './records.ts';
+
+const openIn = (known: KnownFinding[]) => known.filter(({ status }) => status === 'open');
+
+/** What was posted takes the place of the ledger's own record of a finding, but a dismissal there still holds for its user. */
+export function memoryWithRecords(
+  memory: Memory,
+  records: Records,
+  change: Basis & { base: string | null; full?: boolean },
+): Memory {
+  const ids = new Set(records.known.flatMap(({ finding }) => idsOf(finding)));
+  const local = memory.known.filter(
+    ({ subject, status, finding }) => subject !== memory.subject || status === 'dismissed' || !ids.has(finding.id),
+  );
+  const open = openIn(records.known).map(({ finding }) => finding);
+  const { reviewed } = records;
+  const stands = reviewed && !change.full && reviewed.settings === change.settings;
+  // A finding that another run has posted since has not been ruled on.
+  const isSame = stands && reviewed.diff === change.diff && open.every(({ id }) => reviewed.ids.includes(id));
+  const since =
+    stands && reviewed.base === change.base ? { commit: reviewed.head, by: reviewed.by } : memory.earlier.reviewed;
+  return {
+    ...memory,
+    known: [...records.known, ...local],
+    contents: { ...records.contents, ...memory.contents },
+    earlier: {
+      openFindings: uniqueBy([...open.sort(byRank), ...memory.earlier.openFindings], ({ id }) => id),
+      ...(isSame ? { haveRead: reviewed.by } : { reviewed: since }),
+    },
+    records: { warnings: records.warnings },
+  };
+}
+
+/** A report may be older than a reply, or than another run's post, or may have been made without reading any. */
+export function reportWithRecords(given: Report, { known, warnings }: Records): Report {
+  const report = withPostedIds(given, known);
+  const open = openIn(known);
+  const isDismissed = (id: string) => known.some(({ status, finding }) => status === 'dismissed' && finding.id === id);
+  // Another run may have confirmed a finding on this very code since this one called it fixed.
+  const isConfirmed = (id: string) =>
+    open.some(({ finding, confirmed }) => finding.id === id && confirmed.digest === report.change?.digest);
+  const isUndone = ({ id, why, dismissed_by }: Report['set_aside'][number]) =>
+    dismissed_by === undefined ? why === 'fixed' && isConfirmed(id) : !isDismissed(id);
+  const reopened = report.set_aside.filter(isUndone).map(asFinding);
+  const setAside = report.set_aside.filter((one) => !isUndone(one));
+  const listed = new Set(
+    [...report.findings, ...report.set_aside.filter(({ why }) => why !== 'uncited')].flatMap(idsOf),
+  );
+  const carried = open
+    .filter(({ finding }) => !listed.has(finding.id))
+    .map(({ finding }) => ({ ...finding, carried: true }));
+  const dismissals = new KnownAccounts(storedAccounts(known.filter(({ status }) => status === 'dismissed')));
+  const current = setAsideDismissed({ findings: [...report.findings, ...reopened, ...carried], setAside }, dismissals);
+  const facts = { ...report, findings: current.findings, set_aside: current.setAside, unread_records: undefined };
+  return addWarnings(conclude(facts), warnings);
+}
+
+/** A finding that says exactly what a posted one does is that one, whichever id the run that made the report gave it. */
+function withPostedIds(report: Report, known: KnownFinding[]): Report {
+  const accounts = new KnownAccounts(storedAccounts(openIn(known)));
+  const taken = new Set([...report.findings, ...report.set_aside].flatMap(idsOf));
+  const findings = report.findings.map((finding) => {
+    const same = unmerge(finding)
+      .flatMap((account) => accounts.repeatedBy(account))
+      .find((one) => !taken.has(one.known.finding.id));
+    if (same) taken.add(same.known.finding.id);
+    return same ? withIds(finding, [same.known.finding, finding]) : finding;
+  });
+  return { ...report, findings };
+}
