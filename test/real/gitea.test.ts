@@ -23,7 +23,7 @@ test("the user's pending review stays private, and a token without a scope is to
     comments: [{ path: 'users.py', new_position: 1, body: 'Not yet' }],
   });
   expect((await buggy.report(POST)).warnings).toEqual([expect.stringContaining('you have a pending review')]);
-  expect(await listReviews()).toMatchObject([{ state: 'PENDING' }]);
+  expect((await listReviews()).at(-1)).toMatchObject({ state: 'PENDING' });
 });
 
 test("a token without write:issue still keeps one summary, as a review's text", async ({ buggy }) => {

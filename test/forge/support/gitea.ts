@@ -148,6 +148,8 @@ export async function openGiteaPullRequest(box: TestBox, server: GiteaServer, or
       const head = pushToFeature(box, files, 'origin', 'refs/heads/feature');
       const pushUrl = box.git('remote', 'get-url', '--push', 'origin');
       await vi.waitUntil(() => box.git('ls-remote', pushUrl, 'refs/pull/1/head').startsWith(head), PATIENCE);
+      const base = box.git('merge-base', 'main', head);
+      await vi.waitUntil(async () => (await api<{ merge_base: string }>(path)).merge_base === base, PATIENCE);
       return head;
     },
     pushToTrunk: async (files: Record<string, string>) => pushToMain(box, files, 'origin'),
