@@ -93,6 +93,15 @@ export const SETTINGS = {
     perTier: true,
     see: 'panels.md#personas',
   },
+  deep: {
+    kind: 'switch',
+    help: 'ask each reviewer again, for what everyone missed',
+    from: ANYONE,
+    flag: ['--deep', 'review', DEPTH],
+    off: 'ask only once, whatever the config says',
+    perTier: true,
+    see: 'usage.md#a-second-look',
+  },
   verify: {
     kind: 'switch',
     help: 'have another vendor try to refute each finding',

@@ -300,6 +300,8 @@ export const reportSchema = z.object({
   guidelines: strings.optional(),
   focus: strings.optional(),
   seats: z.array(seatSchema),
+  /** The calls of `--deep`. One that failed is no gap. */
+  second_looks: z.array(seatSchema).optional(),
   coverage: z.array(coverageSchema),
   snapshot_altered: strings,
   basis: basisSchema.optional(),

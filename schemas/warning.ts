@@ -26,6 +26,7 @@ export type Warning =
   | { code: 'reply_partly_read'; reviewer: string; reason: string }
   | { code: 'author_vendor'; reviewer: string; vendor: string }
   // From planning.
+  | { code: 'second_look_failed'; reviewer: string; reason: string }
   | { code: 'single_vendor'; vendor: string }
   | { code: 'scout_ignored' }
   | { code: 'scout_not_sent' }

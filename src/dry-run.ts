@@ -1,5 +1,6 @@
 // `--dry-run`: plans a review as a real run does, and describes each call instead of making it.
 
+import { secondLookBrief } from './plan/briefs/second-look.ts';
 import type { EarlierRounds } from './plan/plan.ts';
 import { quoteForShell } from './platform/args.ts';
 import type { Context } from './platform/context.ts';
@@ -18,7 +19,8 @@ export type DryRun = Awaited<ReturnType<typeof dryRun>>;
 export async function dryRun(request: ReviewRequest, earlier: EarlierRounds, context: Context) {
   const { change, triage, settings, authors } = request;
   const { plan, warnings } = await prepareAndPlan(request, earlier, undefined, context);
-  const seats = plan.seats.map((seat, index) => {
+  const secondLooks = plan.secondLooks.map((seat) => ({ ...seat, ...secondLookBrief(seat, [], plan.briefBytes) }));
+  const seats = [...plan.seats, ...secondLooks].map((seat, index) => {
     const { reviewer, role, part, access } = seat;
     const launch = launchFor(reviewer, access, change.scratch, settings, context.env);
     const {

@@ -9,22 +9,21 @@ import { runChecks } from './checks/index.ts';
 import { recogniseFindings } from './checks/recognise.ts';
 import { collectFindings } from './findings/collect.ts';
 import { openCode } from './findings/locate.ts';
-import { previewFindings, type ReviewResult, readSeatReply } from './findings/read-seat-reply.ts';
+import type { ReviewResult } from './findings/read-seat-reply.ts';
 import type { ScratchRepository } from './git/scratch.ts';
 import { type Memory, NO_MEMORY } from './known/memory.ts';
 import { basisOf } from './plan/basis.ts';
 import { choosePanel } from './plan/panel.ts';
-import { type EarlierRounds, leastParts, type Plan, planReview, type ReviewSeat } from './plan/plan.ts';
+import { type EarlierRounds, leastParts, type Plan, planReview } from './plan/plan.ts';
 import type { Context } from './platform/context.ts';
 import { messageOf } from './platform/errors.ts';
 import { buildReport } from './report/build.ts';
 import { createRunner, type ReviewRequest } from './request.ts';
-import { toSeatResult } from './reviewers/attempts.ts';
 import type { ReviewEvent } from './reviewers/events.ts';
-import { OK } from './reviewers/failure.ts';
 import { workingDirectory } from './reviewers/launch.ts';
 import type { SeatRunner } from './reviewers/runner.ts';
 import { available, selectReviewers } from './reviewers/select.ts';
+import { countCalls, runSeats } from './run-seats.ts';
 import { prepareWorkspace, type Workspace } from './workspace/prepare.ts';
 
 /** The report, the masked diff, and what each seat said. */
@@ -46,14 +45,10 @@ export async function runReview(
     ? await log.step('open the sandbox', () => sandboxFor(request, context))
     : undefined;
   const { workspace, plan, warnings } = await prepareAndPlan(request, memory.earlier, runner, context);
-  const { seats, schedule, quorum } = plan;
-  runner.requireCalls(seats.filter((seat) => !runner.hasSavedReply(seat)).length);
+  runner.requireCalls(countCalls(plan, runner));
   request.onEvent?.(recipientsEvent(plan, runner, request.change.scratch));
-  const asked = await log.step('run the seats', () =>
-    runner.run(seats, { read: readSeatReply, preview: previewFindings, until: schedule.review, quorum }),
-  );
-  const results = [...asked, ...plan.answered.map(answeredBefore)];
   const reviewed = openCode(workspace, request.change.digest);
+  const results = await log.step('run the seats', () => runSeats(plan, reviewed, runner));
   const proving = sandbox && { sandbox, change: request.change, signal, onEvent: request.onEvent };
   const input = { plan, workspace, reviewed, results, runner, proving };
   const found = await log.step('collect the findings', () => collectFindings(results, reviewed));
@@ -93,13 +88,6 @@ export async function prepareAndPlan(
   const plan = await log.step('plan', () => planReview(workspace, panel, settings, earlier, extras));
   return { workspace, plan, warnings: [...change.warnings, ...workspace.warnings] };
 }
-
-export const answeredBefore = (seat: ReviewSeat): ReviewResult => ({
-  ...toSeatResult(seat, [], 0),
-  ...OK,
-  reason: 'it has reviewed this change before',
-  replies: [],
-});
 
 async function sandboxFor({ change, settings }: ReviewRequest, context: Context) {
   const { openSandbox } = await import('./sandbox/sandbox.ts');

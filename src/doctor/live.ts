@@ -57,7 +57,7 @@ export async function reviewLive(names: string[] | undefined, onEvent: ReviewLis
     onEvent,
   };
   const request = await loadRequest(
-    { ...options, panel: 'plain', verify: false, prove: false, include: [BUG_FILE], exclude: [] },
+    { ...options, panel: 'plain', deep: false, verify: false, prove: false, include: [BUG_FILE], exclude: [] },
     context,
   );
   const settings = { ...request.settings, quorum: undefined };

@@ -20,13 +20,13 @@ import type { SavedReply } from '../reviewers/runner.ts';
 /** A review as the ledger sees it. `full` sends the whole change, even if only commits were added since the last round. */
 export type LedgerReview = Pick<Memory, 'subject' | 'track' | 'isCurrent'> & {
   change: Pick<Change, 'base' | 'head' | 'digest' | 'paths'>;
-  settings: Pick<Settings, 'panel' | 'exclude' | 'include'>;
+  settings: Pick<Settings, 'panel' | 'deep' | 'exclude' | 'include'>;
   full?: boolean;
 };
 
 /** Earlier commits count as reviewed only under the settings that they were reviewed with. */
-const settingsKey = ({ settings: { panel, exclude, include }, change: { paths = [] } }: LedgerReview) =>
-  JSON.stringify([panel, exclude, include, ...paths]);
+const settingsKey = ({ settings: { panel, deep, exclude, include }, change: { paths = [] } }: LedgerReview) =>
+  JSON.stringify([deep ? `deep ${panel}` : panel, exclude, include, ...paths]);
 
 /** A tracked review continues its subject's round if the change is the same, or else starts the next. */
 export function startReview(ledger: Ledger, review: LedgerReview): { ledger: Ledger; memory: Memory; round?: Round } {

@@ -16,13 +16,29 @@ export function basisOf({
   settings: Settings;
   focus: Focus[];
 }): Basis {
-  const { panel, tier, rounds, seed, scout, effort, verify, prove, blind, secrets, exclude, include, shard, named } =
-    settings;
+  const {
+    panel,
+    deep,
+    tier,
+    rounds,
+    seed,
+    scout,
+    effort,
+    verify,
+    prove,
+    blind,
+    secrets,
+    exclude,
+    include,
+    shard,
+    named,
+  } = settings;
   // In a plain panel each reviewer works alone, so one job's review stands whoever else takes part.
   const team = panel === 'plain' ? [] : settings.reviewers;
   const chosen = [
     panel,
     team,
+    deep,
     tier,
     rounds,
     seed,

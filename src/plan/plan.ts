@@ -13,9 +13,10 @@ import { type Schedule, schedule } from '../reviewers/schedule.ts';
 import { available, type Reviewer } from '../reviewers/select.ts';
 import type { Workspace } from '../workspace/prepare.ts';
 import { type BriefExtras, createBriefContext, reviewBrief, roomForDiff } from './briefs/review.ts';
+import { roomForSecondLook } from './briefs/second-look.ts';
 import { assignRoles, type Panelists } from './panel.ts';
 import { type Placement, splitIntoParts } from './parts.ts';
-import type { Role } from './roles.ts';
+import { PLAIN_ROLE, type Role, SECOND_LOOK } from './roles.ts';
 import { withWholeFunctions } from './whole-functions.ts';
 
 export type ReviewSeat = Seat & {
@@ -58,6 +59,8 @@ export type Plan = {
   reviewers: Reviewer[];
   /** In order of their part, so that the riskiest part is asked first. */
   seats: ReviewSeat[];
+  /** With `--deep`, one for each reviewer and part of `seats`. What the first round finds is still to be added to each brief. */
+  secondLooks: ReviewSeat[];
   /** The seats that are not asked, because their reviewer has read this change before. */
   answered: ReviewSeat[];
   /** There are two if only some reviewers have read the earlier commits: the whole change first, then the new commits. */
@@ -86,20 +89,23 @@ export function planReview(
 
   const planDiff = (recipients: Reviewer[], files: ChangedFile[], since?: string) => {
     const shared = createBriefContext({ ...workspace, files }, earlier.openFindings, extras, briefBytes);
-    const room = roomForDiff(roles, shared, briefBytes);
+    const room = settings.deep
+      ? roomForDiff([...roles, SECOND_LOOK], shared, briefBytes - roomForSecondLook(briefBytes))
+      : roomForDiff(roles, shared, briefBytes);
     const split = splitIntoParts(withWholeFunctions(files, room), room, settings.max_parts * shard.count);
     const partCount = split.parts.length;
     const ownParts = split.parts.flatMap((_, index) => (index % shard.count === shard.index - 1 ? index + 1 : []));
-    const seats = ownParts.flatMap((part) =>
-      assignments
-        .filter(({ reviewer }) => recipients.includes(reviewer))
-        .map(({ reviewer, role }): ReviewSeat => {
-          const label = [panel !== 'plain' && role.name, partCount > 1 && `part ${part}/${partCount}`].filter(Boolean);
-          const brief = reviewBrief(role, shared, split.parts[part - 1] ?? '', part, partCount);
-          return { reviewer, role, part, access: 'read', label: label.join(', '), ...brief };
-        }),
-    );
-    return { diff: { files: split.files, since, reviewers: recipients, ownParts }, seats, shared };
+    const seatFor = (reviewer: Reviewer, role: Role, part: number): ReviewSeat => {
+      const label = [role !== PLAIN_ROLE && role.name, partCount > 1 && `part ${part}/${partCount}`].filter(Boolean);
+      const brief = reviewBrief(role, shared, split.parts[part - 1] ?? '', part, partCount);
+      return { reviewer, role, part, access: 'read', label: label.join(', '), ...brief };
+    };
+    const own = assignments.filter(({ reviewer }) => recipients.includes(reviewer));
+    const seats = ownParts.flatMap((part) => own.map(({ reviewer, role }) => seatFor(reviewer, role, part)));
+    const secondLooks = settings.deep
+      ? ownParts.flatMap((part) => recipients.map((reviewer) => seatFor(reviewer, SECOND_LOOK, part)))
+      : [];
+    return { diff: { files: split.files, since, reviewers: recipients, ownParts }, seats, secondLooks, shared };
   };
 
   // A reviewer that failed in an earlier round, or has just been added, is sent the whole change.
@@ -120,6 +126,9 @@ export function planReview(
     panel,
     reviewers,
     seats,
+    secondLooks: [first, ...others]
+      .flatMap(({ secondLooks }) => secondLooks)
+      .filter((look) => seats.some((seat) => isSamePart(seat, look))),
     answered,
     diffs: [first.diff, ...others.map(({ diff }) => diff)],
     guidelines: first.shared.guidelines,
@@ -135,6 +144,8 @@ export function planReview(
     ],
   };
 }
+
+export const isSamePart = (a: ReviewSeat, b: ReviewSeat) => a.reviewer === b.reviewer && a.part === b.part;
 
 /** A plan has at least this many parts, because its briefs hold more than the diff. */
 export function leastParts({ files, newCommits }: Pick<Workspace, 'files' | 'newCommits'>, settings: Settings): number {

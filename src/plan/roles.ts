@@ -25,6 +25,9 @@ const texts = (description: string) => z.array(z.string().describe(description))
 
 export const PLAIN_ROLE: Role = { name: 'reviewer', instructions: '', blind: false, required: false, fields: {} };
 
+/** With `--deep`, a reviewer takes this role after all have answered, whatever the panel. */
+export const SECOND_LOOK: Role = { ...PLAIN_ROLE, name: 'second look' };
+
 export const TEAM_ROLES: Role[] = [
   {
     required: true,

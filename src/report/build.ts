@@ -13,6 +13,7 @@ import { contentsOf } from '../known/contents.ts';
 import type { Memory } from '../known/memory.ts';
 import type { Basis } from '../plan/basis.ts';
 import { type Plan, reviewerKey } from '../plan/plan.ts';
+import { SECOND_LOOK } from '../plan/roles.ts';
 import type { Triage } from '../plan/triage.ts';
 import { sum, unique } from '../platform/lists.ts';
 import { OK } from '../reviewers/failure.ts';
@@ -50,7 +51,11 @@ export function buildReport(
   checked: CheckedFindings,
   { versions, spending, alteredFiles, warnings }: Observations,
 ): Report {
-  const results = seatResults.map((result) => acceptIfItBlocks(result, checked.findings));
+  // A second look only adds findings, so it plays no part in what was covered or in how a reviewer's work ended.
+  const secondLooks = seatResults.filter(({ seat }) => seat.role === SECOND_LOOK);
+  const results = seatResults
+    .filter((result) => !secondLooks.includes(result))
+    .map((result) => acceptIfItBlocks(result, checked.findings));
   const saidInRole = (role: string, key: string) =>
     results
       .filter(({ seat }) => plan.panel === 'team' && seat.role.name === role)
@@ -72,10 +77,11 @@ export function buildReport(
       ...results.flatMap((result) => result.warnings),
       ...checked.warnings,
       ...results.flatMap((result) => warningsAbout(result, authors)),
+      ...secondLooks.flatMap(warningsAboutSecondLook),
       ...truncationWarnings(coverage),
     ]),
     reviewers: plan.reviewers.map((reviewer) =>
-      reviewerRow(reviewer, versions.get(reviewer.name) ?? null, results, spending.get(reviewer.name)),
+      reviewerRow(reviewer, versions.get(reviewer.name) ?? null, results, secondLooks, spending.get(reviewer.name)),
     ),
     findings: checked.findings,
     set_aside: checked.setAside,
@@ -98,13 +104,14 @@ export function buildReport(
     guidelines: plan.guidelines,
     focus: plan.focus,
     seats: results.map(seatRow),
+    ...(secondLooks.length > 0 && { second_looks: secondLooks.map(seatRow) }),
     coverage,
     snapshot_altered: alteredFiles.slice(0, 100),
     ...(basis &&
       change.head && {
         basis: {
           ...basis,
-          read_by: fullyAnswered(results).map(([reviewer]) => reviewerKey(reviewer)),
+          read_by: fullyAnswered([...results, ...secondLooks]).map(([reviewer]) => reviewerKey(reviewer)),
           ...(records && !records.error && { read_records: true }),
           ...(change.pullRequest && checked.findings.length > 0 && contentsIfSmall(change.files ?? [])),
         },
@@ -142,4 +149,11 @@ function warningsAbout(result: ReviewResult, authors: Authors): Warning[] {
   const reason = status === 'ok' && seatRow(result).reason;
   const warnings: Warning[] = reason ? [{ code: 'reply_partly_read', reviewer, reason }] : [];
   return authors.vendors.includes(vendor) ? [...warnings, { code: 'author_vendor', reviewer, vendor }] : warnings;
+}
+
+function warningsAboutSecondLook(result: ReviewResult): Warning[] {
+  const { reviewer, status, reason, unread_reply } = seatRow(result);
+  return status !== 'ok' || unread_reply
+    ? [{ code: 'second_look_failed', reviewer, reason: reason || 'its reply was only partly understood' }]
+    : [];
 }

@@ -74,6 +74,9 @@ export function combineReports(files: ReportFile[], expected: string[] = []): Re
     review_focus: distinct(({ review_focus }) => review_focus),
     framing_notes: distinct(({ framing_notes }) => framing_notes),
     seats,
+    ...(reports.some(({ second_looks }) => second_looks) && {
+      second_looks: all(({ second_looks = [] }) => second_looks),
+    }),
     coverage: joinCoverage(all(({ coverage }) => coverage)),
     snapshot_altered: distinct(({ snapshot_altered }) => snapshot_altered),
   });

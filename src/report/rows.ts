@@ -37,17 +37,20 @@ export function reviewerRow(
   reviewer: Reviewer,
   version: string | null,
   results: ReviewResult[],
+  secondLooks: ReviewResult[],
   { calls, usage }: Spending = { calls: 0, usage: null },
 ): ReviewerRow {
   const own = results.filter(({ seat }) => seat.reviewer === reviewer);
   const rows = own.map(seatRow);
+  const later = secondLooks.filter(({ seat }) => seat.reviewer === reviewer).map(seatRow);
+  const longest = (some: SeatRow[]) => Math.max(0, ...some.map(({ seconds }) => seconds));
   const raw = own.find((_, index) => rows[index]?.reason)?.raw;
   const withModel = own.find(({ model }) => model);
   return {
     name: reviewer.name,
     ...(reviewer.skipped ?? combinedOutcome(rows) ?? NO_SEAT),
-    seconds: Math.max(0, ...rows.map(({ seconds }) => seconds)),
-    findings: sum(rows.map(({ findings }) => findings)),
+    seconds: Math.round((longest(rows) + longest(later)) * 10) / 10,
+    findings: sum([...rows, ...later].map(({ findings }) => findings)),
     ...(raw && { raw }),
     vendor: withModel?.vendor ?? reviewer.vendor,
     model: withModel?.model ?? reviewer.model ?? null,

@@ -49,6 +49,8 @@ export function describeWarning(warning: Warning): string {
       return `${warning.reviewer}: ${warning.reason}`;
     case 'author_vendor':
       return `${warning.reviewer} answered with a model from ${warning.vendor}, like the author's, so it is no second opinion`;
+    case 'second_look_failed':
+      return `${warning.reviewer}'s second look failed, and its first stands: ${warning.reason}`;
     case 'single_vendor':
       return `every seat is on one vendor (${warning.vendor}), so the seats are not independent`;
     case 'scout_ignored':

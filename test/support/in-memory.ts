@@ -15,7 +15,6 @@ import type { FlagOnlyOptions } from '../../src/config/options.ts';
 import { mergeSettings } from '../../src/config/settings.ts';
 import { collectFindings } from '../../src/findings/collect.ts';
 import { openCode } from '../../src/findings/locate.ts';
-import { readSeatReply } from '../../src/findings/read-seat-reply.ts';
 import { type Memory, NO_MEMORY } from '../../src/known/memory.ts';
 import type { Basis } from '../../src/plan/basis.ts';
 import { type EarlierRounds, type Plan, planReview } from '../../src/plan/plan.ts';
@@ -24,11 +23,12 @@ import { triage } from '../../src/plan/triage.ts';
 import { unique } from '../../src/platform/lists.ts';
 import { SILENT_LOGGER } from '../../src/platform/log.ts';
 import { buildReport } from '../../src/report/build.ts';
-import { answeredBefore, type ReviewOutcome } from '../../src/review.ts';
+import type { ReviewOutcome } from '../../src/review.ts';
 import { askWithRetry, toSeatResult } from '../../src/reviewers/attempts.ts';
 import { failedCall } from '../../src/reviewers/call.ts';
 import type { Seat, SeatRunner } from '../../src/reviewers/runner.ts';
 import { authorsOf, reviewerNamed } from '../../src/reviewers/select.ts';
+import { runSeats } from '../../src/run-seats.ts';
 import type { Workspace } from '../../src/workspace/prepare.ts';
 
 export type FileTexts = Record<string, string>;
@@ -137,8 +137,8 @@ export async function reviewInMemory(
   } = {},
 ): Promise<ReviewOutcome> {
   const runner = scriptedRunner(script);
-  const results = [...(await runner.run(plan.seats, { read: readSeatReply })), ...plan.answered.map(answeredBefore)];
   const reviewed = openCode(workspace, digest);
+  const results = await runSeats(plan, reviewed, runner);
   const input = { plan, workspace, reviewed, results, runner, proving };
   const recognised = await recogniseFindings(collectFindings(results, reviewed), memory, input);
   const checked = await runChecks(recognised, input, SILENT_LOGGER);

@@ -29,7 +29,7 @@ export function addReviewCommands(root: Command, load: Load): void {
     load(modules.run, ({ runCommand }, context) => runCommand({ ...flags, paths }, context)),
   );
 
-  addShortHelp(run, 'target base reviewers model panel verify prove track format post fail-on dry-run');
+  addShortHelp(run, 'target base reviewers model deep verify prove track format post fail-on dry-run');
 
   const prePush = root
     .command('pre-push <remote> [url]')
@@ -41,5 +41,5 @@ export function addReviewCommands(root: Command, load: Load): void {
     load(modules.prePush, ({ prePushCommand }, context) => prePushCommand(remote, flags, context)),
   );
 
-  addShortHelp(prePush, 'fail-on reviewers model panel verify exclude');
+  addShortHelp(prePush, 'fail-on reviewers model deep verify exclude');
 }

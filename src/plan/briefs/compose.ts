@@ -6,6 +6,7 @@ import { at, entriesAt, listAt, textAt } from '../../platform/json.ts';
 import { MASK } from '../../platform/secrets.ts';
 import type { Seat } from '../../reviewers/runner.ts';
 import { INERT } from '../../workspace/inert-names.ts';
+import { sizeInBrief } from '../diff-text.ts';
 
 /** Text that someone else wrote, such as a diff, a description or a reviewer's finding. */
 export type BriefSection = { name: string; text: string };
@@ -50,4 +51,11 @@ function exampleOf(schema: unknown): unknown {
   }
   if (at(schema, 'items')) return [exampleOf(at(schema, 'items'))];
   return `<${textAt(schema, 'description') ?? (listAt(schema, 'enum').join(' | ') || 'text')}>`;
+}
+
+/** As many whole lines as fit in `room` bytes, and a count of the rest. */
+export function firstLines(lines: string[], room: number, noun: string): string {
+  let left = room;
+  const end = lines.findIndex((line) => (left -= sizeInBrief(line) + 1) < 0);
+  return (end < 0 ? lines : [...lines.slice(0, end), `[and ${lines.length - end} more ${noun}]`]).join('\n');
 }

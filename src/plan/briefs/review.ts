@@ -9,7 +9,7 @@ import { APPENDED_BYTES } from '../../reviewers/attempts.ts';
 import type { Workspace } from '../../workspace/prepare.ts';
 import { prefixWithin, shownPath, sizeInBrief } from '../diff-text.ts';
 import type { Role } from '../roles.ts';
-import { ABOUT_THE_TREE, type Brief, type BriefSection, composeBrief } from './compose.ts';
+import { ABOUT_THE_TREE, type Brief, type BriefSection, composeBrief, firstLines } from './compose.ts';
 import { findingLine } from './finding-line.ts';
 import { quoteGuidelines } from './guidelines.ts';
 
@@ -119,9 +119,3 @@ export function roomForDiff(roles: Role[], shared: BriefContext, briefBytes: num
 
 const fileLine = ({ path, status, added, removed, kind, unread }: ChangedFile) =>
   `${shownPath(path)} (${status}, ${kind}, ${unread || kind === 'excluded' ? 'content not shown' : `+${added} -${removed}`})`;
-
-function firstLines(lines: string[], room: number, noun: string): string {
-  let left = room;
-  const end = lines.findIndex((line) => (left -= sizeInBrief(line) + 1) < 0);
-  return (end < 0 ? lines : [...lines.slice(0, end), `[and ${lines.length - end} more ${noun}]`]).join('\n');
-}

@@ -87,7 +87,7 @@ export const placeOf = ({ file, line }: Pick<Finding, 'file' | 'line'>) =>
   file ? file + (line === null ? '' : `:${line}`) : '';
 
 export const speaker = ({ reviewer, role }: Pick<ReviewerFinding, 'reviewer' | 'role'>) =>
-  role === 'reviewer' ? reviewer : `${reviewer} as ${role}`;
+  role === 'reviewer' ? reviewer : role === 'second look' ? `${reviewer} on a second look` : `${reviewer} as ${role}`;
 
 export const labelsOf = ({ location, side, state, rounds = 1, promoted_from, preexisting, proof }: Finding): string[] =>
   [
