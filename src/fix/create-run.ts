@@ -4,9 +4,7 @@ import { randomBytes } from 'node:crypto';
 import { join, resolve } from 'node:path';
 import { defaultsOf } from '../../schemas/config.ts';
 import type { FixRun } from '../../schemas/fix-run.ts';
-import type { KnownFinding } from '../../schemas/ledger.ts';
 import { FIX_SETTINGS } from '../../schemas/options.ts';
-import { atLeast } from '../../schemas/severity.ts';
 import { DESCRIPTION_LIMIT } from '../change/description.ts';
 import { readInputFile } from '../change/input-file.ts';
 import { optionsToConfig } from '../config/options.ts';
@@ -14,17 +12,15 @@ import { isReproduced } from '../findings/to-finding.ts';
 import { type Repository, requireRepository } from '../git/repository.ts';
 import { treeOf } from '../git/revisions.ts';
 import { openLedger } from '../history/ledger-file.ts';
-import { findSubject, knownOn } from '../known/ledger.ts';
 import type { Context } from '../platform/context.ts';
 import { type Env, stateFolder } from '../platform/env.ts';
 import { UsageError } from '../platform/errors.ts';
-import { uniqueBy } from '../platform/lists.ts';
 import { maskSecrets } from '../platform/secrets.ts';
 import { describeWarnings } from '../report/warnings.ts';
 import { loadRequest, type ReviewOptions } from '../request.ts';
 import { chooseWorkers } from './choose-workers.ts';
 import { commitWorkingTree } from './commit.ts';
-import { findChosen, withStartingFindings } from './run-findings.ts';
+import { startingPoint, withStartingFindings } from './run-findings.ts';
 import { openFixSandbox } from './sandboxed.ts';
 import { initialState } from './state-machine.ts';
 
@@ -65,16 +61,8 @@ export async function createRun(options: FixOptions, context: Context): Promise<
       : repository.head;
   const rules = { ...defaultsOf(FIX_SETTINGS), ...settings.fix };
   const file = await openLedger(context.env, change);
-  const ledger = await file.read();
-  const chosen = options.only && findChosen(ledger, file.subject, options.only);
-  const open = kind === 'fix' ? knownOn(ledger, file.subject, 'open') : [];
-  const starting = uniqueBy([...open, ...(chosen ?? [])], ({ finding }) => finding.id);
-  const idsOf = (some: KnownFinding[]) => some.map(({ finding }) => finding.id);
-  const serious = starting.filter(({ finding }) => atLeast(finding.severity, rules.blocking));
-  // A finding of an older review has to be followed to where its code is now, which a review does.
-  const isReviewed =
-    findSubject(ledger, file.subject)?.complete === change.digest &&
-    (chosen ?? serious).every(({ rounds }) => rounds.includes(change.digest));
+  const known = startingPoint(await file.read(), file.subject, change.digest, rules.blocking, options.only);
+  const starting = kind === 'fix' ? known.starting : [];
   if (settings.fix.sandbox || settings.prove || starting.some(({ finding }) => isReproduced(finding)))
     await openFixSandbox(repository, context);
   const run: FixRun = {
@@ -102,9 +90,9 @@ export async function createRun(options: FixOptions, context: Context): Promise<
     ladder: initialState(kind, await treeOf(repository, head)),
     plan: '',
     paused: null,
-    only: chosen && { chosen: idsOf(chosen), known: idsOf(serious) },
+    only: known.only,
     fromUncommitted: head !== repository.head,
-    reviewedHead: kind === 'fix' && isReviewed ? head : null,
+    reviewedHead: kind === 'fix' && known.isReviewed ? head : null,
     lastTest: null,
     history: [],
     guidance: [],

@@ -13,7 +13,7 @@ import { unique } from '../platform/lists.ts';
 import { listSome } from '../platform/text.ts';
 import { loadRun, saveRun, withRunLock } from './run-file.ts';
 import { advance, applyDecision, type Decision, hasEnded } from './state-machine.ts';
-import { type FixContext, Pause, type Step } from './step.ts';
+import { type FixContext, Pause, type StepOutcome } from './step.ts';
 import { STEPS } from './steps/index.ts';
 import { findMovedTip, removeBranchAndWorktree, resetWorktree, untrackedFiles } from './worktree.ts';
 
@@ -62,11 +62,11 @@ export async function resumeRun(given: string, answer: GateDecision, context: Fi
   });
 }
 
-function decisionFor({ verdict, note }: GateDecision, { step }: FixState, branchMoved: boolean): Decision | undefined {
+export function decisionFor({ verdict, note }: GateDecision, { step }: FixState, moved: boolean): Decision | undefined {
   if (verdict === 'reject' && !note) return 'reject';
-  if (step !== 'gate') return branchMoved ? 'edited' : undefined;
+  if (step !== 'gate') return moved ? 'edited' : undefined;
   if (verdict === 'reject') return 'retry';
-  return verdict && (branchMoved ? 'edited' : 'approve');
+  return verdict && (moved ? 'edited' : 'approve');
 }
 
 async function adoptCommit(run: FixRun, head: string, repository: Repository, context: Context): Promise<FixRun> {
@@ -103,18 +103,15 @@ async function takeSteps(first: FixRun, repository: Repository, context: FixCont
 
     if (!hasNothingToRun) context.say(step.doing);
     const before = run;
-    run = await context.log.step(name, () => takeStep(step.take, before, repository, context));
+    run = await context.log.step(name, () => takeStep((own) => step.take(before, repository, own), before, context));
   }
 }
 
 /** Records what the run has edited so far. One that has ended without an edit leaves nothing behind. */
 async function stopRun(run: FixRun, repository: Repository, context: FixContext): Promise<FixRun> {
   const [start = run.head, ...edits] = run.ladder.trees;
-  const diffstat = await repository.git.maybe([
-    ...splitArgs('diff-tree -r -M --stat=100 --stat-count=30'),
-    start,
-    run.head,
-  ]);
+  const diffTree = splitArgs('diff-tree -r -M --stat=100 --stat-count=30');
+  const diffstat = await repository.git.maybe([...diffTree, start, run.head]);
   const leftovers =
     hasEnded(run.ladder) && edits.length === 0 ? await removeBranchAndWorktree(run, repository, context) : undefined;
   const stopped = { ...run, diffstat, removed: leftovers?.removed, notes: [...run.notes, ...(leftovers?.notes ?? [])] };
@@ -122,11 +119,11 @@ async function stopRun(run: FixRun, repository: Repository, context: FixContext)
   return stopped;
 }
 
-async function takeStep(step: Step, run: FixRun, repository: Repository, context: FixContext): Promise<FixRun> {
+export async function takeStep(take: (own: FixContext) => Promise<StepOutcome>, run: FixRun, context: FixContext) {
   const started = performance.now();
   try {
     // Each step has its own clean-up, so that its temp folder does not last for the whole run.
-    const outcome = await withContext(context, (own) => step(run, repository, { ...context, ...own }));
+    const outcome = await withContext(context, (own) => take({ ...context, ...own }));
     const { changes, notes = [], ...result } = outcome;
     const ladder = advance(run.ladder, { ...result, seconds: (performance.now() - started) / 1000 }, run.rules);
     return { ...run, ...changes, ladder, notes: unique([...run.notes, ...notes]) };

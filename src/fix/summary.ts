@@ -111,7 +111,6 @@ export function runSummaryText(summary: RunSummary): string {
     ...list('Tests deleted or weakened', summary.weakened_tests),
     ...list('Notes', [
       ...(summary.rescued ? ['the branch holds a rescue that you have not approved'] : []),
-
       ...summary.notes,
     ]),
     ...(summary.diffstat ? ['', 'Edits', summary.diffstat.replace(/^/gm, ' ')] : []),

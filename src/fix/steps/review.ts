@@ -1,7 +1,7 @@
 // The steps in which the reviewers attack a run's branch or its plan, through the same pipeline as `run --track`.
 
 import type { FixRun } from '../../../schemas/fix-run.ts';
-import type { Report } from '../../../schemas/report.ts';
+import type { Finding, Report } from '../../../schemas/report.ts';
 import { atLeast } from '../../../schemas/severity.ts';
 import { isBlocking } from '../../findings/blocking.ts';
 import { openLedger } from '../../history/ledger-file.ts';
@@ -31,9 +31,7 @@ export const reviewBranch: Step = async (run, repository, context) => {
   const { findings: ofVersion1, ladder } = run;
   if (ofVersion1 && ladder.kind === 'fix')
     await file.update((ledger) => withStartingFindings(ledger, run, ofVersion1.map(toOpenRecord)));
-  // The whole change is reviewed again after the fix, so a second opinion before it would be paid for nothing.
-  const isReviewed = !ladder.reviewed && run.reviewedHead === run.head;
-  const starting = isReviewed ? blockersAmong((await readRunFindings(run, context)).open, run) : [];
+  const starting = hasSavedReview(run) ? blockersAmong((await readRunFindings(run, context)).open, run) : [];
   if (starting.length > 0) {
     context.say(`starting from the saved review, with ${plural(starting.length, 'finding')} to fix`);
     return { blockers: starting.map(({ id }) => id) };
@@ -45,14 +43,16 @@ export const reviewBranch: Step = async (run, repository, context) => {
   // A later edit can undo an earlier fix, so the tests of what was fixed before run again too.
   const recorded = await file.read();
   const closed = [...knownOn(recorded, subject, 'fixed'), ...knownOn(recorded, subject, 'refuted')];
-  const unproven = await withFailingProofs(
-    closed.map(({ finding }) => finding),
-    run,
-    repository,
-    context,
-  );
+  const closedFindings = closed.map(({ finding }) => finding);
+  const unproven = await withFailingProofs(closedFindings, run, repository, context);
   if (unproven.length > 0) await file.update((ledger) => ({ ledger: reopenAs(ledger, subject, unproven) }));
+  return outcomeOfBranchReview(report, unproven, run);
+};
 
+/** The whole change is reviewed again after the fix, so a second opinion before it would be paid for nothing. */
+export const hasSavedReview = ({ ladder, reviewedHead, head }: FixRun) => !ladder.reviewed && reviewedHead === head;
+
+export function outcomeOfBranchReview(report: Report, unproven: Finding[], run: FixRun): StepOutcome {
   const findings = report.files.length === 0 ? [] : [...unproven, ...report.findings];
   const { notes = [], ...outcome } = outcomeOf({ ...report, findings }, run);
   const unruled = blockersAmong(findings, run).filter(({ carried }) => carried && run.rounds > 0);
@@ -67,7 +67,7 @@ export const reviewBranch: Step = async (run, repository, context) => {
       ...unproven.map(({ id }) => `a reviewer closed ${id}, but its test did not pass after round ${run.rounds}`),
     ],
   };
-};
+}
 
 /** The plan is reviewed as a patch that adds one file. */
 export const reviewPlan: Step = async (run, _repository, context) => {
