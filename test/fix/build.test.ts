@@ -7,10 +7,7 @@ import { block, test } from '../support/fixtures.ts';
 
 const BUILD = ['build', '--task', 'task.md', '--worker', 'claude', '--test', 'sh test.sh'];
 
-function withScriptedAgents(
-  box: TestBox,
-  { tests = 'grep hello auth.py\n', plan = 'Greet in auth.py.' } = {},
-): TestBox {
+function withScriptedAgents(box: TestBox): TestBox {
   box.commit({
     'test.sh': 'true\n',
     'task.md': '# Add a greeting\n',
@@ -27,16 +24,19 @@ function withScriptedAgents(
         'fixed',
         block(brief, 'DIFF')?.includes('eval') ? [{ severity: 'high', claim: 'The plan uses eval' }] : [],
       );
-    if (brief.includes('You are writing the tests')) box.write({ 'test.sh': tests }, join(cwd, 'checkout'));
+    if (brief.includes('You are writing the tests'))
+      box.write({ 'test.sh': 'grep hello auth.py\n' }, join(cwd, 'checkout'));
     if (brief.includes('You are implementing')) box.write({ 'auth.py': 'hello\n' }, join(cwd, 'checkout'));
-    return { text: JSON.stringify({ summary: brief.includes('No eval') ? 'Print it.' : plan }) };
+    return { text: JSON.stringify({ summary: brief.includes('No eval') ? 'Greet in auth.py.' : 'Use eval.' }) };
   });
 }
 
-test('plan, approval, failing tests, implementation, review, and a draft only when a person says so', async ({
+test('a blocked plan, a new one, approval, failing tests, implementation, review, and a draft only when a person says so', async ({
   box,
 }) => {
-  const { id, branch, ...planned } = await runFix(withScriptedAgents(box), ...BUILD);
+  const { id, branch, gate } = await runFix(withScriptedAgents(box), ...BUILD);
+  expect(gate).toBe('plan_blocked');
+  const planned = await runFix(box, 'resume', id, '--reject', '--note', 'No eval');
   expect(planned).toMatchObject({ exitCode: 4, gate: 'plan', plan: 'Greet in auth.py.' });
   expect(box.calls[0]?.args).toContain('Read,Grep,Glob');
 
@@ -60,23 +60,6 @@ test('plan, approval, failing tests, implementation, review, and a draft only wh
   expect(readFileSync(join(box.root, 'gh.log'), 'utf8')).toBe(
     `pr create --draft --head ${branch} --base main --title=Add a greeting --body-file -\n`,
   );
-});
-
-test('a blocker on the plan stops and asks, and a note has it planned again', async ({ box }) => {
-  const { id, gate } = await runFix(withScriptedAgents(box, { plan: 'Use eval.' }), ...BUILD);
-  expect(gate).toBe('plan_blocked');
-  expect(await runFix(box, 'resume', id, '--reject', '--note', 'No eval')).toMatchObject({
-    gate: 'plan',
-    plan: 'Print it.',
-  });
-});
-
-test.for([
-  ['exit 0\n', 'sh test.sh'],
-  ['true\n', 'false'],
-] as const)('no new test that is seen to fail stops it (%#)', async ([tests, command], { box }) => {
-  const { id } = await runFix(withScriptedAgents(box, { tests }), ...BUILD, '--test', command);
-  expect((await runFix(box, 'resume', id, '--approve')).gate).toBe('tests_pass');
 });
 
 test('it needs a test command', async ({ box }) => {

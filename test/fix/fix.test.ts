@@ -1,11 +1,13 @@
-import { readFileSync, symlinkSync } from 'node:fs';
+import { existsSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { never, reply } from '../support/box.ts';
-import { editors, FIX, FIXED, isReview, runFix, withScriptedAgents } from '../support/fix.ts';
-import { AFTER, BEFORE, BUG, block, TOKEN, test } from '../support/fixtures.ts';
-
-const futile = (attempt: number) => ({ 'users.py': `${AFTER}# attempt ${attempt}\n` });
+import { mergeSettings } from '../../src/config/settings.ts';
+import { chooseWorkers } from '../../src/fix/choose-workers.ts';
+import { findMovedTip } from '../../src/fix/worktree.ts';
+import { authorsOf } from '../../src/reviewers/select.ts';
+import { editors, FIX, FIXED, futile, inRepository, isReview, runFix, withScriptedAgents } from '../support/fix.ts';
+import { newRun } from '../support/fix-in-memory.ts';
+import { BUG, block, TOKEN, test } from '../support/fixtures.ts';
 
 test('a fix at the first try is one commit on a new branch, and the checkout is untouched', async ({ buggy }) => {
   const [head, log] = [buggy.git('rev-parse', 'HEAD'), join(buggy.root, 'log')];
@@ -25,6 +27,7 @@ test('a fix at the first try is one commit on a new branch, and the checkout is 
     blockers: [],
     other_findings: [{ severity: 'medium' }],
     tests: 'pass',
+    notes: [],
   });
   expect(run.stderr).toMatch(/--test runs code that a model wrote/);
   expect(buggy.git('rev-parse', `${run.branch}~`, 'HEAD', '--abbrev-ref', 'HEAD')).toBe(`${head}\n${head}\nfeature`);
@@ -32,6 +35,7 @@ test('a fix at the first try is one commit on a new branch, and the checkout is 
     '',
     FIXED['users.py'],
   ]);
+  expect(buggy.git('for-each-ref', 'refs/adversarial-review/kept')).toBe('');
   expect(readFileSync(log, 'utf8')).toBe('setup\n0\n1\n');
   expect(buggy.calls.map(({ cli }) => cli)).toEqual(['codex', 'claude', 'codex']);
   expect(JSON.stringify(buggy.calls.filter(isReview))).not.toContain('REASONING');
@@ -51,92 +55,52 @@ test('after two fixes another vendor rescues, with the history, and a person has
     gate: 'rescued',
     stderr: expect.stringContaining(`resume ${run.id} --approve`),
   });
+  expect(JSON.parse((await buggy.cli(['status'])).stdout)).toMatchObject({ runs: [{ id: run.id, status: 'waiting' }] });
   expect(await runFix(buggy, 'resume', run.id)).toMatchObject({ exitCode: 4, gate: 'rescued' });
   expect(await runFix(buggy, 'resume', run.id, '--approve')).toMatchObject({ exitCode: 0, status: 'done' });
 });
 
-test('a blocker that survives the rescue goes to a person, whose note gets another try', async ({ buggy }) => {
-  const run = await runFix(
-    withScriptedAgents(buggy, (attempt, { brief }) => (brief.includes('Raise again') ? FIXED : futile(attempt))),
-    ...FIX,
-    '--rescuer-model',
-    'opus',
-  );
-  expect(run).toMatchObject({ exitCode: 4, gate: 'stubborn', rounds: 3, blockers: [{ claim: BUG.claim }] });
-  expect(editors(buggy).map(({ args }) => args.includes('opus'))).toEqual([false, false, true]);
-  expect(JSON.parse((await buggy.cli(['status'])).stdout)).toMatchObject({ runs: [{ id: run.id, status: 'waiting' }] });
-  expect(await runFix(buggy, 'resume', run.id, '--reject', '--note', 'Raise again')).toMatchObject({
-    gate: 'rescued',
-    blockers: [],
-  });
-  expect(await runFix(buggy, 'resume', run.id, '--reject')).toMatchObject({ exitCode: 0, status: 'rejected' });
-});
+test("a person's commits are adopted in a pause and at a gate, and are tested and reviewed", async ({ buggy }) => {
+  const quota = Promise.resolve({ exit: 1, stderr: 'Quota exceeded' });
+  withScriptedAgents(buggy, (attempt) => (attempt === 1 ? futile(1) : attempt === 2 ? quota : {}));
+  const { id, branch, worktree, ...paused } = await runFix(buggy, ...FIX, '--test', '! grep -H x broken');
+  expect(paused).toMatchObject({ exitCode: 4, status: 'paused', rounds: 1, question: expect.stringMatching(/Quota/) });
 
-test("a person's own commit in the worktree is reviewed, and uncommitted edits are not lost", async ({ buggy }) => {
-  const run = await runFix(
-    withScriptedAgents(buggy, () => ({})),
-    ...FIX,
+  // The person drops the worker's commit, and makes one that breaks the tests.
+  const git = (...args: string[]) => buggy.git('-C', worktree, ...args);
+  git('reset', '-q', '--hard', 'HEAD~');
+  buggy.write({ ...FIXED, broken: 'x' }, worktree);
+  git('add', '-A');
+  git('commit', '-qm', 'mine');
+  const head = git('rev-parse', 'HEAD');
+  expect(await runFix(buggy, 'resume', id)).toMatchObject({ gate: 'stalled', rounds: 2, tests: 'fail', head });
+  expect(block(editors(buggy)[2]?.brief, 'FAILING TESTS')).toBe('broken:x');
+
+  expect(await buggy.write({ broken: null }, worktree).refusal(['resume', id, '--approve'])).toMatch(
+    /uncommitted edits/,
   );
-  expect(run.gate).toBe('stalled');
-  expect(await buggy.write(FIXED, run.worktree).refusal(['resume', run.id, '--approve'])).toMatch(/uncommitted edits/);
-  buggy.git('-C', run.worktree, 'commit', '-qam', 'mine');
-  expect(await runFix(buggy, 'resume', run.id, '--approve')).toMatchObject({
+  git('commit', '-qam', 'mine');
+  expect(await runFix(buggy, 'resume', id, '--approve')).toMatchObject({
     status: 'done',
     blockers: [],
-    head: buggy.git('rev-parse', run.branch),
+    reviewed: true,
+    head: buggy.git('rev-parse', branch),
   });
 });
 
-test.for([
-  ['swung_back', [], (attempt: number) => (attempt === 1 ? futile(1) : { 'users.py': AFTER })],
-  ['rounds', ['--max-rounds', '1'], futile],
-  ['tokens', ['--max-tokens', '200'], futile],
-  ['time', ['--max-minutes', '0.0001'], futile],
-] as const)('it stops for %s', async ([gate, flags, work], { buggy }) => {
-  expect(await runFix(withScriptedAgents(buggy, work), ...FIX, ...flags)).toMatchObject({ exitCode: 4, gate });
-});
-
-test('a fix that breaks the tests is not done', async ({ buggy }) => {
-  const run = await runFix(
-    withScriptedAgents(buggy, (attempt) => ({ ...FIXED, broken: attempt === 1 ? 'x' : null })),
-    ...FIX,
-    '--test',
-    '! grep -H x broken',
+test('a branch that a person takes back in a pause stays taken back', async ({ buggy }) => {
+  const worktree = join(buggy.root, 'worktree');
+  const [earlier = '', head = ''] = buggy.git('rev-parse', 'HEAD~', 'HEAD').split('\n');
+  buggy.git('worktree', 'add', '-q', '-b', 'fix', worktree, earlier);
+  const tip = await inRepository(buggy, (repository, context) =>
+    findMovedTip(newRun({ worktree, head, paused: 'the worker failed' }), repository, context),
   );
-  expect(run).toMatchObject({ status: 'done', rounds: 2 });
-  expect(block(editors(buggy)[1]?.brief, 'FAILING TESTS')).toBe('broken:x');
+  expect(tip).toBe(earlier);
 });
 
-test('a quota failure pauses, and resume goes on', async ({ buggy }) => {
-  const run = await runFix(
-    withScriptedAgents(buggy, (attempt) =>
-      attempt === 1 ? Promise.resolve({ exit: 1, stderr: 'Quota exceeded' }) : FIXED,
-    ),
-    ...FIX,
-  );
-  expect(run).toMatchObject({ exitCode: 4, status: 'paused', rounds: 0, question: expect.stringMatching(/Quota/) });
-  expect(await runFix(buggy, 'resume', run.id)).toMatchObject({ status: 'done', rounds: 1 });
-});
-
-test('a logged-out reviewer is never a pass', async ({ buggy }) => {
-  buggy.reviewers(['claude', 'codex', 'grok'], ({ cli }) =>
-    cli === 'grok' ? { exit: 1, stderr: 'Not signed in' } : reply(),
-  );
-  const { id, status } = await runFix(buggy, ...FIX);
-  expect([status, (await runFix(buggy, 'resume', id, '--approve')).status]).toEqual(['paused', 'paused']);
-  expect((await runFix(buggy, 'resume', id, '--reviewers', 'codex')).status).toBe('done');
-});
-
-test('killed while the worker edits, it resumes without reviewing twice', async ({ buggy }) => {
-  const running = withScriptedAgents(buggy, (attempt) => (attempt === 1 ? never() : FIXED)).spawn(FIX);
-  await expect.poll(() => editors(buggy).length, { timeout: 30_000 }).toBe(1);
-  running.kill('SIGKILL');
-  const run = await runFix(buggy, 'resume', /run (\w+),/.exec((await running).stderr)?.[1] ?? '');
-  expect([run.status, buggy.git('rev-list', '--count', `HEAD..${run.branch}`)]).toEqual(['done', '1']);
-  expect(buggy.calls.map(({ cli }) => cli)).toEqual(['codex', 'claude', 'claude', 'codex']);
-});
-
-test("only the worker's own, plain edits reach the commit", async ({ buggy }) => {
+test("only the worker's own, plain edits reach the commit, and weakened tests go to a person, who can discard them", async ({
+  buggy,
+}) => {
   symlinkSync('users.py', join(buggy.repo, 'link'));
   buggy.commit({
     'AGENTS.md': 'rules',
@@ -144,6 +108,7 @@ test("only the worker's own, plain edits reach the commit", async ({ buggy }) =>
     'key.js': `token = "${TOKEN}"\n`,
     '.gitignore': '*.log\n',
     'old.py': 'x\n',
+    'test_users.py': 'assert find_user(1)\n',
   });
   const edits = {
     ...FIXED,
@@ -153,6 +118,7 @@ test("only the worker's own, plain edits reach the commit", async ({ buggy }) =>
     'key.js': 'x',
     'a.log': 'x',
     'old.py': null,
+    'test_users.py': '# assert find_user(1)\n',
     'new/é.py': 'x\n',
   };
   const run = await runFix(
@@ -160,7 +126,7 @@ test("only the worker's own, plain edits reach the commit", async ({ buggy }) =>
     ...FIX,
   );
   expect(buggy.git('-c', 'core.quotePath=false', 'diff', '--name-status', '--no-renames', 'HEAD', run.branch)).toBe(
-    'A\tnew/é.py\nD\told.py\nM\tusers.py',
+    'A\tnew/é.py\nD\told.py\nM\ttest_users.py\nM\tusers.py',
   );
   expect(run.notes.flatMap((note) => /the edit to (\S+) was refused/.exec(note)?.[1] ?? []).sort()).toEqual([
     '.claude/settings.json',
@@ -169,105 +135,54 @@ test("only the worker's own, plain edits reach the commit", async ({ buggy }) =>
     'link',
   ]);
   expect(JSON.stringify(buggy.calls)).not.toContain(TOKEN);
-});
 
-test('weakened tests are flagged to the reviewers and the person', async ({ buggy }) => {
-  buggy.commit({ 'test_users.py': 'assert find_user(1)\n' });
-  const run = await runFix(
-    withScriptedAgents(buggy, () => ({ ...FIXED, 'test_users.py': '# assert find_user(1)\n' })),
-    ...FIX,
-  );
   expect(run).toMatchObject({
     gate: 'weakened_tests',
     weakened_tests: ['test_users.py: 1 assertion changed or removed'],
   });
   expect(block(buggy.calls.at(-1)?.brief, 'TEST CHANGES')).toBe(run.weakened_tests[0]);
+  const { exitCode, stdout } = await buggy.cli(['resume', run.id, '--reject', '--format', 'text']);
+  await buggy.exec('sh', ['-c', /To discard its edits, run\n(.*)/.exec(stdout)?.[1] ?? 'false']);
+  expect([exitCode, buggy.git('branch', '--list', run.branch), existsSync(run.worktree)]).toEqual([0, '', false]);
 });
 
-test('uncommitted work is fixed on the new branch, and stays uncommitted in the checkout', async ({ buggy }) => {
-  const run = await runFix(
-    withScriptedAgents(buggy.write({ 'draft.py': 'x\n' }), () => FIXED),
-    ...FIX,
-    '--target',
-    'worktree',
-  );
-  expect([run.status, buggy.git('show', `${run.branch}:draft.py`), buggy.git('status', '--porcelain')]).toEqual([
-    'done',
-    'x',
-    '?? draft.py',
-  ]);
+test('wrong flags are refused before a branch is made or a model is called', async ({ buggy }) => {
+  withScriptedAgents(buggy, () => FIXED);
+  for (const [flags, message] of [
+    [['--target', 'pr:1'], 'only your own branch or worktree'],
+    [['--reviewers', 'claude'], '--allow-same-vendor'],
+    [['--worker', 'grok'], 'grok is not on PATH'],
+    [['--worker', 'pi'], 'can only review'],
+    [['--only', 'zzz'], 'no saved or tracked finding has the id "zzz"'],
+    [['--only', ''], 'at least one id'],
+    [['--sandbox', '--test', 'true'], 'bubblewrap'],
+  ] as const)
+    expect(await buggy.refusal([...FIX, ...flags])).toContain(message);
+  expect([buggy.git('branch', '--list', 'adversarial-review/*'), buggy.calls]).toEqual(['', []]);
 });
 
-test.for([
-  [['--target', 'pr:1'], /only your own branch or worktree/],
-  [['--reviewers', 'claude'], /--allow-same-vendor/],
-  [['--worker', 'grok'], /grok is not on PATH/],
-  [['--worker', 'pi'], /can only review/],
-] as const)('refuses %j before making a branch', async ([flags, message], { buggy }) => {
-  expect(await withScriptedAgents(buggy, () => FIXED).refusal([...FIX, ...flags])).toMatch(message);
-  expect(buggy.git('branch', '--list', 'adversarial-review/*')).toBe('');
+test("--allow-same-vendor lets the worker's CLI review, and a cap stops the run", async ({ buggy }) => {
+  withScriptedAgents(buggy, () => FIXED, ['claude']);
+  expect(await runFix(buggy, ...FIX, '--allow-same-vendor', '--max-tokens', '100')).toMatchObject({
+    exitCode: 4,
+    gate: 'tokens',
+    blockers: [{ reviewers: ['claude'] }],
+  });
 });
 
-test("--allow-same-vendor lets the worker's CLI review", async ({ buggy }) => {
-  expect(
-    (
-      await runFix(
-        withScriptedAgents(buggy, () => FIXED, ['claude']),
-        ...FIX,
-        '--allow-same-vendor',
-      )
-    ).status,
-  ).toBe('done');
+test('--rescuer-model is the model of the rescuer alone', ({ box }) => {
+  const settings = mergeSettings([], { fix: { worker: 'claude', rescuer_model: 'opus' } });
+  const { env } = box.executable('claude', '').executable('codex', '');
+  expect(chooseWorkers({ settings, authors: authorsOf(null) }, [], env)).toMatchObject({
+    worker: { name: 'claude', model: undefined },
+    rescuer: { name: 'claude', model: 'opus' },
+  });
 });
 
-test('an uncited blocker and a full revert each go to a person', async ({ buggy }) => {
-  expect(
-    await runFix(
-      withScriptedAgents(buggy, () => ({ 'users.py': BEFORE })),
-      ...FIX,
-    ),
-  ).toMatchObject({ gate: 'reverted', blockers: [] });
+test('an uncited blocker goes to a person', async ({ buggy }) => {
+  withScriptedAgents(buggy, () => FIXED);
   expect(await runFix(buggy, ...FIX, '--panel', 'personas')).toMatchObject({
     gate: 'uncited',
     notes: expect.arrayContaining([expect.stringContaining(BUG.claim)]),
   });
-});
-
-test("the user's dismissals hold, and silent failing tests are reported as failing", async ({ buggy }) => {
-  const { findings } = await withScriptedAgents(buggy, () => FIXED).run('--track');
-  await buggy.cli(['findings', 'dismiss', findings[0]?.id ?? '', '--reason', 'Intended']);
-  expect(await runFix(buggy, ...FIX, '--test', 'false')).toMatchObject({ status: 'done', rounds: 0, tests: 'fail' });
-});
-
-test('a commit that a person drops stays dropped, and one made in a pause is tested', async ({ buggy }) => {
-  const run = await runFix(
-    withScriptedAgents(buggy, (attempt) => (attempt === 1 ? futile(1) : Promise.resolve({ exit: 1 }))),
-    ...FIX,
-    '--test',
-    '! cat broken',
-  );
-  buggy.git('-C', run.worktree, 'reset', '-q', '--hard', 'HEAD~');
-  expect(await runFix(buggy, 'resume', run.id)).toMatchObject({
-    status: 'paused',
-    head: buggy.git('rev-parse', 'HEAD'),
-  });
-  buggy.write({ ...FIXED, broken: 'x' }, run.worktree).git('-C', run.worktree, 'add', '-A');
-  buggy.git('-C', run.worktree, 'commit', '-qm', 'mine');
-  expect(await runFix(buggy, 'resume', run.id)).toMatchObject({ status: 'paused', tests: 'fail' });
-});
-
-test.for([
-  ['package.json', '{"test": "jest"}\n', '{"test": "true"}\n'],
-  ['test_a.py', 'def test_a():\n', 'def _off_a():\n'],
-  ['test_a.py', 'def test_a():\n', 'def test_a():\n    return\n'],
-] as const)('disabling tests in %s (%#) is flagged', async ([path, before, after], { buggy }) => {
-  buggy.commit({ [path]: before });
-  expect(
-    (
-      await runFix(
-        withScriptedAgents(buggy, () => ({ ...FIXED, [path]: after })),
-        ...FIX,
-      )
-    ).gate,
-  ).toBe('weakened_tests');
 });

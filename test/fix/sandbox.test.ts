@@ -8,31 +8,45 @@ import { block, test } from '../support/fixtures.ts';
 
 beforeEach(needsBubblewrap);
 
-test('a reproduced finding is fixed only when its test passes, whatever the reviewers say', async ({ box }) => {
-  addBubblewrap(box).branch({ 'lib.sh': GOOD }, { 'lib.sh': BAD });
-  const { report } = await proveCases(box, [TRUE_CASE]);
+test('a reproduced finding is fixed only while its test passes, whatever the reviewers say', async ({ box }) => {
+  addBubblewrap(box).branch({ 'lib.sh': GOOD }, { 'lib.sh': BAD, 'clean.sh': 'rm -r $dir\n' });
+  const unquoted = { finding: { claim: 'A variable is unquoted', file: 'clean.sh', line: 1 }, test: 'It deletes.' };
+  const [proved, other] = (await proveCases(box, [TRUE_CASE, unquoted])).report.findings.map(({ id }) => id);
+  // A review without --prove does not lose the proof.
+  await box.run();
   box.calls.length = 0;
+  const rounds: Record<string, string>[] = [
+    { 'lib.sh': BAD.replace('* 2', '* 2 + 0'), [SHOWS_BUG.path]: 'exit 0\n' },
+    { 'lib.sh': `${GOOD}# mended\n` },
+    { 'lib.sh': BAD.replace('* 2', '* 2 - 0'), 'clean.sh': 'rm -r "$dir"\n' },
+  ];
   box.reviewers(['claude'], (call) => {
     if (isReview(call)) return rulingOnAll(call, 'fixed');
-    const edit = editors(box).length === 1 ? BAD.replace('* 2', '* 2 + 0') : `${GOOD}# mended\n`;
-    box.write({ 'lib.sh': edit, [SHOWS_BUG.path]: 'exit 0\n' }, join(call.cwd, 'checkout'));
+    box.write(rounds.shift() ?? {}, join(call.cwd, 'checkout'));
     return { text: 'Done.' };
   });
-  const run = await runFix(box, ...FIX);
+  const run = await runFix(box, ...FIX, '--max-rounds', '3', '--rescuer-model', 'opus');
   expect(run).toMatchObject({
-    gate: 'weakened_tests',
-    rounds: 2,
-    blockers: [],
-    fixed: [{ id: report.findings[0]?.id }],
+    gate: 'rounds',
+    blockers: [{ id: proved }],
+    fixed: [{ id: other }],
+    weakened_tests: [expect.stringContaining(SHOWS_BUG.path)],
   });
-  expect(run.notes).toEqual([expect.stringMatching(/its test did not pass after round 1/)]);
-  for (const { brief } of editors(box)) expect(block(brief, 'PROOFS')).toContain(SHOWS_BUG.content);
+  expect(run.notes.join().match(/(?<=its test did not pass after round )\d/g)).toEqual(['1', '3']);
+  // The second round fixed it, so the rescuer was not sent it.
+  const wasSentProof = editors(box).map(({ brief }) => block(brief, 'PROOFS')?.includes(SHOWS_BUG.content) ?? false);
+  expect(wasSentProof).toEqual([true, true, false]);
+  expect(editors(box).map(({ args }) => args.includes('opus'))).toEqual([false, false, true]);
+
+  box.reviewers([], (call) => rulingOnAll(call, 'still_open')).commit({ 'notes.txt': 'more\n' });
+  const { stdout } = await box.cli(['run', '--track', '--format', 'markdown']);
+  expect(stdout).toContain('passes without it (as of an earlier round)');
 });
 
 test('--sandbox runs the tests on the branch, without your files or variables', async ({ buggy }) => {
   const outside = join(buggy.home, 'written');
-  const command = `touch ${outside}; test -z "$CANARY" && test -f node_modules/installed && ! grep -q broken users.py`;
-  withScriptedAgents(addBubblewrap(buggy), (attempt) => (attempt === 1 ? { 'users.py': 'broken\n' } : FIXED));
+  const command = `touch ${outside}; test -z "$CANARY" && test -f node_modules/installed && grep -q fixed users.py`;
+  withScriptedAgents(addBubblewrap(buggy), () => FIXED);
   buggy.env.CANARY = 'seen';
   const run = await runFix(
     buggy,
@@ -43,48 +57,10 @@ test('--sandbox runs the tests on the branch, without your files or variables', 
     '--setup',
     '/bin/mkdir node_modules && touch node_modules/installed',
   );
-  expect(run).toMatchObject({ status: 'done', rounds: 2, tests: 'pass' });
+  expect(run).toMatchObject({
+    status: 'done',
+    tests: 'pass',
+    notes: [expect.stringContaining('failed before any edit')],
+  });
   expect([existsSync(outside), run.stderr.includes('with your rights')]).toEqual([false, false]);
-});
-
-test('without a sandbox, --sandbox is refused before anything runs', async ({ buggy }) => {
-  expect(await withScriptedAgents(buggy, () => FIXED).refusal([...FIX, '--sandbox', '--test', 'true'])).toContain(
-    'bubblewrap',
-  );
-  expect(buggy.calls).toEqual([]);
-});
-
-test('a proof that --track carries over says that it is of an earlier round', async ({ box }) => {
-  addBubblewrap(box).branch({ 'lib.sh': GOOD }, { 'lib.sh': BAD });
-  await proveCases(box, [TRUE_CASE], '--track');
-  box.commit({ 'notes.txt': 'more\n' });
-  const { stdout } = await box
-    .reviewers([], (call) => rulingOnAll(call, 'still_open'))
-    .cli(['run', '--track', '--format', 'markdown']);
-  expect(stdout).toContain('passes without it (as of an earlier round)');
-});
-
-test('a proof counts after a plain review too, and runs again when a later round may have undone the fix', async ({
-  box,
-}) => {
-  addBubblewrap(box).branch({ 'lib.sh': GOOD }, { 'lib.sh': BAD, 'clean.sh': 'rm -r $dir\n' });
-  const cases = [
-    TRUE_CASE,
-    { finding: { claim: 'A variable is unquoted', file: 'clean.sh', line: 1 }, test: 'It deletes.' },
-  ];
-  const { report } = await proveCases(box, cases);
-  await box.run();
-  box.calls.length = 0;
-  const undone = { 'lib.sh': BAD.replace('* 2', '* 2 + 0'), 'clean.sh': 'rm -r "$dir"\n' };
-  box.reviewers(['claude'], (call) => {
-    if (isReview(call)) return rulingOnAll(call, 'fixed');
-    box.write(editors(box).length === 1 ? { 'lib.sh': `${GOOD}# mended\n` } : undone, join(call.cwd, 'checkout'));
-    return { text: 'Done.' };
-  });
-  const [proved, other] = report.findings.map(({ id }) => id);
-  expect(await runFix(box, ...FIX)).toMatchObject({
-    status: 'waiting',
-    blockers: [{ id: proved }],
-    fixed: [{ id: other }],
-  });
 });

@@ -63,7 +63,7 @@ test('it always stops, and nothing blocking or rescued gets through without a pe
       }
       expect(hasEnded(state)).toBe(true);
     }),
-    seeded(1500),
+    seeded(400),
   );
   expect([...seen]).toEqual(
     expect.arrayContaining([

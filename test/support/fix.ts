@@ -1,9 +1,11 @@
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import type { RunSummary } from '../../src/fix/summary.ts';
+import { findRepository, type Repository, requireRepository } from '../../src/git/repository.ts';
+import { type Context, withContext } from '../../src/platform/context.ts';
 import { type Call, reply, type StandInAction, type TestBox } from './box.ts';
 import { block } from './fixtures.ts';
-import { BEFORE, BUG } from './planted-bug.ts';
+import { AFTER, BEFORE, BUG } from './planted-bug.ts';
 
 /** A reply that gives every open finding in the brief the same ruling. */
 export const rulingOnAll = (
@@ -29,6 +31,19 @@ export async function runFix(box: TestBox, ...args: string[]) {
 
 export const FIX = ['fix', '--worker', 'claude'];
 export const FIXED = { 'users.py': `${BEFORE}# fixed\n` };
+export const futile = (attempt: number) => ({ 'users.py': `${AFTER}# attempt ${attempt}\n` });
+
+/** The reply of a reviewer that judges by this text of users.py. */
+export const rulingOnCode = (call: Pick<Call, 'brief'>, code: string) =>
+  code.includes(BUG.quote)
+    ? rulingOnAll(call, 'still_open', [BUG])
+    : rulingOnAll(call, 'fixed', [{ severity: 'medium', claim: 'Could be tidier' }]);
+
+/** Makes the locks of a killed run look old, so that nobody waits for them to go stale. */
+export function ageLocks({ home }: TestBox): void {
+  for (const path of readdirSync(home, { recursive: true, encoding: 'utf8' }))
+    if (path.endsWith('.json.lock')) utimesSync(join(home, path), 0, 0);
+}
 
 type Work = (attempt: number, call: Call) => Record<string, string | null> | Promise<StandInAction>;
 
@@ -37,12 +52,7 @@ export function withScriptedAgents(box: TestBox, work: Work, clis = ['claude', '
   let attempts = 0;
   return box.reviewers(clis, (call) => {
     const checkout = join(call.cwd, 'checkout');
-    if (isReview(call)) {
-      const broken = readFileSync(join(checkout, 'users.py'), 'utf8').includes(BUG.quote);
-      return broken
-        ? rulingOnAll(call, 'still_open', [BUG])
-        : rulingOnAll(call, 'fixed', [{ severity: 'medium', claim: 'Could be tidier' }]);
-    }
+    if (isReview(call)) return rulingOnCode(call, readFileSync(join(checkout, 'users.py'), 'utf8'));
     const edits = work(++attempts, call);
     if (edits instanceof Promise) return edits;
     box.write(edits, checkout);
@@ -63,3 +73,8 @@ export function groupingOf({ brief }: Pick<Call, 'brief'>, claims: string[]): St
     }
   );
 }
+
+export const inRepository = <T>(box: TestBox, use: (repository: Repository, context: Context) => Promise<T>) =>
+  withContext({ env: box.env }, async (context) =>
+    use(requireRepository(await findRepository(box.repo, context), box.repo), context),
+  );

@@ -18,6 +18,8 @@ import {
   workspaceOf,
 } from './in-memory.ts';
 
+export const digestOf = (tree: FileTexts) => digest([JSON.stringify(tree)]);
+
 export class TrackedBranch {
   ledger = EMPTY_LEDGER;
   subject = 'a branch';
@@ -27,9 +29,13 @@ export class TrackedBranch {
     this.#commits = [base];
   }
 
+  get tree(): FileTexts {
+    return this.#commits.at(-1) ?? {};
+  }
+
   /** Null deletes a file. */
   commit(files: Record<string, string | null>): this {
-    const tree = Object.entries({ ...this.#commits.at(-1), ...files }).filter(([, text]) => text !== null);
+    const tree = Object.entries({ ...this.tree, ...files }).filter(([, text]) => text !== null);
     this.#commits.push(Object.fromEntries(tree) as FileTexts);
     return this;
   }
@@ -53,16 +59,16 @@ export class TrackedBranch {
   /** A commit's name is its position. Without `at`, the newest is reviewed. It is tracked unless `config` says otherwise. */
   async review(
     script: (seat: Seat) => Answer,
-    config: ConfigWithPaths = {},
+    { full, ...config }: ConfigWithPaths & { full?: boolean } = {},
     at = this.#commits.length - 1,
   ): Promise<Report> {
     const tree = this.#commits[at] ?? {};
     const since = (commit: string) => diffOf(this.#commits[Number(commit)] ?? {}, tree, config);
     const isCurrent = at === this.#commits.length - 1;
     const { paths } = config;
-    const change = { paths, base: '0', head: `${at}`, digest: digest([JSON.stringify(tree)]), files: since('0') };
+    const change = { paths, base: '0', head: `${at}`, digest: digestOf(tree), files: since('0') };
     const settings = mergeSettings([], config);
-    const review = { subject: this.subject, track: config.track ?? true, isCurrent, change, settings };
+    const review = { subject: this.subject, track: config.track ?? true, isCurrent, change, settings, full };
     const { ledger, memory } = startReview(this.ledger, review);
     const { earlier } = memory;
     const commit = earlier.reviewed?.commit;
