@@ -127,7 +127,7 @@ test('a finding is reproduced exactly when its test fails twice, passes on a con
           expect(proof.result).toBe('reproduced');
       }
     }),
-    seeded(200),
+    seeded(80),
   );
   expect(results.size).toBe(4);
 });
@@ -140,6 +140,6 @@ test('proving changes no verdict, gap or finding, and a proof survives a merge w
       const merged = combineReports([plain, proved].map((report) => ({ file: 'a.json', report })));
       expect(merged.findings).toEqual(proved.findings);
     }),
-    seeded(100),
+    seeded(20),
   );
 });

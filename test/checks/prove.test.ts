@@ -54,10 +54,15 @@ test('a true finding is reproduced and sorts first, and no result removes a find
   expect(box.contents()).toEqual(before);
 });
 
-test('progress says which finding is being tested, and what came of it', async ({ box }) => {
+test('progress says which finding is being tested, and no test is written once it is dismissed', async ({ box }) => {
   addBubblewrap(box).branch({ 'lib.sh': GOOD }, { 'lib.sh': BAD });
   const { stderr } = await scriptProver(box, [TRUE_CASE]).cli(['run', '--prove']);
-  expect(stderr).toMatch(/: testing: the sign is lost \((\w+)\)\n.*: reproduced: the sign is lost \(\1\)/);
+  const progress = /: testing: the sign is lost \((\w+)\)\n.*: reproduced: the sign is lost \(\1\)/;
+  expect(stderr).toMatch(progress);
+  await box.cli(['findings', 'dismiss', progress.exec(stderr)?.[1] ?? '', '--reason', 'On purpose']);
+  box.calls.length = 0;
+  expect((await proveCases(box, [TRUE_CASE])).report.set_aside).toMatchObject([{ why: 'dismissed' }]);
+  expect(box.calls).toHaveLength(1);
 });
 
 test('a test that cannot start, or fails outside its check, reproduces nothing', async ({ box }) => {
@@ -187,13 +192,4 @@ test('a test without the two files is judged by its exit code, unless it could n
     because(/does not get as far/),
     because(/without loading/),
   ]);
-});
-
-test('no test is written for a dismissed finding', async ({ box }) => {
-  addBubblewrap(box).branch({ 'lib.sh': GOOD }, { 'lib.sh': BAD });
-  const { report } = await proveCases(box, [TRUE_CASE]);
-  await box.cli(['findings', 'dismiss', report.findings[0]?.id ?? '', '--reason', 'On purpose']);
-  box.calls.length = 0;
-  expect((await proveCases(box, [TRUE_CASE])).report.set_aside).toMatchObject([{ why: 'dismissed' }]);
-  expect(box.calls).toHaveLength(1);
 });

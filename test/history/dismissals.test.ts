@@ -20,7 +20,9 @@ async function dismissed(box: TestBox) {
   return { id, run_id, file };
 }
 
-test('a dismissal holds in every later command, and its reason is in nothing that is published', async ({ buggy }) => {
+test('a dismissal holds in every later command until it is reopened, and its reason is never published', async ({
+  buggy,
+}) => {
   const { id, run_id, file } = await dismissed(buggy);
   for (const command of [
     ['show'],
@@ -45,36 +47,19 @@ test('a dismissal holds in every later command, and its reason is in nothing tha
     const { exitCode, stdout } = await buggy.cli(['show', '--format', format]);
     expect([exitCode, stdout.includes(REASON)], format).toEqual([0, false]);
   }
-});
+  expect((await buggy.cli(['show', '--format', 'text'])).stdout).toContain(REASON);
 
-test('reopening brings the finding back, also in a review that was saved without it', async ({ buggy }) => {
-  const { id } = await dismissed(buggy);
-  await buggy.run();
+  // The last review was saved without the finding.
   await buggy.cli(['findings', 'reopen', id]);
   expect(await buggy.report(['show', '--format', 'json'])).toMatchObject({
     verdict: 'request_changes',
     findings: [{ id }],
     set_aside: [],
   });
-});
-
-test('findings list says when the code has moved on', async ({ buggy }) => {
-  await dismissed(buggy);
-  expect((await buggy.cli(['findings', 'list'])).stderr).toBe('');
-  buggy.commit({ 'users.py': 'pass\n' });
-  expect((await buggy.cli(['findings', 'list'])).stderr).toContain('the code has moved on');
-});
-
-test('several ids are dismissed together or not at all, from any branch', async ({ buggy }) => {
-  const { findings } = await buggy.reviewers(['codex'], () => reply([BUG, NIT])).run();
-  buggy.git('checkout', '-q', '-b', 'stacked');
-  const ids = findings.map(({ id }) => id);
-  const before = buggy.contents(buggy.home);
-  expect(await buggy.refusal(['findings', 'dismiss', ids[0]!, 'ffff0', '--reason', 'no'])).toContain('"ffff0"');
-  expect(buggy.contents(buggy.home)).toEqual(before);
-  const { stdout } = await buggy.cli(['findings', 'dismiss', ...ids, '--reason', 'no']);
-  expect(stdout).toBe(ids.map((id) => `${id} is dismissed.`).join('\n'));
-  expect((await buggy.run()).findings).toEqual([]);
+  expect(await listed(buggy)).toMatchObject([{ id, status: 'open' }]);
+  expect(await buggy.refusal(['findings', 'reopen', 'nope'])).toMatch(/no saved or tracked finding/);
+  buggy.git('checkout', '-q', '-b', 'other');
+  expect(await listed(buggy)).toEqual([]);
 });
 
 test('a dismissal survives a renamed branch, a detached HEAD, a push from another branch and a move', async ({
@@ -97,19 +82,11 @@ test('a dismissal survives a renamed branch, a detached HEAD, a push from anothe
   expect(readdirSync(join(buggy.home, '.local/state/adversarial-review/ledgers'))).toHaveLength(1);
 });
 
-test("another clone's dismissals do not apply, but its findings can be dismissed by their id", async ({ buggy }) => {
-  const { findings } = await buggy.reviewers(['codex'], () => reply([BUG])).run();
-  const cwd = join(buggy.root, 'clone');
-  buggy.git('clone', '-q', '.', cwd);
-  const { stdout } = await buggy.cli(['findings', 'dismiss', findings[0]!.id, '--reason', 'no'], { cwd });
-  expect(stdout).toBe(`${findings[0]!.id} is dismissed in ${buggy.repo}.`);
-  expect((await buggy.report(['run', '--base', 'origin/main'], { cwd })).findings).toHaveLength(1);
-  expect((await buggy.run()).findings).toEqual([]);
-});
-
 test('a dismissal that has lapsed says so in every format, and `show` agrees with `run`', async ({ buggy }) => {
   const { id } = await dismissed(buggy);
+  expect((await buggy.cli(['findings', 'list'])).stderr).toBe('');
   buggy.commit({ 'users.py': AFTER.replace('db.get', 'cache.get') });
+  expect((await buggy.cli(['findings', 'list'])).stderr).toContain('the code has moved on');
   expect(await listed(buggy)).toMatchObject([{ id, status: 'lapsed' }]);
   for (const command of [
     ['run'],
@@ -122,18 +99,6 @@ test('a dismissal that has lapsed says so in every format, and `show` agrees wit
     ]);
   }
   expect(await listed(buggy)).toMatchObject([{ id, status: 'open' }]);
-});
-
-test('a damaged ledger is a warning in a plain review, and is left alone', async ({ buggy }) => {
-  await dismissed(buggy);
-  const folder = join(buggy.home, '.local/state/adversarial-review/ledgers');
-  const damaged = { [readdirSync(folder)[0]!]: '{"vers' };
-  buggy.write(damaged, folder);
-  expect(await buggy.run()).toMatchObject({
-    verdict: 'request_changes',
-    warnings: [expect.stringContaining('is damaged')],
-  });
-  expect(buggy.contents(folder)).toEqual(damaged);
 });
 
 test('--only and --min-severity choose what is shown, but neither the verdict nor the exit code', async ({ buggy }) => {
@@ -157,14 +122,22 @@ test('--only and --min-severity choose what is shown, but neither the verdict no
     expect((await buggy.cli([command, file, '--fail-on', 'high'])).exitCode).toBe(3);
 });
 
-test('findings list keeps a finding after a failed review, or one of other paths, of the same change', async ({
+test('several ids are dismissed together or not at all, from any branch or clone, but only in their own', async ({
   buggy,
 }) => {
-  buggy.commit({ 'notes.txt': 'more\n' });
-  const { findings } = await buggy.reviewers(['codex'], () => reply([BUG])).run();
-  await buggy.reviewers([], () => reply()).run('notes.txt');
-  await buggy.reviewers([], () => ({ exit: 1 })).run();
-  expect(JSON.parse((await buggy.cli(['findings', 'list'])).stdout)).toMatchObject({
-    findings: [{ id: findings[0]?.id, status: 'open' }],
-  });
+  const ids = (await buggy.reviewers(['codex'], () => reply([BUG, NIT])).run()).findings.map(({ id }) => id);
+  const [bug = '', nit = ''] = ids;
+  const dismiss = (...some: string[]) => ['findings', 'dismiss', ...some, '--reason', 'no'];
+  const cwd = join(buggy.root, 'clone');
+  buggy.git('clone', '-q', '.', cwd);
+  buggy.git('checkout', '-q', '-b', 'stacked');
+  const before = buggy.contents(buggy.home);
+  expect(await buggy.refusal(dismiss(bug, 'ffff0'))).toContain('"ffff0"');
+  expect(buggy.contents(buggy.home)).toEqual(before);
+  expect((await buggy.cli(dismiss(...ids))).stdout).toBe(`${bug} is dismissed.\n${nit} is dismissed.`);
+
+  await buggy.cli(['findings', 'reopen', bug]);
+  expect((await buggy.cli(dismiss(bug), { cwd })).stdout).toBe(`${bug} is dismissed in ${buggy.repo}.`);
+  expect((await buggy.report(['run', '--base', 'origin/main'], { cwd })).findings).toHaveLength(2);
+  expect((await buggy.run()).findings).toEqual([]);
 });

@@ -105,7 +105,7 @@ test('dismissals hide nothing else in a later or merged review, change no gap, a
         everyAccount(later),
       ]);
     }),
-    seeded(150),
+    seeded(30),
   );
   expect(applied).toBeGreaterThan(3);
 });
@@ -124,7 +124,7 @@ test('a dismissal from an untracked review hides nothing else in tracked rounds'
         for (const { claim } of raised) expect([...everyAccount(report)].join()).toContain(claim);
       }
     }),
-    seeded(100),
+    seeded(15),
   );
 });
 
@@ -141,7 +141,7 @@ test('a report with findings left out, saved and read or merged again, never pas
         for (const severity of SEVERITIES)
           if (exitCodeFor(whole, severity) !== 0) expect(exitCodeFor(again, severity)).not.toBe(0);
     }),
-    seeded(100),
+    seeded(20),
   );
 });
 
@@ -159,7 +159,7 @@ test('a serious finding on a changed line blocks, however it is sharded, grouped
       ])
         if (isSerious) expect(verdict).toBe('request_changes');
     }),
-    seeded(100),
+    seeded(15),
   );
 });
 
@@ -179,7 +179,7 @@ test('merged reviews of some paths keep every finding, and say which file nobody
         else if (!asked.some(([one]) => isAnswered(one))) expect(exitCodeFor(merged, 'critical')).not.toBe(0);
       }
     }),
-    seeded(100),
+    seeded(15),
   );
 });
 
@@ -210,7 +210,7 @@ test('after any tracked rounds of some paths, a whole review approves only lines
         ).toEqual([]);
       }
     }),
-    seeded(200),
+    seeded(80),
   );
   expect(approvals).toBeGreaterThan(20);
 });

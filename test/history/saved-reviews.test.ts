@@ -75,17 +75,23 @@ test('each repository has its own history, which its worktrees share', async ({ 
   expect(await buggy.refusal(['show', run_id])).toContain('neither a file nor the id of a saved review');
 });
 
-test.for([
-  ['branch', (box: TestBox) => box.commit({ 'a.txt': 'a\n' }), /it saw feature at \w{8}, and you now have feature at/],
-  ['branch', (box: TestBox) => box.write({ 'users.py': 'pass\n' }), /uncommitted work that it did not see/],
-  ['worktree', (box: TestBox) => box.write({ 'users.py': `${AFTER}#\n` }), /no longer what it saw/],
-  ['staged', (box: TestBox) => box.write({ 'users.py': `${AFTER}#\n` }).git('add', '.'), /no longer what it saw/],
-] as const)('show says when the code has moved on: %s %#', async ([target, edit, message], { buggy }) => {
-  if (target !== 'branch') buggy.write({ 'new.py': 'x = 1\n' }).git('add', '.');
-  await buggy.reviewers(['codex']).run('--target', target);
-  expect((await buggy.cli(['show'])).stderr).toBe('');
-  edit(buggy);
-  expect((await buggy.cli(['show'])).stderr).toMatch(message);
+test('show says when the code has moved on', async ({ buggy }) => {
+  const warning = async () => (await buggy.cli(['show'])).stderr;
+  await buggy.reviewers(['codex']).run();
+  expect(await warning()).toBe('');
+  buggy.write({ 'users.py': 'pass\n' });
+  expect(await warning()).toMatch(/uncommitted work that it did not see/);
+  buggy.commit();
+  expect(await warning()).toMatch(/it saw feature at \w{8}, and you now have feature at/);
+
+  buggy.write({ 'new.py': 'x = 1\n' }).git('add', '.');
+  for (const target of ['staged', 'worktree']) {
+    await buggy.run('--target', target);
+    expect(await warning()).toBe('');
+    buggy.write({ 'users.py': `${AFTER}# ${target}\n` });
+    if (target === 'staged') buggy.git('add', '.');
+    expect(await warning()).toMatch(/no longer what it saw/);
+  }
 });
 
 test('--log has every brief and whole reply of a reviewer that failed, and what it opened', async ({ buggy }) => {
@@ -115,22 +121,28 @@ test('--log has every brief and whole reply of a reviewer that failed, and what 
   expect(await buggy.refusal(['show', '--log', 'gemini'])).toContain('it has calls to codex, grok');
 });
 
-test.for(['SIGINT', 'SIGKILL'] as const)('after %s, what a reviewer had said is kept', async (signal, { buggy }) => {
-  const earlier = await buggy.reviewers(['codex', 'grok']).run();
-  const child = buggy.reviewers([], ({ cli }) => (cli === 'codex' ? reply([BUG]) : never())).spawn(['run']);
+/** Signals a review once codex has answered, while grok has not. */
+async function stopMidway(box: TestBox, signal: NodeJS.Signals, claim: string) {
+  box.reviewers([], ({ cli }) => (cli === 'codex' ? reply([{ ...BUG, claim }]) : never()));
+  const child = box.spawn(['run']);
   let progress = '';
   child.stderr.on('data', (text) => (progress += text));
-  await vi.waitFor(() => expect(progress).toContain(`codex found: high: ${BUG.claim} (users.py:3)`), 60_000);
+  await vi.waitFor(() => expect(progress).toContain(`codex found: high: ${claim} (users.py:3)`), 60_000);
   child.kill(signal);
   await child;
-  expect((await buggy.cli(['show', '--log', 'codex'])).stdout).toContain(BUG.claim);
-  const { stdout, stderr } = await buggy.cli(['show', '--format', 'json']);
-  if (signal === 'SIGINT')
-    expect(JSON.parse(stdout)).toMatchObject({
-      gaps: [expect.stringContaining('interrupted')],
-      findings: [{ claim: BUG.claim }],
-    });
-  else expect([JSON.parse(stdout), stderr]).toEqual([earlier, expect.stringContaining('was killed')]);
+  expect((await box.cli(['show', '--log', 'codex'])).stdout).toContain(claim);
+  return box.cli(['show', '--format', 'json']);
+}
+
+test('after a kill or an interrupt, what a reviewer had said is kept, and no gate passes', async ({ buggy }) => {
+  const earlier = await buggy.reviewers(['codex', 'grok']).run();
+  const killed = await stopMidway(buggy, 'SIGKILL', 'Callers break');
+  expect([JSON.parse(killed.stdout), killed.stderr]).toEqual([earlier, expect.stringContaining('was killed')]);
+  expect([earlier.verdict, (await buggy.cli(['show', '--fail-on', 'high'])).exitCode]).toEqual(['approve', 3]);
+  expect(JSON.parse((await stopMidway(buggy, 'SIGINT', BUG.claim)).stdout)).toMatchObject({
+    gaps: [expect.stringContaining('interrupted')],
+    findings: [{ claim: BUG.claim }],
+  });
 });
 
 test('the oldest go beyond 100 reviews or 500 MB, and a damaged one hides no other', async ({ buggy }) => {
@@ -203,12 +215,4 @@ test('without an id, a gate passes only on a finished review of this branch as i
     await buggy.run(...flags);
     expect(await gate()).toBe(3);
   }
-
-  await buggy.run();
-  const calls = buggy.calls.length;
-  const child = buggy.reviewers([], never).spawn(['run']);
-  await vi.waitFor(() => expect(buggy.calls.length).toBeGreaterThan(calls), 60_000);
-  child.kill('SIGKILL');
-  await child;
-  expect(await gate()).toBe(3);
 });

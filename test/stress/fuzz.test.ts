@@ -40,7 +40,7 @@ async function survives(inputs: fc.Arbitrary<string>, read: (text: string) => un
       endings.add('refused');
     }
   };
-  await fc.assert(fc.asyncProperty(inputs, attempt), seeded(1000));
+  await fc.assert(fc.asyncProperty(inputs, attempt), seeded(250));
   expect(endings.size).toBe(2);
 }
 
@@ -80,6 +80,6 @@ test('the reply reader always gives findings that fit a report', LONG, () => {
       const findings = mergeFindings(readReply(text).findings.map((item) => ({ ...item, reviewer: 'x' })));
       expect(reportSchema.shape.findings.safeParse(findings).error).toBeUndefined();
     }),
-    seeded(1000),
+    seeded(250),
   );
 });

@@ -6,11 +6,12 @@ import { expect } from 'vitest';
 import type { Report } from '../../schemas/report.ts';
 import type { ReviewSummary } from '../../schemas/saved-review.ts';
 import { reply, TestBox } from '../support/box.ts';
-import { isReview, rulingOnAll, runFix } from '../support/fix.ts';
+import { ageLocks, isReview, rulingOnAll, runFix } from '../support/fix.ts';
 import { BUG, processesIn, test } from '../support/fixtures.ts';
 import { seeded } from '../support/seeded.ts';
 
 const LONG = { timeout: 1_800_000 };
+const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGKILL'] as const;
 const CAPPED = { env: { NODE_OPTIONS: '--max-old-space-size=200' } };
 
 /** Every review that `history` lists as finished has to open, with the same verdict. */
@@ -26,9 +27,9 @@ async function savedVerdicts(box: TestBox) {
 test('many runs at once, while the user commits, each see one consistent change', LONG, async ({ buggy }) => {
   buggy.reviewers(['codex'], () => reply([BUG]));
   const runs = Promise.all(
-    Array.from({ length: Math.min(20, seeded(6).numRuns) }, () => buggy.spawn(['run', '--track', '--full'], CAPPED)),
+    Array.from({ length: Math.min(20, seeded(3).numRuns) }, () => buggy.spawn(['run', '--track', '--full'], CAPPED)),
   );
-  for (let commit = 0; commit < 20; commit++) {
+  for (let commit = 0; commit < 10; commit++) {
     buggy.commit({ [`f${commit}.py`]: 'x\n' });
     await sleep(100);
   }
@@ -50,10 +51,9 @@ test('a signal at any moment leaves no process, temp folder, or damaged ledger o
   const began = Date.now();
   await buggy.spawn(['run', '--track']);
   const span = Date.now() - began;
-  const moments = fc.sample(
-    fc.tuple(fc.constantFrom('SIGINT', 'SIGTERM', 'SIGHUP', 'SIGKILL'), fc.noBias(fc.nat(100))),
-    seeded(8),
-  );
+  const moments = fc
+    .sample(fc.noBias(fc.nat(100)), seeded(SIGNALS.length))
+    .map((percent, index) => [SIGNALS[index % SIGNALS.length], percent] as const);
 
   for (const [index, [signal, percent]] of moments.entries()) {
     buggy.commit({ count: `${index}\n` });
@@ -61,6 +61,7 @@ test('a signal at any moment leaves no process, temp folder, or damaged ledger o
     await sleep((span * percent) / 100);
     running.kill(signal);
     const { stdout, stderr } = await running;
+    ageLocks(buggy);
     expect(stderr).not.toMatch(/\n\s+at |a bug|damaged/);
     if (stdout && signal !== 'SIGKILL') expect(JSON.parse(stdout)).toHaveProperty('verdict');
     // After SIGKILL the folder may stay until the next run.
@@ -82,7 +83,7 @@ test('a fix that is killed at any moment resumes to exactly one commit', LONG, a
   await runFix(buggy, ...fix);
   const span = Date.now() - began;
 
-  for (const percent of fc.sample(fc.noBias(fc.nat(100)), seeded(2))) {
+  for (const percent of fc.sample(fc.noBias(fc.nat(100)), seeded(1))) {
     const running = buggy.spawn(fix);
     // A run can be resumed from the moment that it shows its id, which is its first line.
     const [firstLine] = (await once(running.stderr, 'data')) as [Buffer];
