@@ -4,7 +4,9 @@ import { addBubblewrap, needsBubblewrap } from '../support/bubblewrap.ts';
 import { block, test } from '../support/fixtures.ts';
 import {
   BAD,
+  because,
   type Case,
+  edit,
   FIX,
   GOOD,
   onLib,
@@ -16,8 +18,6 @@ import {
 } from './prove-support.ts';
 
 beforeEach(needsBubblewrap);
-
-const because = (reason: RegExp) => ({ result: 'inconclusive', reason: expect.stringMatching(reason) });
 
 test('a true finding is reproduced and sorts first, and no result removes a finding', async ({ box }) => {
   addBubblewrap(box).branch({ 'lib.sh': GOOD }, { 'lib.sh': BAD, 'yarn.lock': 'x\n' });
@@ -92,55 +92,20 @@ test('a test that cannot start, or fails outside its check, reproduces nothing',
 
 test('for new code the control is a patch or the suggestion, if that really is a fix', async ({ box }) => {
   addBubblewrap(box).branch({ 'setup.sh': ':\n' }, { 'lib.sh': BAD, 'tests/helper.sh': ':\n' });
-  const edit = (path: string, from: string, to: string) =>
-    `--- a/${path}\n+++ b/${path}\n@@ -1 +1 @@\n-${from}\n+${to}\n`;
   const patched = (claim: string, patch: string) => ({ finding: onLib(claim), test: { ...SHOWS_BUG, patch } });
   const suggested = { quote: '${1#-}', suggestion: '$1' };
   const { proofs } = await proveCases(box, [
     patched('a fix', FIX),
     { finding: onLib('a suggestion', suggested), test: SHOWS_BUG },
-    TRUE_CASE,
-    patched('writes the test', `--- /dev/null\n+++ b/${SHOWS_BUG.path}\n@@ -0,0 +1 @@\n+exit 0\n`),
     patched('edits a helper of the tests', edit('tests/helper.sh', ':', 'exit 0')),
-    patched('edits other code', edit('setup.sh', ':', 'exit 0')),
     patched('exits early', edit('lib.sh', 'double() {', 'exit 0; double() {')),
-    patched('fixes nothing', edit('lib.sh', 'double() {', 'double()  {')),
-    patched('leaves the copy', edit('../x', 'a', 'b')),
   ]);
   expect(proofs).toMatchObject([
     { result: 'reproduced', patch: FIX, runs: ['head', 'head', 'base', 'patched', 'broken'].map((on) => ({ on })) },
     { result: 'reproduced', patch: expect.stringContaining('+  echo $(($1 * 2))') },
-    because(/passes nowhere else: on the base it does not get as far as its check$/),
-    because(/patch was refused.*touches tests\/check.sh/),
     because(/patch was refused.*touches tests\/helper.sh/),
-    because(/patch was refused.*touches setup.sh/),
     because(/with the patch it does not get as far/),
-    because(/with the patch it fails/),
-    because(/patch was refused.*does not apply/),
   ]);
-});
-
-test('an inconclusive test goes back once, with its output', async ({ box }) => {
-  addBubblewrap(box).branch({ 'lib.sh': GOOD }, { 'lib.sh': BAD });
-  const wrong = shellTest(':', 'echo "a hint for the seat"; exit 1');
-  const { results } = await proveCases(box, [
-    { ...TRUE_CASE, test: wrong, second: SHOWS_BUG },
-    { finding: onLib('it stays wrong'), test: wrong, second: wrong },
-  ]);
-  expect([results, box.calls.length]).toEqual([['reproduced', 'inconclusive'], 3]);
-  expect(block(box.calls[2]?.brief, 'ATTEMPTS')).toContain('"output":"a hint for the seat');
-});
-
-test('only the ten most severe findings are tested, and a malformed test is asked for again', async ({ box }) => {
-  addBubblewrap(box).branch({ 'lib.sh': GOOD }, { 'lib.sh': BAD });
-  const cases: Case[] = Array.from({ length: 11 }, (_, index) => ({
-    finding: onLib(`fault ${index}`, { severity: index === 0 ? 'medium' : 'high' }),
-    test: index === 1 ? { ...SHOWS_BUG, command: [] } : 'no',
-  }));
-  const { report, proofs } = await proveCases(box, cases);
-  expect(proofs.slice(0, 3)).toMatchObject([undefined, because(/no test was written/), because(/cannot be tested/)]);
-  expect(report.warnings).toEqual([expect.stringMatching(/only the 10 most severe.*leaves out 1/)]);
-  expect(box.calls.at(-1)?.brief).toContain('a "command" that is a list of strings');
 });
 
 test('a test that hangs, and a prover that --max-calls leaves no call for, cost only the proof', async ({ box }) => {

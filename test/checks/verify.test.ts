@@ -1,10 +1,12 @@
 import { expect } from 'vitest';
 import { type Call, never, reply, type StandInAction } from '../support/box.ts';
 import { BUG, block, lines, test } from '../support/fixtures.ts';
-import { replyText, reviewAdded } from '../support/in-memory.ts';
+import { replyText, reviewAdded, TIMED_OUT } from '../support/in-memory.ts';
 import { AFTER } from '../support/planted-bug.ts';
 
 const NIT = { ...BUG, severity: 'low', line: 1, quote: 'def find_user', claim: 'The parameter id shadows a builtin' };
+
+const VERIFIED = { reviewers: ['codex', 'claude'], verify: true };
 
 const idsIn = (brief: string) =>
   block(brief, 'FINDINGS')
@@ -33,8 +35,8 @@ test('another vendor refutes a finding, and adds none', async ({ buggy }) => {
   expect(buggy.calls.flatMap(({ brief }) => idsIn(brief) ?? [])).toEqual([report.set_aside[0]?.id]);
 });
 
-test('with one vendor, a fresh seat verifies and is marked so', async ({ buggy }) => {
-  const { findings } = await buggy.reviewers(['codex'], rule('confirmed')).run('--verify');
+test('with one vendor, a fresh seat verifies and is marked so', async () => {
+  const { findings } = await afterVerdict(['codex'], ['codex'], { result: 'confirmed', reason: 'Traced it.' });
   expect(findings[0]?.verification).toEqual({
     result: 'confirmed',
     by: 'codex',
@@ -43,13 +45,10 @@ test('with one vendor, a fresh seat verifies and is marked so', async ({ buggy }
   });
 });
 
-test('a verifier that fails leaves the findings as they were', async ({ buggy }) => {
-  const report = await buggy
-    .reviewers(
-      ['codex', 'claude'],
-      script(() => ({ exit: 1 })),
-    )
-    .run('--verify');
+test('a verifier that fails leaves the findings as they were', async () => {
+  const report = await reviewAdded({ 'users.py': AFTER }, VERIFIED, ({ reviewer, brief }) =>
+    idsIn(brief) ? TIMED_OUT : replyText(reviewer.name === 'codex' ? [BUG] : []),
+  );
   expect(report).toMatchObject({
     verdict: 'request_changes',
     complete: true,

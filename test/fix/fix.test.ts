@@ -1,45 +1,13 @@
-import { existsSync, readFileSync, symlinkSync } from 'node:fs';
+import { existsSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { mergeSettings } from '../../src/config/settings.ts';
 import { chooseWorkers } from '../../src/fix/choose-workers.ts';
 import { findMovedTip } from '../../src/fix/worktree.ts';
 import { authorsOf } from '../../src/reviewers/select.ts';
-import { editors, FIX, FIXED, futile, inRepository, isReview, runFix, withScriptedAgents } from '../support/fix.ts';
+import { editors, FIX, FIXED, futile, inRepository, runFix, withScriptedAgents } from '../support/fix.ts';
 import { newRun } from '../support/fix-in-memory.ts';
 import { BUG, block, TOKEN, test } from '../support/fixtures.ts';
-
-test('a fix at the first try is one commit on a new branch, and the checkout is untouched', async ({ buggy }) => {
-  const [head, log] = [buggy.git('rev-parse', 'HEAD'), join(buggy.root, 'log')];
-  const run = await runFix(
-    withScriptedAgents(buggy, () => FIXED),
-    ...FIX,
-    '--setup',
-    `echo setup >> ${log}`,
-    '--test',
-    `grep -c fixed users.py >> ${log}; true`,
-  );
-
-  expect(run).toMatchObject({
-    exitCode: 0,
-    status: 'done',
-    rounds: 1,
-    blockers: [],
-    other_findings: [{ severity: 'medium' }],
-    tests: 'pass',
-    notes: [],
-  });
-  expect(run.stderr).toMatch(/--test runs code that a model wrote/);
-  expect(buggy.git('rev-parse', `${run.branch}~`, 'HEAD', '--abbrev-ref', 'HEAD')).toBe(`${head}\n${head}\nfeature`);
-  expect([buggy.git('status', '--porcelain'), `${buggy.git('show', `${run.branch}:users.py`)}\n`]).toEqual([
-    '',
-    FIXED['users.py'],
-  ]);
-  expect(buggy.git('for-each-ref', 'refs/adversarial-review/kept')).toBe('');
-  expect(readFileSync(log, 'utf8')).toBe('setup\n0\n1\n');
-  expect(buggy.calls.map(({ cli }) => cli)).toEqual(['codex', 'claude', 'codex']);
-  expect(JSON.stringify(buggy.calls.filter(isReview))).not.toContain('REASONING');
-});
 
 test('after two fixes another vendor rescues, with the history, and a person has to approve', async ({ buggy }) => {
   const run = await runFix(

@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { reply, type TestBox } from '../support/box.ts';
-import { editors, FIX, FIXED, rulingOnAll, runFix, withScriptedAgents } from '../support/fix.ts';
+import { editors, FIX, FIXED, isReview, rulingOnAll, runFix, withScriptedAgents } from '../support/fix.ts';
 import { AFTER, BUG, test } from '../support/fixtures.ts';
 
 /** A review by claude alone, which `fix --worker claude` will not ask again. */
@@ -14,19 +14,35 @@ async function reviewed(box: TestBox, findings: object[], ...flags: string[]) {
 
 const branches = (box: TestBox) => box.git('branch', '--format=%(refname:short)').split('\n');
 
-test('fix starts from a saved review, without paying for it again', async ({ buggy }) => {
+test('a fix from a saved review is one commit on a new branch, and the checkout is untouched', async ({ buggy }) => {
   const [id] = await reviewed(buggy, [BUG]);
-  const run = await runFix(
-    withScriptedAgents(buggy, () => FIXED),
-    ...FIX,
-  );
+  const [head, log] = [buggy.git('rev-parse', 'HEAD'), join(buggy.root, 'log')];
+  withScriptedAgents(buggy, () => FIXED);
+  const commands = ['--setup', `echo setup >> ${log}`, '--test', `grep -c fixed users.py >> ${log}; true`];
+  const run = await runFix(buggy, ...FIX, ...commands);
   expect(run).toMatchObject({
+    exitCode: 0,
     status: 'done',
     rounds: 1,
+    blockers: [],
     fixed: [{ id }],
+    other_findings: [{ severity: 'medium' }],
+    tests: 'pass',
+    notes: [],
     merge: `git merge ${run.branch}`,
     removed: false,
   });
+  expect(run.stderr).toMatch(/--test runs code that a model wrote/);
+  expect(readFileSync(log, 'utf8')).toBe('setup\n0\n1\n');
+  expect(buggy.git('rev-parse', `${run.branch}~`, 'HEAD', '--abbrev-ref', 'HEAD')).toBe(`${head}\n${head}\nfeature`);
+  expect(`${buggy.git('show', `${run.branch}:users.py`)}\n`).toBe(FIXED['users.py']);
+  expect([buggy.git('status', '--porcelain'), buggy.git('for-each-ref', 'refs/adversarial-review/kept')]).toEqual([
+    '',
+    '',
+  ]);
+  expect(JSON.stringify(buggy.calls.filter(isReview))).not.toContain('REASONING');
+
+  // The saved review was not paid for again.
   expect(buggy.calls.map(({ cli }) => cli)).toEqual(['claude', 'codex']);
   expect(buggy.git('log', '-1', '--format=%b', run.branch)).toContain(`- ${id} (high) users.py:3: ${BUG.claim}`);
   const { stdout } = await buggy.cli(['status', run.id.slice(0, 4), '--format', 'text']);

@@ -46,7 +46,7 @@ test.skipIf(!existsSync('/dev/full'))('a full disk is an error, and does not los
     exitCode: 2,
     stderr: expect.stringMatching(/^adversarial-review: cannot write to stdout.*$/),
   });
-  expect(await inShell(buggy, '--output /dev/full')).toMatchObject({
+  expect(await buggy.cli(['run', '--output', '/dev/full'])).toMatchObject({
     exitCode: 2,
     stdout: expect.stringContaining('"approve"'),
   });

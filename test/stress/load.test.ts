@@ -1,8 +1,7 @@
-import { once } from 'node:events';
 import { readdirSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as fc from 'fast-check';
-import { expect } from 'vitest';
+import { expect, vi } from 'vitest';
 import type { Report } from '../../schemas/report.ts';
 import type { ReviewSummary } from '../../schemas/saved-review.ts';
 import { reply, TestBox } from '../support/box.ts';
@@ -79,16 +78,20 @@ test('a fix that is killed at any moment resumes to exactly one commit', LONG, a
     return { text: 'done' };
   });
   const fix = ['fix', '--worker', 'claude', '--test', 'true'];
-  const began = Date.now();
-  await runFix(buggy, ...fix);
-  const span = Date.now() - began;
+  // Each step prints a line, so a moment is a number of lines and a delay after the last of them.
+  const moments = fc.sample(fc.noBias(fc.tuple(fc.integer({ min: 1, max: 10 }), fc.nat(200))), seeded(1));
 
-  for (const percent of fc.sample(fc.noBias(fc.nat(100)), seeded(1))) {
+  for (const [lineCount, delay] of moments) {
     const running = buggy.spawn(fix);
+    let printed = '';
+    running.stderr.on('data', (text) => (printed += text));
+    await vi.waitFor(() => expect(printed.split('\n').length).toBeGreaterThan(lineCount), {
+      timeout: 60_000,
+      interval: 5,
+    });
     // A run can be resumed from the moment that it shows its id, which is its first line.
-    const [firstLine] = (await once(running.stderr, 'data')) as [Buffer];
-    const id = /run (\w+),/.exec(firstLine.toString())?.[1] ?? '';
-    await sleep((span * percent) / 100);
+    const id = /run (\w+),/.exec(printed)?.[1] ?? '';
+    await sleep(delay);
     running.kill('SIGKILL');
     await running;
     const { status, branch, question } = await runFix(buggy, 'resume', id);
