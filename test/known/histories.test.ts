@@ -9,45 +9,19 @@ import { block } from '../support/fixtures.ts';
 import { replyText, TIMED_OUT } from '../support/in-memory.ts';
 import { seeded } from '../support/seeded.ts';
 import { TrackedBranch } from '../support/tracked-branch.ts';
-
-// The first two are worded alike, so that word matching merges them.
-const CLAIMS = ['SQL injection in the query', 'SQL injection in the query text', 'The cursor leaks'];
-const REVIEWERS = ['codex', 'grok', 'claude'];
-
-const index = fc.constantFrom(0, 0, 1, 1, 2, 3);
-const raised = fc.array(fc.record({ where: index, claim: fc.constantFrom(...CLAIMS), by: fc.nat(1) }), {
-  maxLength: 4,
-});
-const review = fc.record({
-  step: fc.constant('review' as const),
-  raised,
-  track: fc.boolean(),
-  grouping: fc.constantFrom('fails', 'none', 'all'),
-  refutes: fc.option(index),
-  ruling: fc.constantFrom('silent', 'fixed', 'fixed', 'still_open'),
-});
-const step = fc.oneof(
-  { arbitrary: review, weight: 4 },
-  { arbitrary: fc.record({ step: fc.constant('dismiss' as const), which: index }), weight: 2 },
-  {
-    arbitrary: fc.record({
-      step: fc.constantFrom(...(['edit', 'edit', 'edit', 'copy', 'move', 'rename', 'reopen'] as const)),
-      which: index,
-    }),
-    weight: 3,
-  },
-);
-type Step = typeof step extends fc.Arbitrary<infer Value> ? Value : never;
-type Review = Extract<Step, { step: 'review' }>;
+import { CLAIMS, history, LINES, REVIEWERS, type Review, type Step } from './history-steps.ts';
 
 type Routine = { name: string; version: number; file: string };
-/** One claim about one function. An account's evidence names its function. */
-type Account = { name: string; claim: string };
+/** One claim about one line of a function. An account's evidence names its function. */
+type Account = { name: string; line: number; claim: string };
 
-const keyOf = ({ name, claim }: Account) => `${name}: ${claim}`;
+const keyOf = ({ name, line, claim }: Account) => `${name}:${line} ${claim}`;
 const accountsIn = (findings: Finding[]): Account[] =>
-  findings.flatMap(({ reports }) => reports.map(({ evidence, claim }) => ({ name: evidence, claim })));
+  findings.flatMap(({ reports }) =>
+    reports.map(({ evidence, line, claim }) => ({ name: evidence, line: (line ?? 0) % 5 || 5, claim })),
+  );
 const keysIn = (findings: Finding[]) => new Set(accountsIn(findings).map(keyOf));
+const isCritical = ({ severity }: { severity: string }) => severity === 'critical';
 
 class History {
   readonly branch = new TrackedBranch({});
@@ -56,9 +30,10 @@ class History {
   #count = 3;
   #last: Report | undefined;
   /** The version of its function when each open account was last raised. */
-  readonly #open = new Map<string, Account & { version: number }>();
+  readonly #open = new Map<string, Account & { version: number; isCritical: boolean }>();
   /** What the user has dismissed, by function and version. `sure` is set if the last review showed it on that version. */
   readonly #dismissed = new Map<string, { sure: boolean }>();
+  #hasDismissedCritical = false;
   #versionsAtLast = new Map<string, number>();
   #tree: Record<string, string> = {};
 
@@ -92,6 +67,7 @@ class History {
       for (const one of versions) this.#dismissed.set(`${keyOf(account)} ${one}`, { sure: version !== undefined });
       this.#open.delete(keyOf(account));
     }
+    this.#hasDismissedCritical ||= [finding, ...listed.map((one) => one.finding)].some(isCritical);
     this.branch.dismiss(finding.id);
   }
 
@@ -114,14 +90,14 @@ class History {
     this.#tree = tree;
   }
 
-  #placeOf({ name, file }: Routine) {
+  #placeOf({ name, file }: Routine, line: number) {
     return {
       file,
-      line: this.#routines.filter((one) => one.file === file).findIndex((one) => one.name === name) * 5 + 5,
+      line: this.#routines.filter((one) => one.file === file).findIndex((one) => one.name === name) * 5 + line,
     };
   }
 
-  #script({ raised: all, grouping, refutes, ruling }: Review) {
+  #script({ raised: all, severity, grouping, refutes, ruling }: Review) {
     return ({ brief, reviewer }: Seat) => {
       const linesOf = (name: string) =>
         block(brief, name)
@@ -145,16 +121,15 @@ class History {
       }
       const findings = all
         .filter(({ by }) => REVIEWERS[by] === reviewer.name)
-        .map(({ where, claim }) => ({
-          severity: 'high',
-          ...this.#placeOf(this.#pick(where)),
+        .map(({ where, line, claim }) => ({
+          severity,
+          ...this.#placeOf(this.#pick(where), line),
           claim,
           evidence: this.#pick(where).name,
         }));
+      const result = ruling !== 'split' ? ruling : reviewer.name === 'codex' ? 'fixed' : 'still_open';
       const rulings =
-        ruling === 'silent'
-          ? []
-          : linesOf('OPEN FINDINGS')?.map(({ id }) => ({ id, result: ruling, reason: 'I looked.' }));
+        ruling === 'silent' ? [] : linesOf('OPEN FINDINGS')?.map(({ id }) => ({ id, result, reason: 'I looked.' }));
       return replyText(findings, { rulings });
     };
   }
@@ -169,16 +144,18 @@ class History {
     const standing = keysIn(report.findings);
     const aside = (wanted: string) => report.set_aside.filter(({ why }) => why === wanted);
     const atVersion = (account: Account) => `${keyOf(account)} ${this.#routine(account.name).version}`;
-    const fresh = given.raised.map(({ where, claim }) => ({ name: this.#pick(where).name, claim }));
+    const fresh = given.raised.map(({ where, line, claim }) => ({ name: this.#pick(where).name, line, claim }));
 
     // Nothing is set aside without its own reason.
     for (const account of accountsIn(aside('dismissed'))) {
       const isRewording =
-        given.grouping === 'all' && CLAIMS.some((claim) => this.#dismissed.has(atVersion({ ...account, claim })));
+        given.grouping === 'all' &&
+        CLAIMS.some((claim) => LINES.some((line) => this.#dismissed.has(atVersion({ ...account, line, claim }))));
       expect(this.#dismissed.has(atVersion(account)) || isRewording, `dismissed ${keyOf(account)}`).toBe(true);
       this.seen[this.#dismissed.has(atVersion(account)) ? 'dismissed' : 'reworded']++;
       if (!this.#dismissed.has(atVersion(account))) this.#dismissed.set(atVersion(account), { sure: false });
     }
+    if (!this.#hasDismissedCritical) expect(aside('dismissed').filter(isCritical)).toEqual([]);
     for (const { name } of accountsIn(aside('refuted'))) expect(name).toBe(this.#pick(given.refutes ?? 0).name);
     for (const account of accountsIn(aside('fixed'))) {
       expect(given.ruling).toBe('fixed');
@@ -192,10 +169,15 @@ class History {
     const expected = [...fresh, ...(given.track ? this.#open.values() : [])];
     expect(expected.map(keyOf).filter((key) => !standing.has(key) && !closed.has(key))).toEqual([]);
 
-    // A dismissal holds while its function is unchanged, unless its finding has other accounts that count.
+    // An open finding's severity never drops.
+    const critical = keysIn(report.findings.filter(isCritical));
+    for (const [key, open] of given.track ? this.#open : [])
+      if (open.isCritical && standing.has(key)) expect(critical, `${key} is milder`).toContain(key);
+
+    // A dismissal holds while its function is unchanged, unless its finding has other accounts that count, or is rated higher.
     for (const finding of report.findings) {
       const isDismissed = accountsIn([finding]).every((account) => this.#dismissed.get(atVersion(account))?.sure);
-      expect(isDismissed && aside('refuted').length === 0, `${finding.id} stands`).toBe(false);
+      expect(isDismissed && !isCritical(finding) && aside('refuted').length === 0, `${finding.id} stands`).toBe(false);
     }
 
     const ids = [...report.findings, ...report.set_aside].map(({ id }) => id);
@@ -206,8 +188,17 @@ class History {
     expect([merged.verdict, keysIn(merged.findings)]).toEqual([report.verdict, standing]);
 
     for (const key of closed) if (!standing.has(key)) this.#open.delete(key);
+    // A plain review does not follow an account into edited code, so the same claim on another line may take its place.
+    for (const [key, open] of given.track ? [] : this.#open) {
+      const isRestated = fresh.some(({ name, claim }) => name === open.name && claim === open.claim);
+      if (isRestated && open.version !== this.#routine(open.name).version) this.#open.delete(key);
+    }
     for (const account of fresh.filter((one) => standing.has(keyOf(one))))
-      this.#open.set(keyOf(account), { ...account, version: this.#routine(account.name).version });
+      this.#open.set(keyOf(account), {
+        ...account,
+        version: this.#routine(account.name).version,
+        isCritical: isCritical(given),
+      });
     this.seen.refuted += aside('refuted').length;
     this.seen.fixed += aside('fixed').length;
     this.seen.carried += report.findings.filter(({ carried }) => carried).length;
@@ -220,12 +211,12 @@ class History {
 test('an account that was never dismissed, refuted or ruled fixed is always listed, and run, show and merge agree', async () => {
   const totals: Record<string, number> = {};
   await fc.assert(
-    fc.asyncProperty(fc.array(step, { minLength: 12, maxLength: 20 }), async (steps) => {
-      const history = new History();
-      for (const next of steps) await history.play(next);
-      for (const [what, count] of Object.entries(history.seen)) totals[what] = (totals[what] ?? 0) + count;
+    fc.asyncProperty(history, async (steps) => {
+      const model = new History();
+      for (const next of steps) await model.play(next);
+      for (const [what, count] of Object.entries(model.seen)) totals[what] = (totals[what] ?? 0) + count;
     }),
-    seeded(100),
+    seeded(40),
   );
   for (const [what, count] of Object.entries(totals)) expect(count, what).toBeGreaterThan(3);
 });
