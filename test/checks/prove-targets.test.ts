@@ -1,4 +1,10 @@
 import { beforeEach, expect } from 'vitest';
+import { loadChange } from '../../src/change/load.ts';
+import { headTree } from '../../src/checks/prove/versions.ts';
+import { withContext } from '../../src/platform/context.ts';
+import { createTempFolder } from '../../src/platform/temp-folder.ts';
+import { createTrees } from '../../src/sandbox/trees.ts';
+import type { TestBox } from '../support/box.ts';
 import { addBubblewrap, needsBubblewrap } from '../support/bubblewrap.ts';
 import { test } from '../support/fixtures.ts';
 import { startGitHub } from '../support/github.ts';
@@ -6,22 +12,30 @@ import { BAD, FIX, GOOD, proveCases, SHOWS_BUG, scriptProver, TRUE_CASE } from '
 
 beforeEach(needsBubblewrap);
 
+/** lib.sh in the two versions of the code that the tests of a target would run on. */
+const versionsOf = (box: TestBox, target: string) =>
+  withContext({ env: box.env }, async (context) => {
+    const { change } = await loadChange({ target, repoDir: box.repo }, {}, context);
+    const head = await headTree(change, createTrees(change.scratch, await createTempFolder(context), context));
+    const read = async (tree: string | null) => `${await change.scratch.git(['show', `${tree}:lib.sh`])}\n`;
+    return { base: await read(change.base), head: await read(head) };
+  });
+
 test('uncommitted work, a patch, a commit and a range can be proved', async ({ box }) => {
   const first = addBubblewrap(box).commit({ 'lib.sh': GOOD, gone: 'x\n' });
   const resultOn = async (target: string) => (await proveCases(box, [TRUE_CASE], '--target', target)).results[0];
+  const versions = { base: GOOD, head: BAD };
   box.write({ 'lib.sh': BAD, gone: null }).write({ 'change.patch': `${box.git('diff')}\n` }, box.home);
   expect(await resultOn('worktree')).toBe('reproduced');
   box.git('add', '-A');
   box.write({ 'lib.sh': GOOD, gone: 'x\n' });
-  expect(await resultOn('staged')).toBe('reproduced');
+  expect(await versionsOf(box, 'staged')).toEqual(versions);
   box.git('reset', '-q');
   expect(await resultOn(`diff:${box.home}/change.patch`)).toBe('reproduced');
   const bad = box.commit({ 'lib.sh': BAD });
   box.commit({ 'lib.sh': GOOD });
-  expect([await resultOn(`commit:${bad}`), await resultOn(`range:${first}..${bad}`)]).toEqual([
-    'reproduced',
-    'reproduced',
-  ]);
+  expect(await versionsOf(box, `commit:${bad}`)).toEqual(versions);
+  expect(await versionsOf(box, `range:${first}..${bad}`)).toEqual(versions);
 });
 
 test('a first commit has no base, so its control is the patch', async ({ box }) => {

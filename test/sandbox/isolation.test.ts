@@ -75,7 +75,8 @@ describe.for(USERS)('as $user', ({ spawn }) => {
     addBubblewrap(box).branch({ 'lib.sh': GOOD }, { 'lib.sh': BAD });
     const stray = `setsid sh -c 'trap "" TERM HUP; sleep 100; : stray ${box.root}' & sleep 100`;
     const run = spawn(scriptProver(box, [{ ...TRUE_CASE, test: shellTest(stray) }]));
-    const waiting = { timeout: 60_000 };
+    // Each look starts `ps`, so they are spaced out.
+    const waiting = { timeout: 60_000, interval: 250 };
     await expect.poll(() => processesIn(box).join(), waiting).toContain(': stray');
     run.kill('SIGKILL');
     await run;
