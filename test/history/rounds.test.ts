@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import type { Config } from '../../schemas/config.ts';
-import { addReply, type LedgerReview } from '../../src/history/rounds.ts';
+import { mergeSettings } from '../../src/config/settings.ts';
+import { addReply, type LedgerReview, startReview } from '../../src/history/rounds.ts';
 import type { Seat } from '../../src/reviewers/runner.ts';
 import { rulingOnAll } from '../support/fix.ts';
 import { block } from '../support/fixtures.ts';
@@ -63,6 +64,15 @@ test('a finding that a person reopens is not closed by the same ruling again', a
   expect((await branch.review(ruling('fixed'))).findings).toMatchObject([{ id }]);
 });
 
+test('a dismissal that is made while the reviewers work counts in their report', async () => {
+  const { branch, id } = await afterFirstRound();
+  const dismissMeanwhile = () => (branch.dismiss(id), replyText([BUG]));
+  expect(await branch.commit({ a: 'x\n' }).review(dismissMeanwhile)).toMatchObject({
+    verdict: 'approve',
+    set_aside: [{ id, why: 'dismissed' }],
+  });
+});
+
 test('a reply that arrives after the next round has started is not kept', async () => {
   const { branch } = await afterFirstRound();
   const digestNow = () => branch.ledger.subjects[0]?.round?.digest;
@@ -72,6 +82,16 @@ test('a reply that arrives after the next round has started is not kept', async 
     addReply(branch.ledger, { subject: branch.subject, change: { digest } } as LedgerReview, 'key', { texts: [] })
       .ledger.subjects[0]?.round?.answers;
   expect([keptFrom(first), keptFrom(digestNow())]).toEqual([{}, { key: { texts: [] } }]);
+});
+
+test('after the trunk is merged in, the whole change is sent again', async () => {
+  const { ledger, subject } = (await afterFirstRound()).branch;
+  const sentSince = (base: string) => {
+    const change = { base, head: '2', digest: 'next', paths: undefined };
+    const review = { subject, track: true, isCurrent: true, change, settings: mergeSettings([], {}) };
+    return startReview(ledger, review).memory.earlier.reviewed?.commit;
+  };
+  expect([sentSince('0'), sentSince('a later commit of the trunk')]).toEqual(['1', undefined]);
 });
 
 const ruledFixed = (id: string, fields: object) => () =>

@@ -63,6 +63,7 @@ const OTHER_CODE: [string, Record<string, string | null>, object, string?][] = [
   ['its line is in another function above it', { 'db.py': UNSAFE + SAFE }, { line: 2 }],
   ['its line is in another function in its place', { 'db.py': UNSAFE }, { line: 2 }, 'lapsed'],
   ['the function is copied to another file', { 'copy.py': SAFE }, { file: 'copy.py' }],
+  ['it moves to two files', { 'db.py': 'pass\n', 'one.py': SAFE, 'two.py': SAFE }, { file: 'one.py' }],
   ['the function is there twice', { 'db.py': SAFE + SAFE }, {}, 'lapsed'],
   [
     'it is edited, and the old code is copied',
@@ -86,6 +87,13 @@ test.for(MODES.flatMap((mode) => OTHER_CODE.map((one) => [one[0], one, mode] as 
     expect((await reviewOf(branch.dismiss(findings[0]?.id), raised, mode)).verdict).toBe('approve');
   },
 );
+
+test('a dismissal does not follow lines outside a function to another file', async () => {
+  const script = 'cur.execute(sql)\n';
+  const { branch } = await afterDismissing({ ...FALSE, line: 1 }, script);
+  branch.commit({ 'db.py': 'pass\n', 'web.py': script });
+  expect((await reviewOf(branch, [{ ...FALSE, file: 'web.py', line: 1 }], {})).verdict).toBe('request_changes');
+});
 
 test('a dismissal that has lapsed holds again where the code is as it was', async () => {
   const { branch, id } = await afterDismissing();
@@ -211,4 +219,35 @@ test.for(MODES)('when an edit of its line is undone, a finding is no longer open
   await reviewOf(branch.commit({ 'db.py': SAFE.replace('(sql)', '(sql + ";")') }), [FALSE], mode);
   await reviewOf(branch.commit({ 'db.py': SAFE }), [FALSE], mode);
   expect(branch.ledger.known.map(({ status }) => status)).toEqual(['dismissed']);
+});
+
+test('a model that groups a dismissed finding with rewordings dismisses only the one on its code', async () => {
+  const { branch, id } = await afterDismissing();
+  // These two are worded alike and close together, so they are merged before the model sees them.
+  const elsewhere = { ...REWORDED, line: 9 };
+  const script = (seat: Seat) =>
+    groupingOf(seat, [FALSE.claim, REWORDED.claim])?.text ??
+    replyText([seat.reviewer.name === 'codex' ? REWORDED : elsewhere]);
+  expect(
+    await reviewOf(branch.commit({ 'db.py': SAFE + UNSAFE }), script, { reviewers: ['codex', 'grok'] }),
+  ).toMatchObject({
+    findings: [{ line: 9 }],
+    set_aside: [{ id, line: 7 }],
+  });
+});
+
+test('a report from before a dismissal keeps the accounts that the user did not dismiss', async () => {
+  const { branch } = await afterDismissing();
+  const real = { ...FALSE, line: 9, claim: 'SQL injection through sql in search' };
+  const script = (seat: Seat) =>
+    groupingOf(seat, [FALSE.claim, real.claim])?.text ?? replyText([seat.reviewer.name === 'codex' ? FALSE : real]);
+  const report = await new TrackedBranch({})
+    .commit({ 'db.py': SAFE + UNSAFE })
+    .review(script, { reviewers: ['codex', 'grok'] });
+  expect(report.findings).toMatchObject([{ reviewers: ['codex', 'grok'] }]);
+  const { verdict, findings } = withDismissals(report, branch.ledger.known);
+  expect([verdict, findings.flatMap(({ reports }) => reports.map(({ claim }) => claim))]).toEqual([
+    'request_changes',
+    expect.arrayContaining([real.claim]),
+  ]);
 });

@@ -114,3 +114,10 @@ test("another branch's fix counts where its code is, unless the finding is raise
   branch.commit({ notes: '\n' });
   expect((await silent()).findings).toHaveLength(1);
 });
+
+test('a finding whose function is gone is not moved to one of several others that have its line', async () => {
+  const branch = new TrackedBranch({}).commit(TREE);
+  await branch.review(() => replyText([IN_A]));
+  branch.commit({ 'a.py': 'def c(x):\n    run(x)\ndef d(x):\n    run(x)\n' });
+  expect((await branch.review(() => replyText())).findings).toMatchObject([{ line: IN_A.line, in_diff: false }]);
+});

@@ -70,6 +70,7 @@ export class TrackedBranch {
     const settings = mergeSettings([], config);
     const review = { subject: this.subject, track: config.track ?? true, isCurrent, change, settings, full };
     const { ledger, memory } = startReview(this.ledger, review);
+    this.ledger = ledger;
     const { earlier } = memory;
     const commit = earlier.reviewed?.commit;
     const workspace = {
@@ -81,7 +82,7 @@ export class TrackedBranch {
       memory,
       digest: change.digest,
     });
-    const finished = finishReview(ledger, review, outcome);
+    const finished = finishReview(this.ledger, review, outcome);
     // Storing drops what the schema does not have.
     this.ledger = ledgerSchema.parse(JSON.parse(JSON.stringify(finished.ledger)));
     return finished.report;
