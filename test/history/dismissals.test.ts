@@ -75,11 +75,15 @@ test('a dismissal survives a renamed branch, a detached HEAD, a push from anothe
   const range = ['--target', 'range:main..renamed'];
   expect(await buggy.run(...range)).toMatchObject(holds);
 
-  const cwd = join(buggy.root, 'moved');
+  const [cwd, unrelated] = [join(buggy.root, 'moved'), join(buggy.root, 'unrelated')];
+  buggy.git('init', '-q', unrelated);
+  buggy.write({ 'users.py': AFTER }, unrelated).git('-C', unrelated, 'commit', '-q', '--allow-empty', '-m', 'first');
   renameSync(buggy.repo, cwd);
+  // A repository with the same code but other commits is not the one that moved.
+  expect((await buggy.report(['run', '--target', 'worktree'], { cwd: unrelated })).set_aside).toEqual([]);
   expect(await buggy.report(['run', ...range], { cwd })).toMatchObject(holds);
   expect((await buggy.cli(['history'], { cwd })).stdout).toContain(run_id);
-  expect(readdirSync(join(buggy.home, '.local/state/adversarial-review/ledgers'))).toHaveLength(1);
+  expect(readdirSync(join(buggy.home, '.local/state/adversarial-review/ledgers'))).toHaveLength(2);
 });
 
 test('a dismissal that has lapsed says so in every format, and `show` agrees with `run`', async ({ buggy }) => {

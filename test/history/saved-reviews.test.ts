@@ -211,8 +211,17 @@ test('without an id, a gate passes only on a finished review of this branch as i
   expect(await gate()).toBe(0);
   buggy.commit({ 'users.py': 'pass\n' });
   expect(await gate()).toBe(3);
-  for (const flags of [['--target', 'commit:HEAD~1'], ['users.py']]) {
+  buggy.write({ 'other.diff': '--- /dev/null\n+++ b/x.py\n@@ -0,0 +1 @@\n+x = 1\n' }, buggy.root);
+  for (const flags of [['--target', 'commit:HEAD~1'], ['users.py'], ['--target', `diff:${buggy.root}/other.diff`]]) {
     await buggy.run(...flags);
     expect(await gate()).toBe(3);
   }
+});
+
+test('two worktrees without a branch do not share their latest review', async ({ buggy }) => {
+  const worktree = join(buggy.root, 'worktree');
+  buggy.git('checkout', '-q', '--detach');
+  buggy.git('worktree', 'add', '-q', '--detach', worktree);
+  await buggy.reviewers(['codex']).run('--repo-dir', worktree);
+  expect(await buggy.refusal(['show'])).toContain('no review of this branch is saved');
 });
