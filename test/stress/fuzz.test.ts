@@ -45,6 +45,7 @@ async function survives(inputs: fc.Arbitrary<string>, read: (text: string) => un
 }
 
 test('the patch reader', LONG, () => {
+  expect(() => filesOfPatch('Only words\n')).toThrow('that is not a patch');
   const sample =
     'diff --git a/a b/b\nrename from a\nrename to b\n--- a/a\n+++ b/b\n@@ -1,2 +1,2 @@\n x\n-y\n+z\n\\ No newline at end of file\ndiff --git "a/\\303" "b/\\303"\nBinary files differ\n';
   return survives(damaged(sample, ['@@ -1 +1 @@\n', '--- ', '+++ /dev/null\n', '"', '../', '99999999999']), (text) =>
