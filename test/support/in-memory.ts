@@ -44,14 +44,18 @@ export const replyText = (findings: object[] = [], extra: object = {}) =>
 /** `paths` makes the review a partial one. */
 export type ConfigWithPaths = Config & { paths?: string[] };
 
-export function diffOf(before: FileTexts, after: FileTexts, config: ConfigWithPaths = {}): ChangedFile[] {
-  const patches = unique([...Object.keys(before), ...Object.keys(after)])
+/** One patch for each file that differs. */
+export function patchesOf(before: FileTexts, after: FileTexts): string[] {
+  return unique([...Object.keys(before), ...Object.keys(after)])
     .filter((path) => before[path] !== after[path])
     .map((path) => {
       const name = (prefix: string, texts: FileTexts) => (path in texts ? `${prefix}/${path}` : '/dev/null');
       return createTwoFilesPatch(name('a', before), name('b', after), before[path] ?? '', after[path] ?? '');
     });
-  return patches.flatMap((patch) => filesOfPatch(patch, config));
+}
+
+export function diffOf(before: FileTexts, after: FileTexts, config: ConfigWithPaths = {}): ChangedFile[] {
+  return patchesOf(before, after).flatMap((patch) => filesOfPatch(patch, config));
 }
 
 export function filesOfPatch(patch: string, config: ConfigWithPaths = {}): ChangedFile[] {
