@@ -2,16 +2,23 @@
 import { chmodSync, mkdirSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { type RunOptions, type TestBox } from '../support/box.ts';
+import type { Report } from '../../schemas/report.ts';
+import type { ReviewOptions } from '../../src/request.ts';
+import type { TestBox } from '../support/box.ts';
 import { AFTER, block, lines, test } from '../support/fixtures.ts';
+import { adding, reviewLoaded, reviewScripted } from '../support/library.ts';
 
 /** The verdict, and what became of each path. */
-async function account(box: TestBox, args: string[] = [], options?: RunOptions) {
-  const { verdict, coverage } = await box.reviewers(['codex']).report(['run', ...args], options);
-  return [verdict, Object.fromEntries(coverage.map(({ file, omission }) => [file, omission ?? 'read']))];
+const outcomeOf = ({ verdict, coverage }: Report) => [
+  verdict,
+  Object.fromEntries(coverage.map(({ file, omission }) => [file, omission ?? 'read'])),
+];
+
+async function account(box: TestBox, options?: ReviewOptions) {
+  return outcomeOf(await reviewLoaded(box, options));
 }
 
-const WORKTREE = ['--target', 'worktree', '--base', 'HEAD'];
+const WORKTREE = { target: 'worktree', base: 'HEAD' };
 const PNG = Buffer.from('89504e470d0a1a0a0000000d49484452', 'hex');
 const ELF = Buffer.from('7f454c460201010000000000', 'hex');
 
@@ -24,8 +31,9 @@ test('an edit outside a sparse checkout is read, and a missing file there is no 
 test('an edit that git is told to ignore is named, and not sent', async ({ buggy }) => {
   buggy.git('update-index', '--assume-unchanged', 'users.py');
   buggy.write({ 'users.py': 'PRIVATE\n', 'a.py': 'x\n' });
-  expect(await account(buggy, WORKTREE)).toEqual(['inconclusive', { 'a.py': 'read', 'users.py': 'hidden_edit' }]);
-  expect(buggy.calls[0]?.brief).not.toContain('PRIVATE');
+  const seen = await reviewScripted(buggy, WORKTREE);
+  expect(outcomeOf(seen)).toEqual(['inconclusive', { 'a.py': 'read', 'users.py': 'hidden_edit' }]);
+  expect(seen.brief).not.toContain('PRIVATE');
   expect((await account(buggy.write({ 'users.py': null }), WORKTREE))[0]).toBe('inconclusive');
 });
 
@@ -64,7 +72,7 @@ test('code is read even if its name says that it is generated', async ({ box }) 
     { 'auth.py': null, 'auth.generated.py': `${code}allow()\n`, 'dist/index.js': lines(20_000, String) },
   );
   expect(await account(box)).toEqual(['approve', { 'auth.generated.py': 'read', 'dist/index.js': 'read' }]);
-  expect(await account(box, ['--brief-kb', '15'])).toEqual([
+  expect(await account(box, { briefKb: 15 })).toEqual([
     'inconclusive',
     { 'auth.generated.py': 'read', 'dist/index.js': 'over_budget' },
   ]);
@@ -91,49 +99,47 @@ test.for([
   ['File old/a is a directory while file new/a is a regular file', 'a', 'not_in_patch'],
   ['Nur in new: evil.py', 'line 6: Nur in new: evil.py', 'not_understood'],
 ])('%j in a patch is unread', async ([note, path = '', omission], { box }) => {
-  const input = `--- old/a.py\n+++ new/a.py\n@@ -1 +1 @@\n-x\n+y\n${note}\n`;
-  expect(await account(box, ['--target', 'diff:-'], { input })).toEqual([
+  const diff = `--- old/a.py\n+++ new/a.py\n@@ -1 +1 @@\n-x\n+y\n${note}\n`;
+  expect(await account(box, { diff, repoDir: box.root })).toEqual([
     'inconclusive',
     { 'a.py': 'read', [path]: omission },
   ]);
 });
 
-test('with every file excluded, nobody is called', async ({ buggy }) => {
-  expect(await account(buggy, ['--exclude', '*.py'])).toEqual(['nothing_to_review', { 'users.py': 'excluded' }]);
-  expect(buggy.calls).toEqual([]);
+test('with every file excluded, nobody is called', async ({ box }) => {
+  const seen = await reviewScripted(box, { ...adding(box), exclude: ['*.py'] });
+  expect([outcomeOf(seen), seen.briefs]).toEqual([['nothing_to_review', { 'users.py': 'excluded' }], []]);
 });
 
 test('a temp folder inside the repository is not part of the change', async ({ buggy }) => {
   const TMPDIR = join(buggy.repo, 'tmp');
   mkdirSync(TMPDIR);
-  expect(await account(buggy.write({ 'a.py': 'x\n' }), WORKTREE, { env: { TMPDIR } })).toEqual([
+  expect(await account(buggy.write({ 'a.py': 'x\n' }), { ...WORKTREE, env: { TMPDIR } })).toEqual([
     'approve',
     { 'a.py': 'read' },
   ]);
 });
 
 test('parentheses in a glob are plain, and a glob that matches nothing warns', async ({ box }) => {
-  box.branch({ x: '' }, { 'app/(shop)/a.ts': 'x\n', 'app/shop/a.ts': 'x\n' });
-  expect(await account(box, ['--exclude', 'app/(shop)/**'])).toEqual([
+  const patch = adding(box, { 'app/(shop)/a.ts': 'x\n', 'app/shop/a.ts': 'x\n' });
+  expect(await account(box, { ...patch, exclude: ['app/(shop)/**'] })).toEqual([
     'approve',
     { 'app/(shop)/a.ts': 'excluded', 'app/shop/a.ts': 'read' },
   ]);
-  expect((await box.run('--exclude', '*.cvs')).warnings).toEqual([expect.stringContaining('*.cvs')]);
+  expect((await reviewLoaded(box, { ...patch, exclude: ['*.cvs'] })).warnings).toEqual([
+    expect.stringContaining('*.cvs'),
+  ]);
 });
 
-test('UTF-16 is read as text, and Latin-1 gets a warning', async ({ box }) => {
+test('UTF-16 is read as text, its mark does not hide a shell script, and Latin-1 gets a warning', async ({ box }) => {
   const utf16 = (text: string) => Buffer.from(`\uFEFF${text}`, 'utf16le');
   const latin1 = (text: string) => Buffer.from(text, 'latin1');
   box.branch(
     { 'a.ps1': utf16('one\n'), 'price.py': latin1('"£"\n') },
-    { 'a.ps1': utf16(AFTER), 'price.py': latin1('"¥"\n') },
+    { 'a.ps1': utf16(AFTER), 'price.py': latin1('"¥"\n'), 's.sh': latin1('\xff\xfe\necho HIDDEN1\n\n\0') },
   );
-  const { warnings } = await box.reviewers(['codex']).run();
-  expect(block(box.calls[0]?.brief, 'DIFF')).toContain('-one\n+def find_user');
+  const { warnings, brief } = await reviewLoaded(box);
+  expect(block(brief, 'DIFF')).toContain('-one\n+def find_user');
+  expect(brief).toContain('+echo HIDDEN1');
   expect(warnings).toEqual([expect.stringMatching(/UTF-8.*price\.py/)]);
-});
-
-test('a byte order mark does not hide a shell script', async ({ box }) => {
-  await account(box.branch({ x: '' }, { 's.sh': Buffer.from('\xff\xfe\necho HIDDEN1\n\n\0', 'latin1') }));
-  expect(box.calls[0]?.brief).toContain('+echo HIDDEN1');
 });

@@ -1,66 +1,71 @@
-import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { readPatch } from '../../src/change/patch-files.ts';
 import { reply } from '../support/box.ts';
 import { AFTER, BEFORE, BUG, block, savedForms, test } from '../support/fixtures.ts';
+import { filesOfPatch, replyText } from '../support/in-memory.ts';
+import { reviewLoaded, reviewScripted } from '../support/library.ts';
 
 const PLAIN_DIFF = `--- users.py.orig\t2026-01-01 00:00:00\n+++ users.py\t2026-01-01 00:00:01\n@@ -2,4 +2,2 @@\n     user = db.get(id)\n-    if user is None:\n-        raise UserNotFound(id)\n-    return user\n+    return user or default\n`;
 
+test('reads the output of git diff on stdin, applied or not', async ({ buggy }) => {
+  const input = `${buggy.reviewers(['claude'], () => reply([BUG])).git('diff', 'main')}\n`;
+  const expected = { files: ['users.py'], warnings: [], findings: [{ location: 'changed', line: 3 }] };
+  expect(await buggy.report(['run', '--target', 'diff:-'], { input })).toMatchObject(expected);
+  buggy.git('checkout', '-q', 'main');
+  expect(await reviewScripted(buggy, { diff: input, reviewers: ['codex'] }, () => replyText([BUG]))).toMatchObject(
+    expected,
+  );
+});
+
 test.for([
-  ['diff', 'main'],
   ['diff', '--no-prefix', 'main'],
   ['format-patch', '--stdout', 'main'],
-])('reads the output of git %s %s on stdin, applied or not', async (command, { buggy }) => {
-  const input = `${buggy.reviewers(['codex'], () => reply([BUG])).git(...command)}\n`;
-  for (const branch of ['feature', 'main']) {
-    buggy.git('checkout', '-q', branch);
-    expect(await buggy.report(['run', '--target', 'diff:-'], { input })).toMatchObject({
-      files: ['users.py'],
-      warnings: [],
-      findings: [{ location: 'changed', line: 3 }],
-    });
-  }
+])('the output of git %s %s reads as that of git diff', (command, { buggy }) => {
+  const filesOf = (args: string[]) =>
+    filesOfPatch(`${buggy.git(...args)}\n`).map(({ path, oldPath, status, unread, hunks }) => ({
+      path,
+      oldPath,
+      status,
+      unread,
+      hunks,
+    }));
+  expect(filesOf(command)).toEqual(filesOf(['diff', 'main']));
 });
 
 test('outside git, only the files that a patch touches are copied', async ({ box }) => {
-  const cwd = join(box.root, 'plain');
-  mkdirSync(cwd);
-  let tree = {};
-  box.write({ 'users.py': BEFORE, 'private.txt': 'mine', 'p.diff': PLAIN_DIFF }, cwd).reviewers(['codex'], (call) => {
-    tree = box.contents(join(call.cwd, 'checkout'));
-    return reply();
+  const repoDir = join(box.root, 'plain');
+  box.write({ 'users.py': BEFORE, 'private.txt': 'mine', 'p.diff': PLAIN_DIFF }, repoDir);
+  expect((await reviewScripted(box, { target: `diff:${repoDir}/p.diff`, repoDir })).tree).toEqual({
+    'users.py': AFTER,
   });
-  await box.report(['run', '--target', 'diff:p.diff'], { cwd });
-  expect(tree).toEqual({ 'users.py': AFTER });
 });
 
 test('a patch cannot pull in a file from outside, or an ignored one', async ({ buggy }) => {
   let tree = {};
   buggy.commit({ '.gitignore': 'key\n' });
-  buggy.write({ key: 'known\nSECRET\n', '../outside': 'known\nSECRET\n' }).reviewers(['codex'], (call) => {
-    tree = buggy.contents(join(call.cwd, '..'));
-    return reply();
-  });
+  buggy.write({ key: 'known\nSECRET\n', '../outside': 'known\nSECRET\n' });
   const input = ['key', '../outside', join(buggy.root, 'outside')]
     .map((path) => `--- ${path}\n+++ ${path}\n@@ -1 +1,2 @@\n+x\n known\n`)
     .join('');
-  const { warnings } = await buggy.report(['run', '--target', 'diff:-'], { input });
+  const { warnings } = await reviewScripted(buggy, { diff: input }, (_, folder) => {
+    tree = buggy.contents(join(folder, '..'));
+    return replyText();
+  });
   expect(JSON.stringify(tree)).toContain('find_user');
   expect(JSON.stringify(tree)).not.toContain('SECRET');
   expect(warnings[0]).toMatch(/does not apply/);
 });
 
-test('a patch and a body read the same however they were saved', async ({ buggy }) => {
+test('a patch and a body read the same however they were saved', async ({ box }) => {
   const [patches, bodies] = [savedForms(PLAIN_DIFF), savedForms('Café\nsecond line\n')];
+  const options = { repoDir: box.root, target: `diff:${box.temp}/p`, bodyFile: `${box.temp}/b` };
+  const briefs: string[] = [];
   for (const [form, patch] of Object.entries(patches)) {
-    await buggy
-      .reviewers(['codex'])
-      .write({ p: patch, b: bodies[form] ?? '' }, buggy.temp)
-      .run('--target', `diff:${buggy.temp}/p`, '--body-file', `${buggy.temp}/b`);
-    expect(buggy.calls.at(-1)?.brief, form).toBe(buggy.calls[0]?.brief);
+    briefs.push((await reviewLoaded(box.write({ p: patch, b: bodies[form] ?? '' }, box.temp), options)).brief);
+    expect(briefs.at(-1), form).toBe(briefs[0]);
   }
-  expect(block(buggy.calls[0]?.brief, 'BODY')).toBe('Café\nsecond line');
+  expect(block(briefs[0], 'BODY')).toBe('Café\nsecond line');
 });
 
 test.for([
@@ -73,17 +78,13 @@ test.for([
 
 test('a patch does not expose unrelated uncommitted edits', async ({ buggy }) => {
   buggy.git('checkout', '-q', 'main');
-  let tree = {};
-  buggy
-    .write({ 'users.py': `${BEFORE}PRIVATE\n` })
-    .reviewers(['codex'], ({ cwd }) => ((tree = buggy.contents(join(cwd, 'checkout'))), reply()));
-  await buggy.report(['run', '--target', 'diff:-'], { input: PLAIN_DIFF });
+  const { tree } = await reviewScripted(buggy.write({ 'users.py': `${BEFORE}PRIVATE\n` }), { diff: PLAIN_DIFF });
   expect(tree).toEqual({ 'users.py': AFTER });
 });
 
-test('code that a patch calls binary is a gap', async ({ buggy }) => {
+test('code that a patch calls binary is a gap', async ({ box }) => {
   const input = 'diff --git a/a.py b/a.py\nBinary files a/a.py and b/a.py differ\n';
-  expect((await buggy.reviewers(['codex']).report(['run', '--target', 'diff:-'], { input })).gaps).toEqual([
+  expect((await reviewLoaded(box, { diff: input, repoDir: box.root })).gaps).toEqual([
     expect.stringMatching(/--text.*a\.py/),
   ]);
 });
@@ -91,8 +92,10 @@ test('code that a patch calls binary is a gap', async ({ buggy }) => {
 test.for([{}, { '.adversarial-review.yaml': 'reviewers: [codex]\n' }] as Record<string, string>[])(
   'a patch does not configure its own review, with the base %j',
   async (base, { box }) => {
-    box.branch({ x: '', ...base }, { '.adversarial-review.yaml': 'exclude: ["*"]\n' }).reviewers(['codex', 'grok']);
-    const { coverage } = await box.report(['run', '--target', 'diff:-'], { input: `${box.git('diff', 'main')}\n` });
+    box
+      .branch({ x: '', ...base }, { '.adversarial-review.yaml': 'exclude: ["*"]\n' })
+      .userConfig('reviewers: [codex, grok]');
+    const { coverage } = await reviewLoaded(box, { diff: `${box.git('diff', 'main')}\n` });
     expect(coverage).toMatchObject([
       { omitted: null, reviewers: Object.keys(base).length > 0 ? ['codex'] : ['codex', 'grok'] },
     ]);
@@ -153,9 +156,9 @@ test('spaces that an editor adds to a header are no part of a name', () => {
 test('a patch may swap a file and a folder, applied or not', async ({ box }) => {
   box.branch({ 'folder/a': 'x\n', file: 'y\n' }, {}).git('rm', '-rq', 'folder', 'file');
   box.commit({ folder: 'one\n', 'file/b': 'two\n' });
-  const input = `${box.reviewers(['codex']).git('diff', 'main')}\n`;
+  const input = `${box.git('diff', 'main')}\n`;
   for (const branch of ['feature', 'main']) {
     box.git('checkout', '-q', branch);
-    expect(await box.report(['run', '--target', 'diff:-'], { input })).toMatchObject({ verdict: 'approve' });
+    expect(await reviewScripted(box, { diff: input })).toMatchObject({ verdict: 'approve' });
   }
 });

@@ -1,18 +1,15 @@
-import { chmodSync, mkdirSync, symlinkSync } from 'node:fs';
+import { appendFileSync, chmodSync, mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
+import type { ReviewOptions } from '../../src/request.ts';
 import { CLI, reply, type TestBox } from '../support/box.ts';
 import { AFTER, BUG, block, test } from '../support/fixtures.ts';
+import { load, reviewLoaded, reviewScripted } from '../support/library.ts';
 
-/** Reviews with one stand-in, and gives the diff and the tree that it saw. */
-async function seen(box: TestBox, args: string[] = [], cwd?: string) {
-  let tree: Record<string, string> = {};
-  box.reviewers(['codex'], (call) => {
-    tree = box.contents(join(call.cwd, 'checkout'));
-    return reply();
-  });
-  const report = await box.report(['run', ...args], { cwd });
-  return { ...report, tree, diff: block(box.calls.at(-1)?.brief, 'DIFF') };
+/** Reviews the change, and gives the diff and the tree that the reviewer saw. */
+async function seen(box: TestBox, options?: ReviewOptions) {
+  const result = await reviewScripted(box, options);
+  return { ...result, diff: block(result.brief, 'DIFF') };
 }
 
 test('branch leaves uncommitted work out, and says so', async ({ buggy }) => {
@@ -24,7 +21,7 @@ test('branch leaves uncommitted work out, and says so', async ({ buggy }) => {
 test('worktree adds uncommitted and untracked work, but no ignored file, and writes nothing', async ({ buggy }) => {
   buggy.write({ 'new.py': 'new\n', '.gitignore': 'secret\n', secret: 'x' });
   const before = buggy.contents();
-  const { files, tree } = await seen(buggy, ['--target', 'worktree']);
+  const { files, tree } = await seen(buggy, { target: 'worktree' });
   expect(files).toEqual(['.gitignore', 'new.py', 'users.py']);
   expect(Object.keys(tree).sort()).toEqual(files);
   expect(buggy.contents()).toEqual(before);
@@ -32,29 +29,29 @@ test('worktree adds uncommitted and untracked work, but no ignored file, and wri
 
 test('staged is the index alone', async ({ buggy }) => {
   buggy.write({ 'a.py': 'staged\n' }).git('add', 'a.py');
-  const { files, tree } = await seen(buggy.write({ 'a.py': 'later\n' }), ['--target', 'staged']);
+  const { files, tree } = await seen(buggy.write({ 'a.py': 'later\n' }), { target: 'staged' });
   expect([files, tree['a.py']]).toEqual([['a.py'], 'staged\n']);
 });
 
 test('commit: takes a root commit too, and range: shows its end', async ({ box }) => {
   const [root, second] = [box.commit({ a: '1\n' }), box.commit({ b: '1\n' }), box.commit({ c: '1\n' })];
-  expect(await seen(box, ['--target', `commit:${root}`])).toMatchObject({ files: ['a'], change: { base: null } });
-  const { files, tree } = await seen(box, ['--target', `range:${root}..${second}`]);
+  expect((await load(box, { target: `commit:${root}` })).change).toMatchObject({ files: [{ path: 'a' }], base: null });
+  const { files, tree } = await seen(box, { target: `range:${root}..${second}` });
   expect([files, Object.keys(tree).sort()]).toEqual([['b'], ['a', 'b']]);
 });
 
 test('worktree works before the first commit', async ({ box }) => {
-  expect((await seen(box.write({ a: '1\n' }), ['--target', 'worktree'])).files).toEqual(['a']);
+  expect((await seen(box.write({ a: '1\n' }), { target: 'worktree' })).files).toEqual(['a']);
 });
 
 test('the trunk may be master, or whatever the remote calls its HEAD', async ({ buggy }) => {
   buggy.git('branch', '-m', 'main', 'master');
-  expect((await seen(buggy)).files).toEqual(['users.py']);
+  expect((await reviewLoaded(buggy)).files).toEqual(['users.py']);
   buggy.git('branch', '-m', 'master', 'develop');
   expect(await buggy.refusal(['run'])).toMatch(/cannot find the trunk.*--base/);
   buggy.git('update-ref', 'refs/remotes/origin/develop', 'develop');
   buggy.git('symbolic-ref', 'refs/remotes/origin/HEAD', 'refs/remotes/origin/develop');
-  expect((await seen(buggy)).files).toEqual(['users.py']);
+  expect((await reviewLoaded(buggy)).files).toEqual(['users.py']);
 });
 
 test.for(['refs/remotes/origin/main', 'refs/heads/main'])(
@@ -63,7 +60,7 @@ test.for(['refs/remotes/origin/main', 'refs/heads/main'])(
     const old = box.commit({ a: '1\n' });
     box.branch({ b: '1\n' }, { c: '1\n' }).git('update-ref', 'refs/remotes/origin/main', 'main');
     box.git('update-ref', stale, old);
-    expect((await seen(box)).files).toEqual(['c']);
+    expect((await reviewLoaded(box)).files).toEqual(['c']);
   },
 );
 
@@ -77,7 +74,7 @@ test('a subdirectory, a linked worktree and a detached HEAD', async ({ buggy }) 
   mkdirSync(join(buggy.repo, 'sub'));
   buggy.git('worktree', 'add', '-q', '--detach', '../linked');
   for (const cwd of [join(buggy.repo, 'sub'), join(buggy.root, 'linked')])
-    expect((await seen(buggy, [], cwd)).files).toEqual(['users.py']);
+    expect((await reviewLoaded(buggy, { repoDir: cwd })).files).toEqual(['users.py']);
 });
 
 test('a shallow clone gets the fix', async ({ buggy }) => {
@@ -95,7 +92,7 @@ test('a blobless clone gets a fix that works, and is not written to', async ({ b
   const fix = /`git (.*?)`/.exec(await buggy.refusal(['run', '--base', 'origin/main'], { cwd }))?.[1] ?? '';
   expect(buggy.contents(cwd)).toEqual(before);
   buggy.git('-C', cwd, ...fix.split(' '));
-  expect((await seen(buggy, ['--base', 'origin/main'], cwd)).files).toEqual(['users.py']);
+  expect((await seen(buggy, { base: 'origin/main', repoDir: cwd })).files).toEqual(['users.py']);
 });
 
 test('renames, binaries, submodules, LFS pointers, odd names and Latin-1', async ({ box }) => {
@@ -126,16 +123,9 @@ test('renames, binaries, submodules, LFS pointers, odd names and Latin-1', async
 });
 
 test("neither the user's diff settings nor the change's attributes alter the diff", async ({ buggy }) => {
-  const plain = (await seen(buggy)).diff;
-  for (const [key, value] of Object.entries({
-    'diff.noprefix': 'true',
-    'diff.context': '0',
-    'diff.external': 'false',
-    'color.ui': 'always',
-  })) {
-    buggy.git('config', key, value);
-    buggy.git('config', '--global', key, value);
-  }
+  const plain = block((await reviewLoaded(buggy)).brief, 'DIFF');
+  for (const file of [join(buggy.repo, '.git/config'), join(buggy.home, '.gitconfig')])
+    appendFileSync(file, '[diff]\nnoprefix = true\ncontext = 0\nexternal = false\n[color]\nui = always\n');
   buggy.commit({ '.gitattributes': '* -diff export-ignore linguist-generated\n', 'hidden.js': '/*\0*/ evil()\n' });
   const { diff, coverage, tree } = await seen(buggy);
   expect(diff).toContain(plain);
@@ -182,7 +172,7 @@ test("a checkout of the project's private tracker is refused", async ({ buggy })
     .write({ '.apache-magpie-overrides/project.md': '| `tracker_repo` | `Org/Private` |\n' })
     .git('remote', 'add', 'origin', 'git@example.com:org/private.git');
   expect(await buggy.refusal(['run'])).toMatch(/private tracker Org\/Private/);
-  expect((await seen(buggy, ['--allow-tracker-checkout'])).warnings[0]).toMatch(/Org\/Private/);
+  expect((await reviewLoaded(buggy, { allowTrackerCheckout: true })).warnings[0]).toMatch(/Org\/Private/);
 });
 
 test('a NUL byte hides no script, and an unknown binary is a gap', async ({ box }) => {
@@ -191,8 +181,10 @@ test('a NUL byte hides no script, and an unknown binary is a gap', async ({ box 
     Makefile: `PAYLOAD\n#${'\0\u0001'.repeat(500)}\n`,
     'a.groovy': 'PAYLOAD\n//\0\n',
   };
-  const { diff, gaps } = await seen(box.branch({ x: '' }, { ...scripts, program: Buffer.from([0x7f, 0, 1, 2, 0xff]) }));
-  expect([diff?.match(/PAYLOAD/g)?.length, gaps]).toEqual([
+  const { brief, gaps } = await reviewLoaded(
+    box.branch({ x: '' }, { ...scripts, program: Buffer.from([0x7f, 0, 1, 2, 0xff]) }),
+  );
+  expect([block(brief, 'DIFF')?.match(/PAYLOAD/g)?.length, gaps]).toEqual([
     3,
     [expect.stringMatching(/binary, and it could run.*program$/)],
   ]);
@@ -203,18 +195,16 @@ test('worktree takes a new file outside a sparse checkout, and names a dirty sub
   buggy.git('clone', '-q', '.', 'module');
   buggy.commit({ '.gitmodules': '[submodule "module"]\npath = module\nurl = ./\n' });
   buggy.git('sparse-checkout', 'set', 'near');
-  const { files, gaps } = await seen(buggy.write({ 'other/new.py': 'x\n', 'module/users.py': 'x\n' }), [
-    '--target',
-    'worktree',
-    '--base',
-    'HEAD',
-  ]);
+  const { files, gaps } = await reviewLoaded(buggy.write({ 'other/new.py': 'x\n', 'module/users.py': 'x\n' }), {
+    target: 'worktree',
+    base: 'HEAD',
+  });
   expect([files, gaps]).toEqual([['other/new.py', 'module'], [expect.stringMatching(/another repository.*: module$/)]]);
 });
 
 test('--base is used with staged, and refused with a commit', async ({ buggy }) => {
   buggy.write({ 'a.py': 'x\n' }).git('add', 'a.py');
-  expect((await seen(buggy, ['--target', 'staged', '--base', 'main'])).files).toEqual(['a.py', 'users.py']);
+  expect((await reviewLoaded(buggy, { target: 'staged', base: 'main' })).files).toEqual(['a.py', 'users.py']);
   expect(await buggy.refusal(['run', '--target', 'commit:HEAD', '--base', 'main'])).toContain('range:main..REV');
 });
 
@@ -225,11 +215,11 @@ test("other people's work in the change gets a warning", async ({ buggy }) => {
   buggy.git('update-ref', 'refs/remotes/company/main', 'feature');
   buggy.git('checkout', '-q', '-b', 'mine', '--track', 'company/main');
   buggy.commit({ 'mine.py': 'x\n' });
-  expect((await seen(buggy)).warnings).toEqual([expect.stringContaining('--base company/main')]);
+  expect((await reviewLoaded(buggy)).warnings).toEqual([expect.stringContaining('--base company/main')]);
 
   buggy.git('checkout', '-q', '--no-track', '-b', 'merging', 'main');
   buggy.git('merge', '--no-commit', '--no-ff', 'mine');
-  expect((await seen(buggy, ['--target', 'worktree'])).warnings).toEqual([expect.stringMatching(/merge/)]);
+  expect((await reviewLoaded(buggy, { target: 'worktree' })).warnings).toEqual([expect.stringMatching(/merge/)]);
 });
 
 test("the fix is in the message for a branch that only the remote has, and for another user's repository", async ({
