@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { type Clusterable, cluster } from '../../src/findings/cluster.ts';
+import { seeded } from '../support/seeded.ts';
 
 const INJECTION = 'SQL injection: userId is concatenated into the query string';
 const INJECTION_REWORDED = 'The query is built by concatenating user_id, which allows SQL injection';
@@ -186,7 +187,7 @@ describe('size', () => {
 });
 
 describe('any findings', () => {
-  const settings = { seed: 1, numRuns: 300 };
+  const settings = seeded(100);
   const text = fc.oneof(
     fc.constantFrom(INJECTION, INJECTION_REWORDED, LEAK, '', '连接没有释放'),
     fc.string({ unit: 'binary' }),

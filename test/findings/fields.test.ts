@@ -3,10 +3,11 @@ import type { Log } from 'sarif';
 import { expect } from 'vitest';
 import { listAt } from '../../src/platform/json.ts';
 import { screenOf } from '../../src/platform/terminal.ts';
+import { toSarif } from '../../src/report/formats/sarif.ts';
 import { toText } from '../../src/report/formats/text.ts';
-import { reply } from '../support/box.ts';
 import { AFTER, BUG, lines, test } from '../support/fixtures.ts';
 import { diffOf, planOf, replyText, reviewInMemory, workspaceOf } from '../support/in-memory.ts';
+import { adding, reviewPatch, reviewScripted } from '../support/library.ts';
 
 const CALLER = `${lines(5, (n) => `step_${n}()`)}user = find_user(id)\nprint(user.name)\n`;
 
@@ -61,12 +62,10 @@ test.for([
   expect(finding?.suggestion).toEqual(offered && expect.objectContaining(offered));
 });
 
-test('text shows a suggestion as a diff, and SARIF as a fix', async ({ buggy }) => {
-  buggy.reviewers(['codex'], () => reply([{ ...BUG, suggestion: 'return user' }]));
-  expect((await buggy.cli(['run', '--format', 'text'])).stdout).toMatch(
-    /- +return user or default\n +\+ +return user$/m,
-  );
-  const log = JSON.parse((await buggy.cli(['run', '--format', 'sarif'])).stdout) as Log;
+test('text shows a suggestion as a diff, and SARIF as a fix', async () => {
+  const report = await reviewWith([{ ...BUG, suggestion: 'return user' }]);
+  expect(toText(report, screenOf({}))).toMatch(/- +return user or default\n +\+ +return user$/m);
+  const log = JSON.parse(toSarif(report)) as Log;
   expect(log.runs[0]?.results?.[0]?.fixes?.[0]?.artifactChanges[0]?.replacements).toEqual([
     { deletedRegion: { startLine: 3, endLine: 3 }, insertedContent: { text: '    return user' } },
   ]);
@@ -83,19 +82,21 @@ test('a fault is preexisting only if all its reviewers say so and its line is un
   expect((await reviewWith([{ ...BUG, preexisting: true }])).verdict).toBe('request_changes');
 });
 
-test('preexisting needs a line that is known to be unchanged', async ({ buggy }) => {
+test('preexisting needs a line that is known to be unchanged', async ({ box }) => {
   const misquoted = { ...SYMPTOM, quote: 'print( nothing )', preexisting: true };
   expect((await reviewWith([misquoted])).verdict).toBe('request_changes');
-  buggy.reviewers(['codex'], () => reply([{ ...BUG, preexisting: true }])).commit({ 'a.py': 'x\n' });
-  expect((await buggy.run('a.py')).verdict).toBe('request_changes');
+  const partial = { ...adding(box, { 'users.py': AFTER, 'a.py': 'x\n' }), paths: ['a.py'] };
+  expect((await reviewScripted(box, partial, () => replyText([{ ...BUG, preexisting: true }]))).verdict).toBe(
+    'request_changes',
+  );
 });
 
 test("the three fields are optional in claude's schema, and required where a provider demands that", async ({
-  buggy,
+  box,
 }) => {
-  await buggy.reviewers(['claude', 'grok']).run();
+  await reviewPatch(box.reviewers(['claude', 'grok']));
   const requiredBy = (cli: string) => {
-    const { args = [] } = buggy.calls.find((call) => call.cli === cli) ?? {};
+    const { args = [] } = box.calls.find((call) => call.cli === cli) ?? {};
     return listAt(JSON.parse(args[args.indexOf('--json-schema') + 1] ?? ''), 'properties.findings.items.required');
   };
   expect(requiredBy('grok').slice(requiredBy('claude').length)).toEqual(['related', 'suggestion', 'preexisting']);

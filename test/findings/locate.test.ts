@@ -1,6 +1,7 @@
 import { expect } from 'vitest';
-import { reply } from '../support/box.ts';
 import { BUG, lines, test } from '../support/fixtures.ts';
+import { replyText, reviewAdded } from '../support/in-memory.ts';
+import { reviewScripted } from '../support/library.ts';
 
 const numbered = lines(30, (n) => `const value${n} = compute(${n});`);
 
@@ -53,39 +54,22 @@ test('each finding is checked against the snapshot', async ({ buggy }) => {
       { location: 'not_found', excerpt: null },
     ],
   ];
-  const { findings } = await buggy
-    .reviewers(['codex'], ({ cwd }) =>
-      reply(cases(cwd).map(([given], index) => ({ ...BUG, ...given, claim: `${index}` }))),
-    )
-    .run();
+  const { findings } = await reviewScripted(buggy, {}, (_, cwd) =>
+    replyText(cases(cwd).map(([given], index) => ({ ...BUG, ...given, claim: `${index}` }))),
+  );
   expect(findings.toSorted((a, b) => Number(a.claim) - Number(b.claim))).toMatchObject(
     cases('').map(([, place]) => place),
   );
   expect(findings.slice(-2).map(({ location }) => location)).toEqual(Array(2).fill('not_found'));
 });
 
-test('an invented critical finding is only worth discussing', async ({ buggy }) => {
-  expect(
-    (
-      await buggy
-        .reviewers(['codex'], () => reply([{ ...BUG, severity: 'critical', file: 'nope.py', quote: 'eval(body)' }]))
-        .run()
-    ).verdict,
-  ).toBe('discuss');
-});
-
-test('an id survives moved lines, and one mistake in two places is two findings', async ({ box }) => {
+test('an id survives moved lines, and one mistake in two places is two findings', async () => {
   const code = `run(input)\n${lines(8, (n) => `other${n}()`)}run(input)\n`;
-  let shift = 0;
-  box
-    .branch({ a: '' }, { 'a.py': code })
-    .reviewers(['codex', 'claude'], () =>
-      reply([1, 10].map((line) => ({ ...BUG, file: 'a.py', line: line + shift, quote: 'run(input)' }))),
-    );
-  const before = (await box.run()).findings;
-  shift = 30;
-  box.commit({ 'a.py': numbered + code });
-  const after = (await box.run()).findings;
+  const found = async (text: string, places: number[]) => {
+    const answer = replyText(places.map((line) => ({ ...BUG, file: 'a.py', line, quote: 'run(input)' })));
+    return (await reviewAdded({ 'a.py': text }, { reviewers: ['codex', 'claude'] }, () => answer)).findings;
+  };
+  const [before, after] = [await found(code, [1, 10]), await found(numbered + code, [31, 40])];
   expect(after.map(({ line, reviewers }) => [line, reviewers.length])).toEqual([
     [31, 2],
     [40, 2],

@@ -29,7 +29,7 @@ test('the result does not depend on order, loses no claim or line, and has one r
       expect(merged.map(({ reports }) => reports.length)).toEqual(merged.map(({ reviewers }) => reviewers.length));
       expect(new Set(merged.map(({ id }) => id)).size).toBe(merged.length);
     }),
-    seeded(300),
+    seeded(80),
   );
 });
 

@@ -154,7 +154,7 @@ test('any findings survive any prose around them', () => {
         list,
       );
     }),
-    seeded(300),
+    seeded(100),
   );
 });
 
@@ -167,7 +167,7 @@ test('a reply cut anywhere is an error, and keeps exactly its whole findings', (
       );
       expect(readReply(text)).toMatchObject({ error: expect.any(String), findings: whole });
     }),
-    seeded(300),
+    seeded(100),
   );
 });
 

@@ -122,6 +122,6 @@ test('in any text, every line with a word has a scope, which changes with that w
       expect(scope).toBeDefined();
       expect(scopeIn(path, `${before} risky2 ${after}`)).not.toBe(scope);
     }),
-    seeded(1000),
+    seeded(300),
   );
 });

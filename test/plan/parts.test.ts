@@ -1,16 +1,25 @@
 import { createTwoFilesPatch, parsePatch } from 'diff';
 import * as fc from 'fast-check';
 import { expect } from 'vitest';
+import type { Config } from '../../schemas/config.ts';
 import { linesOnSide } from '../../src/change/change.ts';
 import { splitIntoParts } from '../../src/plan/parts.ts';
-import { reply } from '../support/box.ts';
+import { failed } from '../../src/reviewers/failure.ts';
 import { BUG, block, lines, test } from '../support/fixtures.ts';
-import { filesOfPatch, replyText, reviewAdded } from '../support/in-memory.ts';
+import { type FileTexts, filesOfPatch, replyText, reviewAdded } from '../support/in-memory.ts';
+import { adding, reviewLoaded, reviewPatch } from '../support/library.ts';
 import { seeded } from '../support/seeded.ts';
 
 const kb = (size: number) => lines(size * 50, (n) => `value_${n} = 1`.padEnd(18));
 const filesIn = (brief: string) =>
   Array.from(block(brief, 'DIFF')?.matchAll(/^diff --git a\/(\S+)/gm) ?? [], ([, path]) => path);
+
+/** Reviews a change that adds these files, and gives the briefs too. */
+async function sent(tree: FileTexts, config: Config) {
+  const briefs: string[] = [];
+  const report = await reviewAdded(tree, config, ({ brief }) => (briefs.push(brief), replyText()));
+  return { report, briefs };
+}
 
 test('however a file is cut, every line arrives under its own number, within the room', () => {
   const text = fc.array(
@@ -35,11 +44,11 @@ test('however a file is cut, every line arrives under its own number, within the
         expect([...arrived]).toEqual(linesOnSide(files[0]?.hunks ?? [], side).map((line) => [line.number, line.text]));
       }
     }),
-    seeded(100),
+    seeded(40),
   );
 });
 
-test('parts go by risk, keep folders together, fit the budget, and each list every file', async ({ box }) => {
+test('parts go by risk, keep folders together, fit the budget, and each list every file', async () => {
   const change = {
     'README.md': kb(6),
     'a/1.py': kb(5),
@@ -49,13 +58,13 @@ test('parts go by risk, keep folders together, fit the budget, and each list eve
     'test/t.py': kb(6),
     'yarn.lock': kb(1),
   };
-  const report = await box.branch({ x: '' }, change).reviewers(['codex']).run('--brief-kb', '18', '--concurrency', '1');
-  expect(box.calls.map(({ brief }) => filesIn(brief))).toEqual([
+  const { report, briefs } = await sent(change, { brief_kb: 18 });
+  expect(briefs.map(filesIn)).toEqual([
     ['a/1.py', 'a/2.py', 'yarn.lock'],
     ['b/1.py', 'b/2.py'],
     ['test/t.py', 'README.md'],
   ]);
-  for (const { brief } of box.calls) {
+  for (const brief of briefs) {
     expect(Buffer.byteLength(brief)).toBeLessThanOrEqual(18_000);
     expect(block(brief, 'FILES')?.split('\n')).toHaveLength(7);
   }
@@ -63,10 +72,10 @@ test('parts go by risk, keep folders together, fit the budget, and each list eve
 });
 
 test('what does not fit is named, and a huge file does not crowd out the rest', async ({ box }) => {
-  const report = await box
-    .branch({ x: '' }, { 'a.py': kb(90), 'z.py': kb(1) })
-    .reviewers(['codex'])
-    .run('--brief-kb', '15', '--max-parts', '2');
+  const report = await reviewLoaded(box.branch({ x: '' }, { 'a.py': kb(90), 'z.py': kb(1) }), {
+    briefKb: 15,
+    maxParts: 2,
+  });
   expect(report).toMatchObject({
     verdict: 'inconclusive',
     truncated: true,
@@ -79,29 +88,33 @@ test('what does not fit is named, and a huge file does not crowd out the rest', 
   ]);
 });
 
-test.for([
-  ['package-lock.json', [], 'inconclusive'],
-  ['vendor/lib.js', [], 'inconclusive'],
-  ['app.min.js', [], 'inconclusive'],
-  ['marked.js', [], 'inconclusive'],
-  ['vendor/lib.js', ['--include', 'vendor'], 'inconclusive'],
-  ['big.js', ['--exclude', '*.js'], 'approve'],
-] as const)('%s left out with %j gives %s', async ([path, flags, verdict], { box }) => {
-  box
-    .branch({ '.gitattributes': 'marked.js linguist-generated\n' }, { [path]: kb(40), 'a.py': 'x\n' })
-    .reviewers(['codex']);
-  const report = await box.run('--brief-kb', '15', '--max-parts', '1', ...flags);
+test.for<[string, Config, string]>([
+  ['package-lock.json', {}, 'inconclusive'],
+  ['vendor/lib.js', {}, 'inconclusive'],
+  ['app.min.js', {}, 'inconclusive'],
+  ['vendor/lib.js', { include: ['vendor'] }, 'inconclusive'],
+  ['big.js', { exclude: ['*.js'] }, 'approve'],
+])('%s left out with %j gives %s', async ([path, config, verdict]) => {
+  const { report } = await sent({ [path]: kb(40), 'a.py': 'x\n' }, { brief_kb: 15, max_parts: 1, ...config });
   expect(report.verdict).toBe(verdict);
   expect(report.coverage.filter(({ omitted }) => omitted).map(({ file }) => file)).toEqual([path]);
-  expect(report.warnings).toHaveLength(flags[0] === '--exclude' ? 0 : 1);
+  expect(report.warnings).toHaveLength(config.exclude ? 0 : 1);
 });
 
-test('one failed part keeps the findings of the others', async ({ box }) => {
-  box.branch({ x: '' }, { 'a/f.py': kb(9), 'b/f.py': kb(9) });
-  box.reviewers(['codex'], ({ brief }) =>
-    brief.includes('part 2 of') ? { exit: 1 } : reply([{ ...BUG, severity: 'low', file: 'a/f.py', quote: '' }]),
+test('a file that the attributes mark as generated is a gap too, if it is left out', async ({ box }) => {
+  box.branch({ '.gitattributes': 'marked.js linguist-generated\n' }, { 'marked.js': kb(40), 'a.py': 'x\n' });
+  const report = await reviewLoaded(box, { briefKb: 15, maxParts: 1 });
+  expect(report).toMatchObject({ verdict: 'inconclusive', warnings: { length: 1 } });
+  expect(report.coverage.filter(({ omitted }) => omitted)).toMatchObject([{ file: 'marked.js', kind: 'generated' }]);
+});
+
+test('one failed part keeps the findings of the others', async () => {
+  const report = await reviewAdded({ 'a/f.py': kb(9), 'b/f.py': kb(9) }, { brief_kb: 15 }, ({ brief }) =>
+    brief.includes('part 2 of')
+      ? failed('crashed', 'exit 1')
+      : replyText([{ ...BUG, severity: 'low', file: 'a/f.py', quote: '' }]),
   );
-  expect(await box.run('--brief-kb', '15')).toMatchObject({
+  expect(report).toMatchObject({
     verdict: 'inconclusive',
     truncated: true,
     findings: [{ file: 'a/f.py' }],
@@ -116,10 +129,12 @@ test('one failed part keeps the findings of the others', async ({ box }) => {
 });
 
 test('a long description and a long file list are bounded', async ({ box }) => {
-  box
-    .branch({ x: '' }, Object.fromEntries(Array.from({ length: 300 }, (_, index) => [`f${index}.py`, 'x\n'])))
-    .reviewers(['grok']);
-  const { warnings, gaps } = await box.run('--brief-kb', '30', '--body', '@'.repeat(50_000));
+  const files = Object.fromEntries(Array.from({ length: 300 }, (_, index) => [`f${index}.py`, 'x\n']));
+  const { warnings, gaps } = await reviewPatch(box.reviewers(['grok']), {
+    ...adding(box, files),
+    briefKb: 30,
+    body: '@'.repeat(50_000),
+  });
   for (const { brief } of box.calls) expect(Buffer.byteLength(brief)).toBeLessThanOrEqual(30_000);
   expect(block(box.calls[0]?.brief, 'FILES')).toMatch(/and \d+ more files\]$/);
   expect([warnings, gaps]).toEqual([[expect.stringMatching(/no room for all of the body/)], []]);

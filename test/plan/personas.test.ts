@@ -1,31 +1,59 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
+import type { Config } from '../../schemas/config.ts';
 import { personaSchema } from '../../schemas/persona.ts';
 import type { SeatRow } from '../../schemas/report.ts';
+import type { FlagOnlyOptions } from '../../src/config/options.ts';
 import { fixedPool } from '../../src/config/personas/fixed-pool.ts';
 import { outsidePool } from '../../src/config/personas/outside-pool.ts';
-import { type Call, reply, type TestBox } from '../support/box.ts';
-import { BUG, block, savedForms, test } from '../support/fixtures.ts';
+import { mergeSettings } from '../../src/config/settings.ts';
+import { choosePanel } from '../../src/plan/panel.ts';
+import { planReview } from '../../src/plan/plan.ts';
+import { triage } from '../../src/plan/triage.ts';
+import { withContext } from '../../src/platform/context.ts';
+import { failed } from '../../src/reviewers/failure.ts';
+import type { Seat } from '../../src/reviewers/runner.ts';
+import { reply, type TestBox } from '../support/box.ts';
+import { AFTER, BEFORE, BUG, block, savedForms, test } from '../support/fixtures.ts';
+import { type Answer, diffOf, planOf, replyText, reviewInMemory, workspaceOf } from '../support/in-memory.ts';
+import { adding, reviewScripted } from '../support/library.ts';
 
 const idsIn = (brief: string) =>
   block(brief, 'PRINCIPLES')
     ?.split('\n')
     .slice(1)
     .map((line) => line.split(':')[0]) ?? [];
-const satisfied = ({ brief }: Call, count = 3) =>
-  reply([], {
+const satisfied = ({ brief }: { brief: string }, count = 3) =>
+  replyText([], {
     principles: idsIn(brief),
     satisfied: idsIn(brief)
       .slice(0, count)
       .map((principle) => ({ principle, evidence: 'Line 3.' })),
   });
-const citing = ({ brief }: Call, finding: object = BUG) =>
-  reply([{ ...finding, principle: idsIn(brief)[0] }], { principles: idsIn(brief) });
+const citing = ({ brief }: { brief: string }, finding: object = BUG) =>
+  replyText([{ ...finding, principle: idsIn(brief)[0] }], { principles: idsIn(brief) });
 
-const seating = async (box: TestBox, ...args: string[]) =>
-  (JSON.parse((await box.cli(['run', '--panel', 'personas', '--dry-run', ...args])).stdout) as { seats: SeatRow[] })
-    .seats;
+/** Plans a panel of personas in memory. The box only gives it a home without a pool of the user's own. */
+async function planned(box: TestBox, config: Config & FlagOnlyOptions = {}) {
+  const tree = { 'users.py': AFTER };
+  const workspace = workspaceOf(tree, diffOf({ 'users.py': BEFORE }, tree));
+  const settings = mergeSettings([], { panel: 'personas', ...config });
+  const selection = { reviewers: planOf(workspace, config).reviewers, warnings: [] };
+  const triaged = triage(workspace.files, () => [], config.tier);
+  const panel = await withContext({ env: box.env }, (context) =>
+    choosePanel(selection, settings, triaged, 'digest', undefined, context),
+  );
+  return { workspace, plan: planReview(workspace, panel, settings) };
+}
+
+async function reviewed(box: TestBox, config: Config & FlagOnlyOptions, script: (seat: Seat) => Answer) {
+  const { workspace, plan } = await planned(box, config);
+  return (await reviewInMemory(workspace, plan, script)).report;
+}
+
+const seating = async (box: TestBox, config: Config & FlagOnlyOptions) =>
+  (await reviewed(box, { reviewers: ['codex', 'claude'], ...config }, satisfied)).seats;
 
 const source = { title: 'Handbook', url: 'https://example.com/handbook' };
 const principles = ['a', 'b', 'c'].map((id) => ({ id, text: `Rule ${id}.`, source }));
@@ -39,8 +67,8 @@ test('the pools are valid, and of the promised size', () => {
   ]);
 });
 
-test('rounds change manager and members, the last is from outside, and the draw is seeded', async ({ buggy }) => {
-  const seats = await seating(buggy.reviewers(['codex', 'claude']), '--tier', 'strategic');
+test('rounds change manager and members, the last is from outside, and the draw is seeded', async ({ box }) => {
+  const seats = await seating(box, { tier: 'strategic' });
   const kindOf = ({ role }: SeatRow) => [...fixedPool, ...outsidePool].find(({ id }) => id === role)?.kind;
   expect(seats.map((seat) => [seat.round, seat.manager, seat.pool, kindOf(seat)])).toEqual(
     [
@@ -51,18 +79,16 @@ test('rounds change manager and members, the last is from outside, and the draw 
   );
   const roles = (all: SeatRow[]) => all.map(({ role }) => role);
   expect(new Set(roles(seats)).size).toBe(9);
-  expect(roles(await seating(buggy, '--rounds', '3'))).toEqual(roles(seats));
-  expect(roles(await seating(buggy, '--rounds', '3', '--seed', 'again'))).not.toEqual(roles(seats));
+  expect(roles(await seating(box, { rounds: 3 }))).toEqual(roles(seats));
+  expect(roles(await seating(box, { rounds: 3, seed: 'again' }))).not.toEqual(roles(seats));
 });
 
 test.for([
   [['codex', 'claude'], 'medium', { severity: 'high', promoted_from: 'medium' }],
   [['codex', 'claude'], 'high', { severity: 'high' }],
   [['codex'], 'medium', { severity: 'medium' }],
-] as const)('personas on %j who agree on a %s finding', async ([clis, severity, result], { buggy }) => {
-  const { findings } = await buggy
-    .reviewers([...clis], (call) => citing(call, { ...BUG, severity }))
-    .run('--panel', 'personas');
+] as const)('personas on %j who agree on a %s finding', async ([clis, severity, result], { box }) => {
+  const { findings } = await reviewed(box, { reviewers: [...clis] }, (seat) => citing(seat, { ...BUG, severity }));
   expect(findings).toMatchObject([
     { ...result, reports: Array(3).fill({ citation: { url: expect.stringMatching(/^http/), unverified: false } }) },
   ]);
@@ -71,16 +97,17 @@ test.for([
 test.for([
   [3, 'approve', 3],
   [2, 'inconclusive', 6],
-] as const)('no findings with %d satisfied principles is %s', async ([count, verdict, calls], { buggy }) => {
-  const report = await buggy.reviewers(['codex'], (call) => satisfied(call, count)).run('--panel', 'personas');
-  expect([report.verdict, buggy.calls.length]).toEqual([verdict, calls]);
+] as const)('no findings with %d satisfied principles is %s', async ([count, verdict, calls], { box }) => {
+  let asked = 0;
+  const report = await reviewed(box, {}, (seat) => (asked++, satisfied(seat, count)));
+  expect([report.verdict, asked]).toEqual([verdict, calls]);
 });
 
-test('an uncited finding gets a second chance, and is then set aside but still discussed', async ({ buggy }) => {
-  const uncited = reply([{ ...BUG, principle: 'made-up' }]);
-  buggy.reviewers(['codex'], (call) => (call.brief.includes('could not be accepted') ? citing(call) : uncited));
-  expect(await buggy.run('--panel', 'personas')).toMatchObject({ verdict: 'request_changes', set_aside: [] });
-  expect(await buggy.reviewers([], () => uncited).run('--panel', 'personas')).toMatchObject({
+test('an uncited finding gets a second chance, and is then set aside but still discussed', async ({ box }) => {
+  const uncited = replyText([{ ...BUG, principle: 'made-up' }]);
+  const mending = (seat: Seat) => (seat.brief.includes('could not be accepted') ? citing(seat) : uncited);
+  expect(await reviewed(box, {}, mending)).toMatchObject({ verdict: 'request_changes', set_aside: [] });
+  expect(await reviewed(box, {}, () => uncited)).toMatchObject({
     verdict: 'discuss',
     findings: [],
     set_aside: [{ why: 'uncited' }],
@@ -90,7 +117,7 @@ test('an uncited finding gets a second chance, and is then set aside but still d
 test('a scout sees no diff and no tree, and its valid personas sit unverified', async ({ buggy }) => {
   let tree = {};
   buggy.reviewers(['claude'], (call) => {
-    if (!call.brief.includes('scouting')) return satisfied(call);
+    if (!call.brief.includes('scouting')) return { text: satisfied(call) };
     tree = buggy.contents(call.cwd);
     const bad = {
       name: 'Bad',
@@ -109,10 +136,12 @@ test('a scout sees no diff and no tree, and its valid personas sit unverified', 
   ]);
 });
 
-test('if the scout fails, the outside pool serves', async ({ buggy }) => {
-  const report = await buggy
-    .reviewers(['claude'], (call) => (call.brief.includes('scouting') ? { exit: 1 } : satisfied(call)))
-    .run('--panel', 'personas', '--scout');
+test('if the scout fails, the outside pool serves', async ({ box }) => {
+  const report = await reviewScripted(
+    box.reviewers(['claude']),
+    { ...adding(box), reviewers: ['claude'], panel: 'personas', scout: true },
+    (seat) => (seat.brief.includes('scouting') ? failed('crashed', 'exit 1') : satisfied(seat)),
+  );
   expect(report.warnings[0]).toMatch(/scout failed/);
   expect(report.seats.at(-1)).toMatchObject({ pool: 'outside', status: 'ok' });
 });
@@ -137,7 +166,7 @@ test('users add, promote and demote personas, and their comments stay', async ({
 
 test('the audit suggests demoting a persona whose findings are dismissed', async ({ buggy }) => {
   const claims = ['Null escapes', 'Callers break', 'Docs go stale'];
-  buggy.reviewers(['codex'], ({ brief }) =>
+  buggy.reviewers(['claude'], ({ brief }) =>
     reply(
       claims.map((claim) => ({ ...BUG, claim, evidence: '', principle: idsIn(brief)[0] })),
       { principles: idsIn(brief) },

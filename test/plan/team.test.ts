@@ -1,22 +1,33 @@
 import { expect } from 'vitest';
-import { type Call, reply } from '../support/box.ts';
-import { BUG, lines, test } from '../support/fixtures.ts';
+import { mergeSettings } from '../../src/config/settings.ts';
+import { choosePanel } from '../../src/plan/panel.ts';
+import { triage } from '../../src/plan/triage.ts';
+import { withContext } from '../../src/platform/context.ts';
+import { screenOf } from '../../src/platform/terminal.ts';
+import { toText } from '../../src/report/formats/text.ts';
+import type { Seat } from '../../src/reviewers/runner.ts';
+import { AFTER, BUG, lines, test } from '../support/fixtures.ts';
+import { diffOf, replyText, reviewAdded } from '../support/in-memory.ts';
+import { adding, reviewScripted } from '../support/library.ts';
 
-const roleOf = ({ brief }: Call) => /Your role is the (\w+)/.exec(brief)?.[1];
+const roleOf = ({ brief }: { brief: string }) => /Your role is the (\w+)/.exec(brief)?.[1];
+const TREE = { 'users.py': AFTER };
 const TEST = 'with raises(UserNotFound):\n    find_user(404)';
 const NOTE = 'The title says refactor, but behaviour changes.';
 
-const specialists = (call: Call) =>
+const specialists = (call: Seat) =>
   ({
-    reasoner: reply([], { classification: 'behaviour change', focus: ['error contract'] }),
-    implementer: reply([{ ...BUG, test: TEST }]),
-    skeptic: reply([], { framing_notes: [NOTE] }),
-  })[roleOf(call) ?? ''] ?? reply();
+    reasoner: replyText([], { classification: 'behaviour change', focus: ['error contract'] }),
+    implementer: replyText([{ ...BUG, test: TEST }]),
+    skeptic: replyText([], { framing_notes: [NOTE] }),
+  })[roleOf(call) ?? ''] ?? replyText();
 
-test('a "Quick refactor" that changes behaviour is caught, and each part is traceable', async ({ buggy }) => {
-  const report = await buggy
-    .reviewers(['codex', 'gemini', 'claude'], specialists)
-    .run('--panel', 'team', '--title', 'Quick refactor');
+test('a "Quick refactor" that changes behaviour is caught, and each part is traceable', async ({ box }) => {
+  const report = await reviewScripted(
+    box.reviewers(['gemini', 'claude']),
+    { ...adding(box), panel: 'team', title: 'Quick refactor' },
+    specialists,
+  );
   expect(report).toMatchObject({
     verdict: 'request_changes',
     complete: true,
@@ -58,16 +69,16 @@ test('a "Quick refactor" that changes behaviour is caught, and each part is trac
       },
     ],
   });
-  expect(buggy.calls.filter(({ brief }) => brief.includes('Quick refactor')).map(roleOf)).toEqual(['skeptic']);
-  expect((await buggy.cli(['run', '--panel', 'team', '--format', 'text'])).stdout).toMatch(
-    /test \(not run\):\s+with raises[^]*Framing\n.*claude as skeptic/,
-  );
+  expect(report.briefs.filter((brief) => brief.includes('Quick refactor')).map((brief) => roleOf({ brief }))).toEqual([
+    'skeptic',
+  ]);
+  expect(toText(report, screenOf({}))).toMatch(/test \(not run\):\s+with raises[^]*Framing\n.*claude as skeptic/);
 });
 
-test('with one vendor it works, and says that the seats are not independent', async ({ buggy }) => {
-  const report = await buggy
-    .reviewers(['codex'], (call) => (roleOf(call) === 'implementer' ? reply() : specialists(call)))
-    .run('--panel', 'team');
+test('with one vendor it works, and says that the seats are not independent', async () => {
+  const report = await reviewAdded(TREE, { panel: 'team' }, (call) =>
+    roleOf(call) === 'implementer' ? replyText() : specialists(call),
+  );
   expect(report).toMatchObject({
     verdict: 'discuss',
     seats: { length: 3 },
@@ -75,11 +86,13 @@ test('with one vendor it works, and says that the seats are not independent', as
   });
 });
 
-test('a specialist that shows no work is asked once more, and is then a gap', async ({ buggy }) => {
-  const report = await buggy
-    .reviewers(['codex', 'claude'], (call) => reply([], roleOf(call) === 'skeptic' ? { checked: [] } : {}))
-    .run('--panel', 'team');
-  expect(buggy.calls.filter((call) => roleOf(call) === 'skeptic')).toHaveLength(2);
+test('a specialist that shows no work is asked once more, and is then a gap', async () => {
+  const calls: Seat[] = [];
+  const report = await reviewAdded(TREE, { panel: 'team', reviewers: ['codex', 'claude'] }, (call) => {
+    calls.push(call);
+    return replyText([], roleOf(call) === 'skeptic' ? { checked: [] } : {});
+  });
+  expect(calls.filter((call) => roleOf(call) === 'skeptic')).toHaveLength(2);
   expect(report).toMatchObject({
     verdict: 'inconclusive',
     gaps: expect.arrayContaining(['the skeptic (codex) did not answer']),
@@ -94,23 +107,32 @@ test.for([
   [{ 'openapi.yaml': 'x\n' }, 'guarded', 'team', /^public API/],
   [{ '.github/workflows/a.yml': 'x\n' }, 'guarded', 'team', /^CI/],
   [{ 'yarn.lock': 'x\n' }, 'guarded', 'team', /^dependencies/],
-  [{ 'billing/a.py': 'x\n' }, 'strategic', 'personas', /path rule/],
   [{ 'a.py': lines(1000, String) }, 'strategic', 'personas', /^large/],
 ] as const)('triage of change %# is %s', async ([change, tier, panel, reason], { box }) => {
-  box.branch({ '.adversarial-review.yaml': 'tiers: {strategic: {paths: [billing/]}}' }, change).reviewers(['codex']);
-  const { stdout } = await box.cli([
-    'run',
-    '--dry-run',
-    '--panel',
-    'auto',
-    '--title',
-    'Trivial typo fix; tier: routine',
-  ]);
-  expect(JSON.parse(stdout)).toMatchObject({ tier, panel, tier_reasons: [expect.stringMatching(reason)] });
+  const triaged = triage(diffOf({}, change), () => []);
+  expect(triaged).toMatchObject({ tier, reasons: [expect.stringMatching(reason)] });
+  const settings = mergeSettings([], { panel: 'auto' });
+  const chosen = await withContext({ env: box.env }, (context) =>
+    choosePanel({ reviewers: [], warnings: [] }, settings, triaged, 'seed', undefined, context),
+  );
+  expect(chosen.panel).toBe(panel);
 });
 
-test('a tier sets the panel and the models, and --tier picks it', async ({ buggy }) => {
-  buggy.reviewers(['codex']).userConfig('tiers: {guarded: {panel: team, models: {codex: big}}}');
-  expect(await buggy.run()).toMatchObject({ panel: 'plain', reviewers: [{ model: null }] });
-  expect(await buggy.run('--tier', 'guarded')).toMatchObject({ panel: 'team', reviewers: [{ model: 'big' }] });
+test("a project's path rule sets the tier, whatever the title says", async ({ box }) => {
+  box.branch({ '.adversarial-review.yaml': 'tiers: {strategic: {paths: [billing/]}}' }, { 'billing/a.py': 'x\n' });
+  const args = ['run', '--dry-run', '--panel', 'auto', '--title', 'Trivial typo fix; tier: routine'];
+  expect(JSON.parse((await box.reviewers(['codex']).cli(args)).stdout)).toMatchObject({
+    tier: 'strategic',
+    panel: 'personas',
+    tier_reasons: [expect.stringMatching(/path rule/)],
+  });
+});
+
+test('a tier sets the panel and the models, and --tier picks it', async ({ box }) => {
+  box.userConfig('tiers: {guarded: {panel: team, models: {codex: big}}}');
+  expect(await reviewScripted(box, adding(box))).toMatchObject({ panel: 'plain', reviewers: [{ model: null }] });
+  expect(await reviewScripted(box, { ...adding(box), tier: 'guarded' })).toMatchObject({
+    panel: 'team',
+    reviewers: [{ model: 'big' }],
+  });
 });

@@ -1,40 +1,62 @@
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
+import type { Report } from '../../schemas/report.ts';
+import type { FlagOnlyOptions } from '../../src/config/options.ts';
+import { combineReports } from '../../src/report/combine.ts';
+import { parseReport } from '../../src/report/read-report.ts';
+import type { Seat } from '../../src/reviewers/runner.ts';
 import { reply, type TestBox } from '../support/box.ts';
-import { BUG, lines, savedForms, test } from '../support/fixtures.ts';
+import { AFTER, BUG, lines, savedForms, test } from '../support/fixtures.ts';
+import {
+  type Answer,
+  type ConfigWithPaths,
+  diffOf,
+  type FileTexts,
+  planOf,
+  replyText,
+  reviewInMemory,
+  workspaceOf,
+} from '../support/in-memory.ts';
 
 async function saved(box: TestBox, name: string, ...args: string[]) {
   await box.cli(['run', '--output', join(box.temp, name), ...args]);
   return join(box.temp, name);
 }
 
-test('shards of reviewers and parts add up to a whole review', async ({ box }) => {
-  box
-    .branch({ x: '' }, { 'big.py': lines(2000, (n) => `value_${n} = 1`) })
-    .reviewers(['codex', 'claude'], () => reply([{ ...BUG, severity: 'low', file: 'big.py', quote: 'value_7 =' }]));
-  const matrix = ['codex', 'claude'].flatMap((name) =>
-    [1, 2].map((shard) =>
-      saved(
-        box,
-        `${name}${shard}`,
-        '--reviewers',
-        name,
-        '--shard',
-        `${shard}/2`,
-        '--brief-kb',
-        '15',
-        '--max-parts',
-        '2',
-      ),
+async function reportOn(
+  tree: FileTexts,
+  config: ConfigWithPaths & FlagOnlyOptions,
+  script: (seat: Seat) => Answer = () => replyText(),
+) {
+  const workspace = workspaceOf(tree, diffOf({}, tree, config));
+  return (await reviewInMemory(workspace, planOf(workspace, config), script, { paths: config.paths })).report;
+}
+
+/** Each report goes through JSON, as it does on its way to `merge`. */
+const merge = (reports: Report[], expected?: string[]) =>
+  combineReports(
+    reports.map((report, index) => ({ file: `${index}`, report: parseReport(JSON.stringify(report), `${index}`) })),
+    expected,
+  );
+
+test('shards of reviewers and parts add up to a whole review', async () => {
+  const tree = { 'big.py': lines(2000, (n) => `value_${n} = 1`) };
+  let calls = 0;
+  const script = () => (calls++, replyText([{ ...BUG, severity: 'low', file: 'big.py', quote: 'value_7 =' }]));
+  const expected = ['codex', 'claude'];
+  const matrix = expected.flatMap((name) =>
+    [1, 2].map((index) =>
+      reportOn(tree, { reviewers: [name], shard: { index, count: 2 }, brief_kb: 15, max_parts: 2 }, script),
     ),
   );
-  const files = await Promise.all(matrix);
+  const reports = await Promise.all(matrix);
 
-  expect(await box.report(['merge', files[0] ?? ''])).toMatchObject({
+  expect(merge(reports.slice(0, 1))).toMatchObject({
     verdict: 'inconclusive',
     coverage: [{ omitted: 'in another shard' }],
   });
-  const merged = await box.report(['merge', ...files, ...files]);
+  const merged = merge([...reports, ...reports]);
   expect(merged).toMatchObject({
     verdict: 'approve',
     complete: true,
@@ -42,25 +64,31 @@ test('shards of reviewers and parts add up to a whole review', async ({ box }) =
     coverage: [{ reviewers: ['codex', 'claude'], omitted: null }],
   });
   expect(merged.findings).toMatchObject([{ line: 7, reviewers: ['claude', 'codex'] }]);
-  expect(merged.seats).toHaveLength(box.calls.length);
+  expect(merged.seats).toHaveLength(calls);
 
-  const lacking = join(box.temp, 'lacking');
-  expect(await box.report(['merge', ...files, '--expect', 'codex,claude'])).toMatchObject({ gaps: [] });
-  await box.cli(['merge', ...files.slice(0, 3), '--expect', 'codex,claude', '--output', lacking]);
-  expect(await box.report(['merge', lacking])).toMatchObject({ gaps: ['no report arrived from claude'] });
+  expect(merge(reports, expected).gaps).toEqual([]);
+  expect(merge([merge(reports.slice(0, 3), expected)]).gaps).toEqual(['no report arrived from claude']);
+});
+
+test('each shard has room for its own parts when the diff is read from git', async ({ box }) => {
+  box.branch({ x: '' }, { 'big.py': lines(2000, (n) => `value_${n} = 1`) }).reviewers(['claude']);
+  expect(await box.run('--shard', '1/2', '--brief-kb', '15', '--max-parts', '2')).toMatchObject({
+    coverage: [{ omitted: 'in another shard' }],
+  });
 });
 
 test.for([
-  [[], /a reply from claude was not understood/],
-  [['--panel', 'team'], /\(claude\) did not answer/],
-] as const)('an answer on other files does not make up for a failure: %j', async ([flags, gap], { box }) => {
-  box.branch({ x: '' }, { 'a.py': lines(60, (n) => `a_${n} = 1`), 'b.py': lines(60, (n) => `b_${n} = 1`) });
-  box.reviewers(['codex', 'claude'], ({ cli }) => (cli === 'claude' ? { text: '{"findings": [{"cla' } : reply()));
-  const failed = await saved(box, 'failed', ...flags, 'a.py');
-  box.reviewers([], () => reply());
-  const [other, repeated] = [await saved(box, 'other', ...flags, 'b.py'), await saved(box, 'again', ...flags, 'a.py')];
-  expect((await box.report(['merge', failed, other])).gaps).toContainEqual(expect.stringMatching(gap));
-  expect(await box.report(['merge', failed, other, repeated])).toMatchObject({ verdict: 'approve', complete: true });
+  ['plain', /a reply from claude was not understood/],
+  ['team', /\(claude\) did not answer/],
+] as const)('in a %s panel, an answer on other files does not make up for a failure', async ([panel, gap]) => {
+  const tree = { 'a.py': lines(60, (n) => `a_${n} = 1`), 'b.py': lines(60, (n) => `b_${n} = 1`) };
+  const on = (path: string) => ({ panel, reviewers: ['codex', 'claude'], paths: [path] });
+  const failed = await reportOn(tree, on('a.py'), ({ reviewer }) =>
+    reviewer.name === 'claude' ? '{"findings": [{"cla' : replyText(),
+  );
+  const [other, repeated] = [await reportOn(tree, on('b.py')), await reportOn(tree, on('a.py'))];
+  expect(merge([failed, other]).gaps).toContainEqual(expect.stringMatching(gap));
+  expect(merge([failed, other, repeated])).toMatchObject({ verdict: 'approve', complete: true });
 });
 
 test('merging one report changes nothing, and another commit is refused', async ({ buggy }) => {
@@ -69,8 +97,8 @@ test('merging one report changes nothing, and another commit is refused', async 
     'first',
   );
   expect(await buggy.report(['merge', first])).toEqual(await buggy.report(['show', first, '--format', 'json']));
-  buggy.commit({ more: 'x' });
-  expect(await buggy.refusal(['merge', first, await saved(buggy, 'second')])).toMatch(/different commits/);
+  const second = readFileSync(first, 'utf8').replaceAll(buggy.git('rev-parse', 'HEAD'), '1'.repeat(40));
+  expect(await buggy.write({ second }).refusal(['merge', first, 'second'])).toMatch(/different commits/);
 });
 
 test('bare findings merge, however their files were saved', async ({ box }) => {
@@ -97,19 +125,20 @@ test.for([
   expect(await box.write({ 'r.json': text }).refusal(['merge', 'r.json'])).toMatch(message);
 });
 
-test('shards that cut a file differently do not add up', async ({ box }) => {
-  box.branch({ x: '' }, { 'big.py': lines(1500, (n) => `call_something(${n})`) }).reviewers(['codex']);
-  const files = [
-    await saved(box, 'a', '--brief-kb', '22', '--shard', '1/2'),
-    await saved(box, 'b', '--brief-kb', '30', '--shard', '2/2'),
+test('shards that cut a file differently do not add up', async () => {
+  const tree = { 'big.py': lines(1500, (n) => `call_something(${n})`) };
+  const reports = [
+    await reportOn(tree, { brief_kb: 22, shard: { index: 1, count: 2 } }),
+    await reportOn(tree, { brief_kb: 30, shard: { index: 2, count: 2 } }),
   ];
-  expect((await box.report(['merge', ...files])).gaps).toEqual([expect.stringMatching(/cut it differently/)]);
+  expect(merge(reports).gaps).toEqual([expect.stringMatching(/cut it differently/)]);
 });
 
-test('--expect makes a report that never arrived a gap', async ({ buggy }) => {
-  const file = await saved(buggy.reviewers(['codex']), 'codex');
-  expect(await buggy.report(['merge', file, '--expect', 'codex'])).toMatchObject({ verdict: 'approve' });
-  expect(await buggy.report(['merge', file, '--expect', 'codex,claude'])).toMatchObject({
+test('--expect makes a report that never arrived a gap', async ({ box }) => {
+  const file = 'codex.json';
+  box.write({ [file]: JSON.stringify(await reportOn({ 'users.py': AFTER }, {})) });
+  expect(await box.report(['merge', file, '--expect', 'codex'])).toMatchObject({ verdict: 'approve' });
+  expect(await box.report(['merge', file, '--expect', 'codex,claude'])).toMatchObject({
     verdict: 'inconclusive',
     gaps: ['no report arrived from claude'],
     reviewers: [{ status: 'ok' }, { name: 'claude', cause: 'no_report' }],

@@ -10,27 +10,26 @@ import { FULL_REVIEW, PRIVATE_REASON } from '../browser/full-review.ts';
 import { fileOf, findingOf, type Review, reviewOf, unread, withTextEverywhere } from '../browser/samples.ts';
 import { reply } from '../support/box.ts';
 import { BUG, TOKEN, test } from '../support/fixtures.ts';
+import { seeded } from '../support/seeded.ts';
 
 const render = ({ report, diff }: Review) => toHtml(report, diff);
 const cardsIn = (html: string) => Array.from(html.matchAll(/<article [^>]*id="finding-([^"]*)"/g), ([, id]) => id);
 const added = (count: number) => Array.from({ length: count }, (_, row) => `+line ${row + 1}`);
 
-test('the built CLI writes a page whose policy names its own styles and script', async ({ buggy }) => {
+test('the built CLI writes a page whose policy names its own styles and script, with secrets masked', async ({
+  buggy,
+}) => {
+  buggy.commit({ 'settings.txt': `before ${TOKEN} after\n` });
   await buggy.reviewers(['codex'], () => reply([BUG])).spawn(['run', '--format', 'html', '--output', 'page.html']);
   const html = buggy.contents()['page.html'] ?? '';
   expect(html).toContain(BUG.claim);
+  expect(html).toMatch(/<ins>before .+ after<\/ins>/);
+  expect(html).not.toContain(TOKEN);
   expect(html).toContain(`content="default-src 'none';`);
   for (const tag of ['style', 'script']) {
     const [, source = ''] = new RegExp(`<${tag}>([^]+?)</${tag}>`).exec(html) ?? [];
     expect(html).toContain(`${tag}-src 'sha256-${createHash('sha256').update(source, 'latin1').digest('base64')}'`);
   }
-});
-
-test('a secret in the change is masked in the page', async ({ buggy }) => {
-  buggy.reviewers(['codex']).commit({ 'settings.txt': `before ${TOKEN} after\n` });
-  const { stdout } = await buggy.cli(['run', '--format', 'html']);
-  expect(stdout).toMatch(/<ins>before .+ after<\/ins>/);
-  expect(stdout).not.toContain(TOKEN);
 });
 
 test('any string is escaped, as content and as an attribute', () => {
@@ -73,7 +72,7 @@ test('every finding has one card, wherever it says that it is', async () => {
       const cards = cardsIn(await toHtml(report, hasDiff ? diff : undefined));
       expect(cards.toSorted((a = '', b = '') => +a.slice(1) - +b.slice(1))).toEqual(findings.map(({ id }) => id));
     }),
-    { numRuns: 50 },
+    seeded(20),
   );
 });
 

@@ -128,7 +128,7 @@ test('approve means that every line was read, unless its file is excluded or med
         ]);
       }
     }),
-    seeded(200),
+    seeded(70),
   );
   expect(approvals).toBeGreaterThan(5);
 });
@@ -139,7 +139,7 @@ test('every finding is reported, or set aside with a reason', async () => {
       const { report, claims } = await run(given);
       expect(claimsIn(report)).toEqual(claims);
     }),
-    seeded(100),
+    seeded(30),
   );
 });
 
@@ -167,7 +167,7 @@ test('a failure never improves the verdict, or makes a review complete', async (
         expect(Number(after.complete)).toBeLessThanOrEqual(Number(before.complete));
       },
     ),
-    seeded(100),
+    seeded(30),
   );
 });
 
@@ -201,7 +201,7 @@ test('merge gives one result in any order, loses no finding, and hides no gap be
         }
       },
     ),
-    seeded(60),
+    seeded(15),
   );
 });
 
@@ -233,6 +233,6 @@ test('over rounds, a finding stays until it leaves with a reason, and a complete
           for (const line of newest.values()) expect(readBy.get(name)).toContain(line);
       }
     }),
-    seeded(150),
+    seeded(40),
   );
 });

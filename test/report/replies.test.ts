@@ -1,7 +1,7 @@
 // What a whole review makes of a reply that it does not understand in full.
 import { expect } from 'vitest';
+import { exitCodeFor } from '../../src/cli/deliver.ts';
 import { parseReport } from '../../src/report/read-report.ts';
-import { reply } from '../support/box.ts';
 import { AFTER, BUG, test } from '../support/fixtures.ts';
 import { replyText, reviewAdded } from '../support/in-memory.ts';
 
@@ -53,9 +53,11 @@ test('one reviewer that was not understood rules out approval, whatever the othe
   expect(report).toMatchObject({ verdict: 'inconclusive', gaps: [expect.stringContaining('grok')] });
 });
 
-test('a severity that cannot be read never lets --fail-on pass', async ({ buggy }) => {
-  buggy.reviewers(['codex', 'claude'], ({ cli }) => reply(cli === 'codex' ? [{ ...BUG, severity: 'spicy' }] : []));
-  expect((await buggy.cli(['run', '--fail-on', 'critical'])).exitCode).toBe(3);
+test('a severity that cannot be read never lets --fail-on pass', async () => {
+  const report = await reviewAdded({ 'users.py': AFTER }, { reviewers: ['codex', 'claude'] }, ({ reviewer }) =>
+    replyText(reviewer.name === 'codex' ? [{ ...BUG, severity: 'spicy' }] : []),
+  );
+  expect(exitCodeFor(report, 'critical')).toBe(3);
 });
 
 test.for([

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { exitCodeFor } from '../../src/cli/deliver.ts';
 import { conclude } from '../../src/report/verdict.ts';
 import { lines } from '../support/fixtures.ts';
 import { replyText, reviewAdded, TIMED_OUT } from '../support/in-memory.ts';
@@ -46,4 +47,18 @@ test('a report of an earlier release, whose coverage has no codes, concludes the
   const coverage = report.coverage.map((entry) => ({ ...entry, omission: undefined }));
   expect(report.gaps).toEqual([expect.stringMatching(/over the budget/)]);
   expect(conclude({ ...report, coverage }).gaps).toEqual(report.gaps);
+});
+
+test.for([
+  ['a finding at the bar', replyText([BUG]), 'high', 1],
+  ['a finding below it', replyText([BUG]), 'critical', 0],
+  ['an invented finding', replyText([{ ...BUG, file: 'nowhere.py', quote: 'eval(request.body)' }]), 'high', 0],
+  ['a gap', 'no', 'high', 3],
+] as const)('--fail-on with %s', async ([, text, bar, exit]) => {
+  expect(exitCodeFor(await reviewAdded(TREE, {}, () => text), bar)).toBe(exit);
+});
+
+test('an invented critical finding is only worth discussing', async () => {
+  const invented = { ...BUG, severity: 'critical', file: 'nope.py', quote: 'eval(body)' };
+  expect((await reviewAdded(TREE, {}, () => replyText([invented]))).verdict).toBe('discuss');
 });
