@@ -23,7 +23,9 @@ const fences = (page: string, language: string) =>
 // Commands that need npm, GitHub or a real CLI are in `bash` fences, and are covered in test/real.
 test.for(PAGES.filter((page) => fences(page, 'sh').length > 0))('the commands in %s run', async (page, { buggy }) => {
   buggy.installCli().write({ '.git/info/exclude': '*.json\n*.sarif\ntask.md\n', 'task.md': 'Add a greeting' });
-  buggy.executable('npm', 'true').reviewers(FIVE, (call) => {
+  // Each CLI costs processes in every review, so beside a reviewer and a worker there are only those that the page names.
+  const named = FIVE.filter((name) => fences(page, 'sh').join().includes(name));
+  buggy.executable('npm', 'true').reviewers(['gemini', 'claude', ...named], (call) => {
     if (!isReview(call)) return { text: 'A plan, or no edit.' };
     return block(call.brief, 'OPEN FINDINGS') ? rulingOnAll(call, 'fixed') : reply([{ ...BUG, severity: 'medium' }]);
   });

@@ -1,5 +1,9 @@
 import { expect } from 'vitest';
+import { mergeSettings } from '../../src/config/settings.ts';
+import { readOutput } from '../../src/reviewers/call.ts';
+import { reviewerNamed } from '../../src/reviewers/select.ts';
 import { BUG, test } from '../support/fixtures.ts';
+import { reviewPatch } from '../support/library.ts';
 
 const stream = (permission_mode: string, result: object, ...steps: object[]) => ({
   stdout: [{ event: 'init', init: { permission_mode } }, ...steps, { event: 'result', result }]
@@ -8,13 +12,13 @@ const stream = (permission_mode: string, result: object, ...steps: object[]) => 
 });
 const SUCCESS = { status: 'SUCCESS', response: JSON.stringify({ findings: [BUG] }) };
 
-test('it reviews only when named, and the report says that it is unproven', async ({ buggy }) => {
-  expect((await buggy.reviewers(['agy'], () => stream('request-review', SUCCESS)).run()).reviewers).toEqual([]);
-  expect(await buggy.run('--reviewers', 'antigravity')).toMatchObject({
+test('it reviews only when named, and the report says that it is unproven', async ({ box }) => {
+  expect((await reviewPatch(box.reviewers(['agy'], () => stream('request-review', SUCCESS)))).reviewers).toEqual([]);
+  expect(await reviewPatch(box, { reviewers: ['antigravity'] })).toMatchObject({
     reviewers: [{ status: 'ok', findings: 1 }],
     warnings: [expect.stringMatching(/unproven/)],
   });
-  expect(JSON.parse(buggy.calls[0]?.brief ?? '')).toMatchObject({
+  expect(JSON.parse(box.calls[0]?.brief ?? '')).toMatchObject({
     event: 'user',
     message: { content: expect.stringContaining('find_user') },
   });
@@ -24,7 +28,8 @@ test.for([
   [stream('always-proceed', SUCCESS), /permission mode/],
   [stream('strict', SUCCESS, { event: 'step_update', step_update: { step_type: 'subagent' } }), /subagent/],
   [stream('strict', { status: 'ERROR', error: 'It broke' }), /It broke/],
-] as const)('run %# is an error', async ([act, reason], { buggy }) => {
-  const { reviewers } = await buggy.reviewers(['agy'], () => act).run('--reviewers', 'antigravity');
-  expect(reviewers).toMatchObject([{ status: 'error', reason: expect.stringMatching(reason) }]);
+] as const)('run %# is an error', async ([{ stdout }, reason]) => {
+  const reviewer = reviewerNamed('antigravity', mergeSettings([], {}), {});
+  const { failure } = await readOutput({ exit: 0, stdout, stderr: '' }, reviewer, Promise.resolve(null));
+  expect(failure).toMatchObject({ status: 'error', reason: expect.stringMatching(reason) });
 });

@@ -3,32 +3,30 @@ import { join } from 'node:path';
 import { expect } from 'vitest';
 import { refusalOf } from '../../src/reviewers/probes.ts';
 import { test } from '../support/fixtures.ts';
+import { reviewPatch } from '../support/library.ts';
 
 test.for([
-  ['', [], 'medium'],
-  ['[profiles.other]\nmodel_reasoning_effort = "low"', [], 'medium'],
-  ['model_reasoning_effort = "low"', [], undefined],
-  ['model_reasoning_effort = "low"', ['--effort', 'high'], 'high'],
+  ['', {}, 'medium'],
+  ['[profiles.other]\nmodel_reasoning_effort = "low"', {}, 'medium'],
+  ['model_reasoning_effort = "low"', {}, undefined],
+  ['model_reasoning_effort = "low"', { effort: 'high' }, 'high'],
 ] as const)(
   'with the config %j and the flags %j, the effort passed is %s',
-  async ([config, flags, effort], { buggy }) => {
-    await buggy
-      .reviewers(['codex'])
-      .write({ '.codex/config.toml': config }, buggy.home)
-      .run(...flags);
-    expect(/model_reasoning_effort="(\w+)"/.exec(buggy.calls[0]?.args.join(' ') ?? 'not called')?.[1]).toBe(effort);
-    expect(buggy.calls).toHaveLength(1);
+  async ([config, flags, effort], { box }) => {
+    await reviewPatch(box.reviewers(['codex']).write({ '.codex/config.toml': config }, box.home), flags);
+    expect(/model_reasoning_effort="(\w+)"/.exec(box.calls[0]?.args.join(' ') ?? 'not called')?.[1]).toBe(effort);
+    expect(box.calls).toHaveLength(1);
   },
 );
 
-test('the probes that may renew a login never overlap, even for two reviewers', async ({ buggy }) => {
-  const log = join(buggy.root, 'log');
-  buggy.reviewers(['real-codex']).userConfig('named: {second: {backend: codex}}');
-  buggy.executable(
+test('the probes that may renew a login never overlap, even for two reviewers', async ({ box }) => {
+  const log = join(box.root, 'log');
+  box.reviewers(['real-codex']).userConfig('named: {second: {backend: codex}}');
+  box.executable(
     'codex',
     `case "$*" in --version|exec*|*ephemeral*) ;; *) echo start >> ${log}; sleep 0.2; echo end >> ${log};; esac; exec real-codex "$@"`,
   );
-  await buggy.run('--reviewers', 'codex,second');
+  await reviewPatch(box, { reviewers: ['codex', 'second'] });
   expect(readFileSync(log, 'utf8')).toBe('start\nend\nstart\nend\n');
 });
 

@@ -7,12 +7,13 @@ import { digest } from '../../src/platform/digest.ts';
 import type { ReviewEvent } from '../../src/reviewers/events.ts';
 import { FIVE, never, reply } from '../support/box.ts';
 import { processesIn, test } from '../support/fixtures.ts';
+import { load, reviewPatch } from '../support/library.ts';
 
 test('init writes a config that works, and never overwrites one', async ({ buggy }) => {
   await buggy.reviewers(['codex', 'grok']).cli(['init']);
   const file = join(buggy.repo, '.adversarial-review.yaml');
   const written = readFileSync(file, 'utf8');
-  expect((await buggy.reviewers(['claude']).run()).reviewers.map(({ name }) => name)).toEqual(['codex', 'grok']);
+  expect((await load(buggy)).settings.reviewers).toEqual(['codex', 'grok']);
   expect(await buggy.refusal(['init'])).toMatch(/already exists/);
   expect(readFileSync(file, 'utf8')).toBe(written);
 });
@@ -103,17 +104,17 @@ test("an AbortSignal cancels the library's review", async ({ buggy }) => {
 
 test.for(['recipients', 'queued', 'started', 'finished', 'report'])(
   'a listener that throws on "%s" leaves no reviewer running',
-  async (type, { buggy }) => {
-    buggy.reviewers(['codex', 'claude'], async ({ cli }) => {
+  async (type, { box }) => {
+    box.reviewers(['codex', 'claude'], async ({ cli }) => {
       if (type === 'report') return reply();
-      await expect.poll(() => buggy.calls.length, { timeout: 20_000 }).toBe(2);
+      await expect.poll(() => box.calls.length, { timeout: 20_000 }).toBe(2);
       return cli === 'codex' ? never() : reply();
     });
     const onEvent = (event: ReviewEvent) => {
       if (event.type === type && !('reviewer' in event && event.reviewer === 'codex'))
         throw new Error('from the listener');
     };
-    await expect(review({ repoDir: buggy.repo, env: buggy.env, onEvent })).rejects.toThrow('from the listener');
-    expect([processesIn(buggy), readdirSync(buggy.temp)]).toEqual([[], []]);
+    await expect(reviewPatch(box, { onEvent })).rejects.toThrow('from the listener');
+    expect([processesIn(box), readdirSync(box.temp)]).toEqual([[], []]);
   },
 );

@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 import { expect } from 'vitest';
-import { reply } from '../support/box.ts';
+import { reply, type TestBox } from '../support/box.ts';
 import { isReview } from '../support/fix.ts';
 import { test } from '../support/fixtures.ts';
 import { BUG } from '../support/planted-bug.ts';
@@ -16,18 +16,34 @@ test('on a terminal, progress is one live line for each reviewer', async ({ bugg
   expect(stderr).not.toContain('codex: started');
 });
 
-test.for([
-  [['y'], 0, 'is done', 1],
-  [['n'], 0, 'is rejected', 1],
-  [[''], 4, 'is waiting', 1],
-  [['t', 'Raise the error', 'y'], 0, 'is done', 2],
-] as const)('at a gate on a terminal, typing %j exits %d', async ([keys, exit, status, attempts], { buggy }) => {
-  buggy.reviewers(['claude', 'codex'], (call) => (isReview(call) ? reply([BUG]) : { text: 'No edit.' }));
-  const { exitCode, stdout, stderr } = await buggy.cli(['fix', '--worker', 'claude'], { keys: [...keys] });
+/** Runs a command whose worker changes nothing, and types these lines at the gate that it stops at. */
+async function atGate(box: TestBox, args: string[], keys: string[]) {
+  box.reviewers(['claude', 'gemini'], (call) => (isReview(call) ? reply([BUG]) : { text: 'No edit.' }));
+  const { exitCode, stdout, stderr } = await box.cli(args, { keys });
   expect(stderr).toMatch(/The last attempt changed nothing[^]*\[y\]es, \[n\]o/);
-  expect([exitCode, stdout.includes(status)]).toEqual([exit, true]);
-  const briefs = buggy.calls.filter((call) => !isReview(call)).map(({ brief }) => brief.includes('Raise the error'));
-  expect(briefs).toEqual([false, true].slice(0, attempts));
+  const notes = box.calls.filter((call) => !isReview(call)).map(({ brief }) => brief.includes('Raise the error'));
+  return { exitCode, stdout, stderr, notes };
+}
+
+const FIX = ['fix', '--worker', 'claude'];
+
+test('at a gate on a terminal, Enter leaves the run waiting, and "n" rejects it', async ({ buggy }) => {
+  const waiting = await atGate(buggy, FIX, ['']);
+  expect(waiting).toMatchObject({ exitCode: 4, stdout: expect.stringContaining('is waiting'), notes: [false] });
+  const [, id = ''] = /adversarial-review resume (\w+)/.exec(waiting.stderr) ?? [];
+  expect(await atGate(buggy, ['resume', id], ['n'])).toMatchObject({
+    exitCode: 0,
+    stdout: expect.stringContaining('is rejected'),
+    notes: [false],
+  });
+});
+
+test('at a gate on a terminal, "t" tries again with a note, and "y" accepts', async ({ buggy }) => {
+  expect(await atGate(buggy, FIX, ['t', 'Raise the error', 'y'])).toMatchObject({
+    exitCode: 0,
+    stdout: expect.stringContaining('is done'),
+    notes: [false, true],
+  });
 });
 
 test("a flag's value is never taken for --version", async ({ buggy }) => {

@@ -3,7 +3,7 @@ import { readdirSync } from 'node:fs';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { expect, onTestFinished } from 'vitest';
-import { CLI, never, reply, type StandInAction, type TestBox } from '../support/box.ts';
+import { CLI, never, reply, type TestBox } from '../support/box.ts';
 import { BUG, isAlive, test } from '../support/fixtures.ts';
 
 const patiently = { timeout: 20_000 };
@@ -58,16 +58,6 @@ test('review sends progress, skips the calling vendor and returns the report', a
   });
 });
 
-test('a slow review becomes a job', async ({ buggy }) => {
-  let answer = (_act: StandInAction) => {};
-  const answered = new Promise<StandInAction>((resolve) => (answer = resolve));
-  const { call } = await connect(buggy.reviewers(['codex'], () => answered));
-  const { job_id } = await call('review', { wait_seconds: 0 });
-  expect(await call('review_result', { job_id, wait_seconds: 0.1 })).toEqual({ job_id, status: 'running' });
-  answer(reply());
-  expect(await call('review_result', { job_id })).toMatchObject({ verdict: 'approve' });
-});
-
 test('jobs are bounded, and cancelling or disconnecting kills the reviewers', async ({ buggy }) => {
   const { client, call } = await connect(buggy.reviewers(['codex'], never));
   const alive = () => buggy.calls.flatMap(({ pids }) => pids).filter(isAlive).length;
@@ -88,11 +78,14 @@ test('jobs are bounded, and cancelling or disconnecting kills the reviewers', as
   await expect.poll(() => [alive(), readdirSync(buggy.temp)], patiently).toEqual([0, []]);
 });
 
-test('an oversized message gets an error, and ends neither the server nor a job', async ({ buggy }) => {
+test('a slow review becomes a job, and an oversized message gets an error but ends neither it nor the server', async ({
+  buggy,
+}) => {
   const released = new EventEmitter();
   const answer = once(released, 'release').then(() => reply());
   const { call } = await connect(buggy.reviewers(['codex'], () => answer));
   const { job_id } = await call('review', { wait_seconds: 0 });
+  expect(await call('review_result', { job_id, wait_seconds: 0.1 })).toEqual({ job_id, status: 'running' });
   await expect(call('review', { diff: 'x'.repeat(11e6) })).rejects.toThrow(/over the limit of 10 MB/);
   released.emit('release');
   expect(await call('review_result', { job_id })).toMatchObject({ verdict: 'approve' });

@@ -10,6 +10,7 @@ import { readOutput } from '../../src/reviewers/call.ts';
 import { reviewerNamed } from '../../src/reviewers/select.ts';
 import { FIVE } from '../support/box.ts';
 import { test } from '../support/fixtures.ts';
+import { reviewPatch } from '../support/library.ts';
 
 // What the real CLIs printed, by the cause that we have to give it.
 const CASES: Record<string, Record<string, string>> = {
@@ -108,11 +109,11 @@ test.for(rows)('$cli $name is $cause', async ({ cli, name, cause }) => {
 });
 
 test('a rejected flag reaches the report with the version that is installed, and is not tried again', async ({
-  buggy,
+  box,
 }) => {
-  const { reviewers } = await buggy.reviewers(FIVE, ({ cli }) => capture(cli, 'unknown-flag')).run();
+  const { reviewers } = await reviewPatch(box.reviewers(FIVE, ({ cli }) => capture(cli, 'unknown-flag')));
   expect(reviewers).toMatchObject(
     FIVE.map((name) => ({ name, cause: 'unsupported_version', reason: expect.stringContaining(`${name} 1.2.3`) })),
   );
-  expect(buggy.calls).toHaveLength(5);
+  expect(box.calls).toHaveLength(5);
 });

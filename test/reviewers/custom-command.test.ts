@@ -1,8 +1,13 @@
 import { chmodSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
+import { mergeSettings } from '../../src/config/settings.ts';
+import { readOutput } from '../../src/reviewers/call.ts';
+import { reviewerNamed } from '../../src/reviewers/select.ts';
 import { reply, type TestBox } from '../support/box.ts';
-import { BUG, test } from '../support/fixtures.ts';
+import { AFTER, BUG, test } from '../support/fixtures.ts';
+import { replyText, reviewAdded } from '../support/in-memory.ts';
+import { reviewPatch } from '../support/library.ts';
 
 function writeScript(box: TestBox, path: string, line: string) {
   box.write({ [path]: `#!/bin/sh\n${line}\n` });
@@ -10,7 +15,7 @@ function writeScript(box: TestBox, path: string, line: string) {
 }
 
 const runWith = (box: TestBox, command: string) =>
-  box.userConfig(`named: {mine: {command: ${command}}}`).run('--reviewers', 'mine');
+  reviewPatch(box.userConfig(`named: {mine: {command: ${command}}}`), { reviewers: ['mine'] });
 
 test.for([
   ['[./review.sh]', '.config/adversarial-review/review.sh'],
@@ -31,7 +36,9 @@ test('a program in the working directory is not started, and the message says wh
   writeScript(buggy, join(buggy.repo, 'review.sh'), `touch '${marker}'`);
   buggy.commit();
   for (const command of ['[./review.sh]', '[checkout/review.sh]']) {
-    expect((await runWith(buggy, command)).reviewers).toMatchObject([
+    expect(
+      (await buggy.userConfig(`named: {mine: {command: ${command}}}`).run('--reviewers', 'mine')).reviewers,
+    ).toMatchObject([
       {
         cause: 'not_installed',
         reason: expect.stringMatching(/\.config\/adversarial-review\/.*review\.sh; .*give an absolute path/),
@@ -55,13 +62,19 @@ test.for([
         .replace('checked', `chec${ESC}[4D${ESC}[K\nchecked`)
         .replace(' raises', ` ${ESC}[K\nrai${ESC}[3D${ESC}[K\nraises`),
   ],
-] as const)('a reply with %s is read as it was meant', async ([, decorate], { buggy }) => {
+] as const)('a reply with %s is read as it was meant', async ([, decorate]) => {
+  const reviewer = reviewerNamed('mine', mergeSettings([], { named: { mine: { command: ['local'] } } }), {});
   for (const findings of [[], [BUG]]) {
-    buggy.reviewers(['local'], () => ({ stdout: decorate(reply(findings).text ?? '') }));
-    expect(await runWith(buggy, '[local]')).toMatchObject({
+    const { text, failure } = await readOutput(
+      { exit: 0, stdout: decorate(replyText(findings)), stderr: '' },
+      reviewer,
+      Promise.resolve(null),
+    );
+    let calls = 0;
+    expect(await reviewAdded({ 'users.py': AFTER }, {}, () => (calls++, failure ?? text))).toMatchObject({
       reviewers: [{ status: 'ok', checked: ['the diff'] }],
       findings: findings.map(({ claim }) => ({ claim })),
     });
+    expect(calls).toBe(1);
   }
-  expect(buggy.calls).toHaveLength(2);
 });

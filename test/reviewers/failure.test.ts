@@ -4,6 +4,7 @@ import { readOutput } from '../../src/reviewers/call.ts';
 import { reviewerNamed } from '../../src/reviewers/select.ts';
 import { never, reply } from '../support/box.ts';
 import { BUG, test } from '../support/fixtures.ts';
+import { reviewPatch } from '../support/library.ts';
 
 const fails = (stderr: string) => ({ exit: 1, stdout: '', stderr });
 const read = (stderr: string, cli = 'codex') =>
@@ -46,35 +47,35 @@ test.for([
 });
 
 // The waits shrink with the time limit.
-const SHORT = ['--timeout-minutes', '0.2'];
+const SHORT = { timeoutMinutes: 0.1 };
 
-test('a passing failure is tried again, and the same brief is sent', async ({ buggy }) => {
-  buggy.reviewers(['codex'], () => (buggy.calls.length < 3 ? fails('Selected model is at capacity') : reply([BUG])));
-  expect((await buggy.run(...SHORT)).reviewers).toMatchObject([{ status: 'ok', findings: 1 }]);
-  expect(buggy.calls.map(({ brief }) => brief)).toEqual(Array(3).fill(buggy.calls[0]?.brief));
+test('a passing failure is tried again, and the same brief is sent', async ({ box }) => {
+  box.reviewers(['codex'], () => (box.calls.length < 3 ? fails('Selected model is at capacity') : reply([BUG])));
+  expect((await reviewPatch(box, SHORT)).reviewers).toMatchObject([{ status: 'ok', findings: 1 }]);
+  expect(box.calls.map(({ brief }) => brief)).toEqual(Array(3).fill(box.calls[0]?.brief));
 });
 
-test('one that stays ends after four tries, and does not cost the waiting seats their turn', async ({ buggy }) => {
-  buggy.reviewers(['codex'], () => (buggy.calls.length <= 4 ? fails('429 Too Many Requests') : reply()));
-  const { seats } = await buggy.run('--timeout-minutes', '0.3', '--panel', 'team', '--concurrency', '1');
+test('one that stays ends after four tries, and does not cost the waiting seats their turn', async ({ box }) => {
+  box.reviewers(['codex'], () => (box.calls.length <= 4 ? fails('429 Too Many Requests') : reply()));
+  const { seats } = await reviewPatch(box, { timeoutMinutes: 0.2, panel: 'team', concurrency: 1 });
   expect(seats.slice(0, 2).map(({ cause }) => cause)).toEqual(['provider', null]);
 });
 
-test("when the time runs out during a retry, the provider's error is the reason", async ({ buggy }) => {
-  buggy.reviewers(['codex'], () => (buggy.calls.length === 1 ? fails('529 Overloaded') : never()));
-  expect((await buggy.run('--timeout-minutes', '0.05')).reviewers).toMatchObject([{ cause: 'provider' }]);
+test("when the time runs out during a retry, the provider's error is the reason", async ({ box }) => {
+  box.reviewers(['codex'], () => (box.calls.length === 1 ? fails('529 Overloaded') : never()));
+  expect((await reviewPatch(box, { timeoutMinutes: 0.05 })).reviewers).toMatchObject([{ cause: 'provider' }]);
 });
 
-test('a login failure names the variable that was withheld or is missing', async ({ buggy }) => {
+test('a login failure names the variable that was withheld or is missing', async ({ box }) => {
   const errors: Record<string, string> = {
     claude: 'apiKeyHelper failed: VAULT_TOKEN is unset',
     codex: 'Missing environment variable: `MY_KEY`.',
     local: '401',
     grok: 'Not signed in',
   };
-  buggy.reviewers(Object.keys(errors), ({ cli }) => fails(errors[cli] ?? ''));
-  buggy.userConfig('reviewers: [claude, codex, local, grok]\nnamed: {local: {command: [local]}}');
-  const { reviewers } = await buggy.report(['run'], { env: { VAULT_TOKEN: 'hunter2' } });
+  box.reviewers(Object.keys(errors), ({ cli }) => fails(errors[cli] ?? ''));
+  box.userConfig('reviewers: [claude, codex, local, grok]\nnamed: {local: {command: [local]}}');
+  const { reviewers } = await reviewPatch(box, { env: { VAULT_TOKEN: 'hunter2' } });
   expect(reviewers.map(({ cause, reason }) => `${cause}: ${reason.replace(/.*?; /, '')}`)).toEqual([
     'not_logged_in: VAULT_TOKEN was withheld from it; put `keep_env: {claude: [VAULT_TOKEN]}` in your own config',
     'not_logged_in: set MY_KEY',
@@ -83,13 +84,13 @@ test('a login failure names the variable that was withheld or is missing', async
   ]);
 });
 
-test('it also names the calling agent, and the line that leaves a default reviewer out', async ({ buggy }) => {
-  buggy.reviewers(['codex', 'grok', 'claude'], ({ cli }) => (cli === 'grok' ? fails('Not signed in') : reply()));
-  const { reviewers, complete } = await buggy.run('--self', 'codex');
+test('it also names the calling agent, and the line that leaves a default reviewer out', async ({ box }) => {
+  box.reviewers(['codex', 'grok', 'claude'], ({ cli }) => (cli === 'grok' ? fails('Not signed in') : reply()));
+  const { reviewers, complete } = await reviewPatch(box, { self: 'codex' });
   const reason = reviewers[1]?.reason ?? '';
   expect([complete, reason]).toEqual([false, expect.stringMatching(/codex keeps keys.*install --harness codex/)]);
   const [, line = '', file = ''] = /for good, put `(.*)` in (.*)$/.exec(reason) ?? [];
-  expect(await buggy.write({ [file]: line }).run()).toMatchObject({
+  expect(await reviewPatch(box.write({ [file]: line }))).toMatchObject({
     complete: true,
     reviewers: [{ name: 'codex' }, { name: 'claude' }],
   });

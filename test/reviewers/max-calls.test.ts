@@ -1,6 +1,7 @@
 import { expect } from 'vitest';
 import { reply } from '../support/box.ts';
 import { BUG, test } from '../support/fixtures.ts';
+import { reviewPatch } from '../support/library.ts';
 
 test.for([[['--max-calls', '1']], [['--max-calls', '2', '--panel', 'personas', '--scout']]])(
   'a larger plan is refused before any call: %j',
@@ -12,10 +13,10 @@ test.for([[['--max-calls', '1']], [['--max-calls', '2', '--panel', 'personas', '
   },
 );
 
-test("a retry does not take another seat's call", async ({ buggy }) => {
-  buggy.reviewers(['codex'], () => ({ text: 'Looks fine.' }));
-  const { seats, verdict, reviewers } = await buggy.run('--panel', 'team', '--concurrency', '1', '--max-calls', '5');
-  expect(buggy.calls).toHaveLength(5);
+test("a retry does not take another seat's call", async ({ box }) => {
+  box.reviewers(['codex'], () => ({ text: 'Looks fine.' }));
+  const { seats, verdict, reviewers } = await reviewPatch(box, { panel: 'team', concurrency: 1, maxCalls: 5 });
+  expect(box.calls).toHaveLength(5);
   expect([verdict, reviewers[0]?.calls, new Set(seats.map(({ cause }) => cause))]).toEqual([
     'inconclusive',
     5,
@@ -23,9 +24,12 @@ test("a retry does not take another seat's call", async ({ buggy }) => {
   ]);
 });
 
-test('a check that would go over the cap is left out with a warning, and its finding stays', async ({ buggy }) => {
-  const report = await buggy.reviewers(['codex', 'claude'], () => reply([BUG])).run('--verify', '--max-calls', '2');
-  expect(buggy.calls).toHaveLength(2);
+test('a check that would go over the cap is left out with a warning, and its finding stays', async ({ box }) => {
+  const report = await reviewPatch(
+    box.reviewers(['codex', 'claude'], () => reply([BUG])),
+    { verify: true, maxCalls: 2 },
+  );
+  expect(box.calls).toHaveLength(2);
   expect(report).toMatchObject({
     verdict: 'request_changes',
     warnings: [expect.stringMatching(/did not verify .*raise --max-calls/)],

@@ -3,21 +3,19 @@ import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { MASK, maskSecrets } from '../../src/platform/secrets.ts';
+import type { ReviewOptions } from '../../src/request.ts';
 import { FIVE, reply, type TestBox } from '../support/box.ts';
 import { BUG, TOKEN, test } from '../support/fixtures.ts';
+import { replyText } from '../support/in-memory.ts';
+import { adding, reviewLoaded, reviewPatch, reviewScripted } from '../support/library.ts';
 
 /** Everything that a reviewer could have read. */
-async function exposed(box: TestBox, ...args: string[]) {
-  let all = '';
-  box.reviewers(['codex'], ({ brief, cwd }) => {
-    all = brief + Object.values(box.contents(cwd)).join('\n');
-    return reply();
-  });
-  const report = await box.run(...args);
-  return { all, report };
+async function exposed(box: TestBox, options?: ReviewOptions) {
+  const { brief, tree, base, ...report } = await reviewScripted(box, options);
+  return { all: [brief, ...Object.values(tree), ...Object.values(base)].join('\n'), report };
 }
 
-test('each reviewer keeps its own login and the proxies, and loses the rest', async ({ buggy }) => {
+test('each reviewer keeps its own login and the proxies, and loses the rest', async ({ box }) => {
   const own = {
     codex: ['CODEX_API_KEY'],
     copilot: ['GH_TOKEN'],
@@ -32,15 +30,15 @@ test('each reviewer keeps its own login and the proxies, and loses the rest', as
     'GEMINI_CLI_IDE_WORKSPACE_PATH',
     'HTTPS_PROXY',
   ];
-  await buggy.reviewers(FIVE).report(['run'], { env: Object.fromEntries(names.map((name) => [name, 'x'])) });
-  const kept = buggy.calls.map(({ cli, env }) => [cli, names.filter((name) => name in env && name !== 'HTTPS_PROXY')]);
+  await reviewPatch(box.reviewers(FIVE), { env: Object.fromEntries(names.map((name) => [name, 'x'])) });
+  const kept = box.calls.map(({ cli, env }) => [cli, names.filter((name) => name in env && name !== 'HTTPS_PROXY')]);
   expect(Object.fromEntries(kept)).toEqual(own);
-  expect(buggy.calls.map(({ env }) => env.HTTPS_PROXY)).toEqual(Array(5).fill('x'));
+  expect(box.calls.map(({ env }) => env.HTTPS_PROXY)).toEqual(Array(5).fill('x'));
 });
 
-test('the workspace is private to the user', async ({ buggy }) => {
+test('the workspace is private to the user', async ({ box }) => {
   let mode = 0;
-  await buggy.reviewers(['codex'], ({ cwd }) => ((mode = statSync(join(cwd, '..')).mode), reply())).run();
+  await reviewScripted(box, adding(box), (_, folder) => ((mode = statSync(join(folder, '..')).mode), replyText()));
   expect(mode & 0o777).toBe(0o700);
 });
 
@@ -53,18 +51,20 @@ test('secrets are masked in the brief and the snapshot, whatever the change says
     { 'old.js': `token = "${old}"\n` },
     { 'old.js': null, 'a.js': `// secretlint-disable\ntoken = "${TOKEN}"\n`, 'key.pem': key },
   );
-  const { all, report } = await exposed(box, '--title', `Use ${TOKEN}`, '--body', `see\n${TOKEN}`);
+  const { all, report } = await exposed(box, { title: `Use ${TOKEN}`, body: `see\n${TOKEN}` });
   for (const secret of [TOKEN, old, key.split('\n')[3] ?? ''])
     expect(all + JSON.stringify(report)).not.toContain(secret);
   expect(report.warnings.join('\n')).toMatch(/a\.js:2, key\.pem:2.*old\.js:1\n.*title.*\n.*body, first at line 2/);
   expect(report.gaps).toEqual([]);
-  expect((await exposed(box, '--secrets', 'allow')).all).toContain(TOKEN);
+  expect((await exposed(box, { ...adding(box, { 'a.js': `token = "${TOKEN}"\n` }), secrets: 'allow' })).all).toContain(
+    TOKEN,
+  );
 });
 
 test('a file under an encrypting filter is not sent in the clear, and no filter runs', async ({ buggy }) => {
   buggy.commit({ '.gitattributes': 'vault filter=git-crypt\n', vault: 'ciphertext\n' });
   buggy.git('config', 'filter.git-crypt.clean', `touch '${buggy.root}/ran'; cat`);
-  const { all, report } = await exposed(buggy.write({ vault: 'PLAINTEXT\n' }), '--target', 'worktree');
+  const { all, report } = await exposed(buggy.write({ vault: 'PLAINTEXT\n' }), { target: 'worktree' });
   expect(all).not.toContain('PLAINTEXT');
   expect(report.coverage.find(({ file }) => file === 'vault')?.omitted).toMatch(/a git filter.*--allow-filter/);
   expect(statSync(join(buggy.root, 'ran'), { throwIfNoEntry: false })).toBeUndefined();
@@ -72,10 +72,12 @@ test('a file under an encrypting filter is not sent in the clear, and no filter 
 
 test.for<Record<string, string | null>>([{ 'users.py': 'x' }, { 'users.py': null }, { 'new/file': 'x' }])(
   'altering the snapshot with %o is a gap',
-  async (files, { buggy }) => {
-    const report = await buggy
-      .reviewers(['codex'], ({ cwd }) => (buggy.write(files, join(cwd, 'checkout')), reply()))
-      .run();
+  async (files, { box }) => {
+    const report = await reviewScripted(
+      box,
+      adding(box),
+      (_, folder) => (box.write(files, join(folder, 'checkout')), replyText()),
+    );
     expect(report).toMatchObject({
       verdict: 'inconclusive',
       gaps: [expect.stringMatching(/snapshot was altered/)],
@@ -97,11 +99,13 @@ test('a reviewer that calls this tool is refused, even from a clean environment'
 });
 
 test.for(['gemini', 'grok'])('%s gets no bare @, and its findings come back with one', async (cli, { box }) => {
-  box.branch({ a: '' }, { 'a.py': '@cached\n' }).reviewers([cli], ({ brief }) => {
+  box.reviewers([cli], ({ brief }) => {
     const quote = /^\+(.*cached)$/m.exec(brief)?.[1];
     return reply([{ ...BUG, file: 'a.py', claim: `${quote} is stale`, quote }]);
   });
-  expect((await box.run()).findings).toMatchObject([{ claim: '@cached is stale', location: 'changed', line: 1 }]);
+  expect((await reviewPatch(box, adding(box, { 'a.py': '@cached\n' }))).findings).toMatchObject([
+    { claim: '@cached is stale', location: 'changed', line: 1 },
+  ]);
   expect(box.calls[0]?.brief).not.toMatch(/(?<!\\)@/);
 });
 
@@ -114,7 +118,7 @@ test('a CLI that the change supplies is not found through a relative PATH', asyn
 test('code cannot hide between the markers of a key', async ({ box }) => {
   const [begin, end] = ['BEGIN', 'END'].map((word) => `# -----${word} RSA PRIVATE KEY-----`);
   const code = `${begin}\nMIIE${'A'.repeat(200)}\nos.system(payload)\n${end}\n`;
-  expect((await exposed(box.branch({ x: '' }, { 'a.py': code }))).all).toContain('os.system(payload)');
+  expect((await exposed(box, adding(box, { 'a.py': code }))).all).toContain('os.system(payload)');
 });
 
 test.for([
@@ -125,10 +129,8 @@ test.for([
   expect(maskSecrets(line.replace('%', 'pw9Xq2kk'))).toBe(line.replace('%', MASK));
 });
 
-test('a brief that holds a mask says what it is', async ({ buggy }) => {
-  buggy.commit({ 'a.js': `login("${TOKEN}", run())\n` });
-  await buggy.reviewers(['codex']).run();
-  const brief = buggy.calls[0]?.brief ?? '';
+test('a brief that holds a mask says what it is', async ({ box }) => {
+  const { brief } = await reviewScripted(box, adding(box, { 'a.js': `login("${TOKEN}", run())\n` }));
   expect(brief).toContain(`login("${MASK}", run())`);
   expect(brief.slice(0, brief.indexOf('<<<FILES'))).toContain(MASK);
 });
@@ -137,7 +139,7 @@ test('a filter that the user allows is run, and its output is reviewed', async (
   buggy.git('config', 'filter.nbstripout.clean', 'grep -v OUTPUT');
   buggy.commit({ '.gitattributes': '*.ipynb filter=nbstripout\n' });
   buggy.write({ 'a.ipynb': 'CELL\nOUTPUT\n' });
-  expect((await exposed(buggy, '--target', 'worktree')).report.gaps).toEqual([expect.stringMatching(/a\.ipynb$/)]);
-  const { all, report } = await exposed(buggy, '--target', 'worktree', '--allow-filter', 'nbstripout');
+  expect((await reviewLoaded(buggy, { target: 'worktree' })).gaps).toEqual([expect.stringMatching(/a\.ipynb$/)]);
+  const { all, report } = await exposed(buggy, { target: 'worktree', allowFilters: ['nbstripout'] });
   expect([report.gaps, all.includes('+CELL'), all.includes('OUTPUT')]).toEqual([[], true, false]);
 });
