@@ -53,10 +53,11 @@ test('one reviewer that was not understood rules out approval, whatever the othe
   expect(report).toMatchObject({ verdict: 'inconclusive', gaps: [expect.stringContaining('grok')] });
 });
 
-test('a severity that cannot be read never lets --fail-on pass', async () => {
+test('a severity that cannot be read is a gap, and never lets --fail-on pass', async () => {
   const report = await reviewAdded({ 'users.py': AFTER }, { reviewers: ['codex', 'claude'] }, ({ reviewer }) =>
     replyText(reviewer.name === 'codex' ? [{ ...BUG, severity: 'spicy' }] : []),
   );
+  expect(report.gaps).toContainEqual(expect.stringMatching(/severity of 1 finding could not be read/));
   expect(exitCodeFor(report, 'critical')).toBe(3);
 });
 

@@ -62,3 +62,25 @@ test('an invented critical finding is only worth discussing', async () => {
   const invented = { ...BUG, severity: 'critical', file: 'nope.py', quote: 'eval(body)' };
   expect((await reviewAdded(TREE, {}, () => replyText([invented]))).verdict).toBe('discuss');
 });
+
+test('an interrupt is a gap, although another reviewer read everything', async () => {
+  const report = await reviewAdded(TREE, { reviewers: ['codex', 'grok'] }, ({ reviewer }) =>
+    reviewer.name === 'grok' ? { status: 'error', cause: 'interrupted', reason: 'stopped' } : replyText(),
+  );
+  expect(report).toMatchObject({ verdict: 'inconclusive', gaps: [expect.stringMatching(/interrupted/)] });
+});
+
+test('a changed file that the coverage does not list is a gap', async () => {
+  const report = await reviewAdded(TREE, {}, () => replyText());
+  expect(conclude({ ...report, files: [...report.files, 'other.py'] })).toMatchObject({
+    verdict: 'inconclusive',
+    gaps: [expect.stringMatching(/not reviewed.*other\.py$/)],
+  });
+});
+
+test('with a blocker and a gap, --fail-on exits for the blocker, and without the flag nothing fails', async () => {
+  const report = await reviewAdded(TREE, { panel: 'team' }, ({ label }) =>
+    label === 'skeptic' ? TIMED_OUT : replyText([BUG]),
+  );
+  expect([exitCodeFor(report, 'high'), exitCodeFor(report, undefined)]).toEqual([1, 0]);
+});
