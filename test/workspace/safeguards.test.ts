@@ -11,8 +11,12 @@ import { adding, reviewLoaded, reviewPatch, reviewScripted } from '../support/li
 
 /** Everything that a reviewer could have read. */
 async function exposed(box: TestBox, options?: ReviewOptions) {
-  const { brief, tree, base, ...report } = await reviewScripted(box, options);
-  return { all: [brief, ...Object.values(tree), ...Object.values(base)].join('\n'), report };
+  let files: string[] = [];
+  const report = await reviewScripted(box, options, (_, folder) => {
+    files = Object.values(box.contents(folder));
+    return replyText();
+  });
+  return { all: [report.brief, ...files].join('\n'), report };
 }
 
 test('each reviewer keeps its own login and the proxies, and loses the rest', async ({ box }) => {
