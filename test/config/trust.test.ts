@@ -1,10 +1,13 @@
 // What a project's config and a caller over MCP may set, and which version of a project's config counts.
+import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { parseProjectConfig } from '../../src/config/config-file.ts';
+import { reviewInput } from '../../src/mcp/schemas.ts';
 import type { ReviewOptions } from '../../src/request.ts';
 import type { TestBox } from '../support/box.ts';
 import { test } from '../support/fixtures.ts';
+import { patchesOf } from '../support/in-memory.ts';
 import { load, reviewLoaded } from '../support/library.ts';
 
 const FILE = '.adversarial-review.yaml';
@@ -15,6 +18,9 @@ test.for([
   'named: {x: {command: [sh]}}',
   'fix: {test: make}',
   'keep_env: {codex: [GH_TOKEN]}',
+  'named: {x: {backend: claude, vendor: other}}',
+  'fix: {setup: make}',
+  'allow_filters: [git-crypt]',
   'save: true',
   'track: true',
   'format: text',
@@ -27,6 +33,14 @@ test.for([
     name: 'UsageError',
     message: expect.stringMatching(/^\.adversarial-review\.yaml: a project cannot set .*move it to your own config/),
   });
+});
+
+// Opening an option to a model is a decision about trust, so it has to be made here too.
+test('a caller over MCP has these arguments and no others', () => {
+  const expected = `reviewers models effort panel rounds verify group blind timeout_minutes concurrency quorum brief_kb
+    max_parts max_calls exclude include target diff paths base title body repo self tier focus seed scout repo_dir
+    detail wait_seconds`;
+  expect(Object.keys(reviewInput.shape).sort()).toEqual(expected.split(/\s+/).sort());
 });
 
 test('a change does not configure its own review, however the working copy looks', async ({ box }) => {
@@ -68,4 +82,24 @@ test('a config that the change adds does not count', async ({ buggy }) => {
     '.apache-magpie-overrides/adversarial-review.md': '```yaml\nadversarial_review:\n  reviewers: [grok]\n```\n',
   });
   expect(await reviewersIn(buggy)).toBeUndefined();
+});
+
+test('a change does not configure its review through a link, or in another letter case', async ({ box }) => {
+  box.write({ 'Team/review.yaml': 'reviewers: [grok]' });
+  symlinkSync('Team/review.yaml', join(box.repo, FILE));
+  const diff = patchesOf({}, { 'TEAM/review.yaml': 'reviewers: [grok]\n' }).join('');
+  const { change, settings } = await load(box, { diff });
+  expect(settings.reviewers).toBeUndefined();
+  expect(change.warnings).toEqual([{ code: 'config_edited', path: FILE }]);
+});
+
+test('the config of another branch that is checked out does not count', async ({ buggy }) => {
+  buggy.git('checkout', '-q', '-b', 'other', 'main');
+  buggy.commit({ [FILE]: 'reviewers: [grok]' });
+  expect(await reviewersIn(buggy, { target: 'commit:feature' })).toBeUndefined();
+});
+
+test('a change that renames the config away is still reviewed by it', async ({ box }) => {
+  const config = 'reviewers: [grok]\n';
+  expect(await reviewersIn(box.branch({ [FILE]: config }, { [FILE]: null, 'old.yaml': config }))).toEqual(['grok']);
 });
