@@ -61,12 +61,14 @@ test('review sends progress, skips the calling vendor and returns the report', a
 test('jobs are bounded, and cancelling or disconnecting kills the reviewers', async ({ buggy }) => {
   const { client, call } = await connect(buggy.reviewers(['codex'], never));
   const alive = () => buggy.calls.flatMap(({ pids }) => pids).filter(isAlive).length;
+  // A patch outside git is the cheapest change to review.
+  const patch = { repo_dir: buggy.root, diff: `${buggy.git('diff', 'main')}\n` };
   const abandon = new AbortController();
   const abandoned = client
-    .callTool({ name: 'review', arguments: {} }, { signal: abandon.signal })
+    .callTool({ name: 'review', arguments: patch }, { signal: abandon.signal })
     .catch(() => 'abandoned');
-  const [job] = await Promise.all([1, 2, 3].map(() => call('review', { wait_seconds: 0 })));
-  expect(await client.callTool({ name: 'review', arguments: {} })).toMatchObject({ isError: true });
+  const [job] = await Promise.all([1, 2, 3].map(() => call('review', { ...patch, wait_seconds: 0 })));
+  expect(await client.callTool({ name: 'review', arguments: patch })).toMatchObject({ isError: true });
   await expect.poll(alive, patiently).toBe(4);
 
   expect(await call('review_cancel', { job_id: job?.job_id })).toMatchObject({ status: 'cancelled' });
