@@ -73,8 +73,9 @@ test('an explicit --base never falls back, and is never an option', async ({ bug
 test('a subdirectory, a linked worktree and a detached HEAD', async ({ buggy }) => {
   mkdirSync(join(buggy.repo, 'sub'));
   buggy.git('worktree', 'add', '-q', '--detach', '../linked');
-  for (const cwd of [join(buggy.repo, 'sub'), join(buggy.root, 'linked')])
-    expect((await reviewLoaded(buggy, { repoDir: cwd })).files).toEqual(['users.py']);
+  expect((await reviewLoaded(buggy, { repoDir: join(buggy.repo, 'sub') })).files).toEqual(['users.py']);
+  const linked = await buggy.reviewers(['claude']).report(['run'], { cwd: join(buggy.root, 'linked') });
+  expect(linked.files).toEqual(['users.py']);
 });
 
 test('a shallow clone gets the fix', async ({ buggy }) => {

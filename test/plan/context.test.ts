@@ -24,7 +24,8 @@ test('commit messages are sent masked, but not to a blind review or a blind role
 test("a pull request's commit messages are sent too", async ({ buggy }) => {
   buggy.git('commit', '-q', '--allow-empty', '-m', 'Second');
   await startGitHub(buggy);
-  expect(block((await reviewLoaded(buggy, { target: 'pr:7' })).brief, 'COMMIT MESSAGES')).toBe('* change\n* Second');
+  await buggy.reviewers(['claude']).run('--target', 'pr:7');
+  expect(block(buggy.calls[0]?.brief, 'COMMIT MESSAGES')).toBe('* change\n* Second');
 });
 
 test("a hunk names its function by git's own driver, and shows all of it if there is room", async ({ box }) => {

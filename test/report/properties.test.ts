@@ -233,6 +233,6 @@ test('over rounds, a finding stays until it leaves with a reason, and a complete
           for (const line of newest.values()) expect(readBy.get(name)).toContain(line);
       }
     }),
-    seeded(40),
+    seeded(150),
   );
 });

@@ -133,3 +133,11 @@ test('a second reply that drops what the first began to say is flagged', async (
     warnings: [expect.stringMatching(/may have held a finding/)],
   });
 });
+
+test('pi and opencode review when they are named', async ({ box }) => {
+  const reviewers = ['pi', 'opencode'];
+  const event = JSON.stringify({ type: 'text', part: { text: replyText([BUG]) } });
+  box.reviewers(reviewers, ({ cli }) => (cli === 'opencode' ? { stdout: event } : reply([BUG])));
+  const report = await reviewPatch(box, { reviewers });
+  expect(report.reviewers).toMatchObject(reviewers.map((name) => ({ name, status: 'ok', findings: 1 })));
+});
