@@ -1,7 +1,8 @@
 import { expect } from 'vitest';
 import { BUG, lines, test } from '../support/fixtures.ts';
-import { replyText, reviewAdded } from '../support/in-memory.ts';
+import { replyText } from '../support/in-memory.ts';
 import { reviewScripted } from '../support/library.ts';
+import { TrackedBranch } from '../support/tracked-branch.ts';
 
 const numbered = lines(30, (n) => `const value${n} = compute(${n});`);
 
@@ -65,9 +66,12 @@ test('each finding is checked against the snapshot', async ({ buggy }) => {
 
 test('an id survives moved lines, and one mistake in two places is two findings', async () => {
   const code = `run(input)\n${lines(8, (n) => `other${n}()`)}run(input)\n`;
+  const branch = new TrackedBranch({});
   const found = async (text: string, places: number[]) => {
     const answer = replyText(places.map((line) => ({ ...BUG, file: 'a.py', line, quote: 'run(input)' })));
-    return (await reviewAdded({ 'a.py': text }, { reviewers: ['codex', 'claude'] }, () => answer)).findings;
+    return (
+      await branch.commit({ 'a.py': text }).review(() => answer, { reviewers: ['codex', 'claude'], track: false })
+    ).findings;
   };
   const [before, after] = [await found(code, [1, 10]), await found(numbered + code, [31, 40])];
   expect(after.map(({ line, reviewers }) => [line, reviewers.length])).toEqual([

@@ -84,3 +84,11 @@ test('with a blocker and a gap, --fail-on exits for the blocker, and without the
   );
   expect([exitCodeFor(report, 'high'), exitCodeFor(report, undefined)]).toEqual([1, 0]);
 });
+
+test('an uncited finding whose severity cannot be read is a gap', async () => {
+  const report = await reviewAdded(TREE, {}, () => replyText([{ ...BUG, severity: 'spicy' }]));
+  const set_aside = report.findings.map((finding) => ({ ...finding, why: 'uncited' as const, reason: 'no principle' }));
+  expect(conclude({ ...report, findings: [], set_aside }).gaps).toContainEqual(
+    expect.stringMatching(/severity of 1 finding/),
+  );
+});
