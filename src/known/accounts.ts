@@ -47,12 +47,10 @@ export function followKnown(
       hasMoved: stored.report.anchor !== undefined && codeKey(stored) !== codeKey(account),
     };
   });
-  // Code on which a finding is open already was there before, so it is a copy, and not where dismissed code has gone.
-  const wasThere = new Set(
-    all.filter((one) => one.known.status === 'open' && !one.hasMoved).map(({ account }) => codeKey(account)),
-  );
+  // Code on which the same finding is open already was there before, so it is a copy, and not where dismissed code has gone.
+  const wasThere = new KnownAccounts(all.filter((one) => one.known.status === 'open' && !one.hasMoved));
   return all.map(({ hasMoved, ...one }) =>
-    hasMoved && one.state === 'same' && one.known.status === 'dismissed' && wasThere.has(codeKey(one.account))
+    hasMoved && one.state === 'same' && one.known.status === 'dismissed' && wasThere.repeatedBy(one.account).length > 0
       ? { ...one, state: 'gone' }
       : one,
   );

@@ -11,7 +11,7 @@ import type { ReviewerRuling } from '../findings/read-seat-reply.ts';
 import { groupBy, unique } from '../platform/lists.ts';
 import type { KnownAccount, KnownAccounts } from './accounts.ts';
 import { withEarlierAccounts } from './combine.ts';
-import { setAsideDismissed } from './dismissals.ts';
+import { holds, setAsideDismissed } from './dismissals.ts';
 import { type Carried, findFix, fixedElsewhere, isFixUndone } from './fixes.ts';
 import { type Memory, toCarry } from './memory.ts';
 
@@ -39,7 +39,7 @@ export function carryFindings(
   );
 
   const outcomes = carried
-    .filter((one) => !raisedAgain.has(one))
+    .filter((one) => !raisedAgain.has(one) && !(one.known.status === 'dismissed' && dismissed.has(one.finding.id)))
     .map((one) => afterRulings(one, rulings.get(one.finding.id) ?? [], memory, reviewed));
   const findings = [
     ...fresh.findings.map((finding) => {
@@ -76,6 +76,7 @@ function asItStands(known: KnownFinding, accounts: KnownAccount[], digest: strin
 
 function afterRulings(one: Carried, rulings: ReviewerRuling[], memory: Memory, reviewed: ReviewedCode): Outcome {
   const { known, finding } = one;
+  if (known.status === 'dismissed') return one.accounts.every(holds) ? { open: finding } : {};
   const unconfirmed = known.status === 'open' ? { open: { ...finding, carried: true } } : {};
   // What an older commit lacks is not thereby fixed, and what it has is not thereby back.
   if (!memory.isCurrent) return unconfirmed;

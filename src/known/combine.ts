@@ -34,10 +34,14 @@ const replaces = (account: LocatedFinding, old: LocatedFinding) =>
   (old.report.preexisting === true || !account.report.preexisting) &&
   saysTheSame(account, old);
 
-/** The older account may not have been followed to this code, so its function's name, or else its line's text, stands for it. */
-export function saysTheSame(account: LocatedFinding, old: LocatedFinding): boolean {
-  const lineOf = ({ place, report }: LocatedFinding) =>
-    JSON.stringify([place.file, report.anchor?.name ?? offendingCode({ ...place, reports: [] })]);
-  const isSameLine = account.report.anchor?.scope !== old.report.anchor?.scope && lineOf(account) === lineOf(old);
-  return isSameClaim(account, old) && (codeKey(account) === codeKey(old) ? isSameSpot(account, old) : isSameLine);
+export const saysTheSame = (account: LocatedFinding, old: LocatedFinding) =>
+  isSameClaim(account, old) &&
+  (codeKey(account) === codeKey(old) ? isSameSpot(account, old) : isOnEditedLine(account, old));
+
+/** The older account may not have been followed to this code. Its line still reads the same, or starts at the same place of its function. */
+function isOnEditedLine(account: LocatedFinding, old: LocatedFinding): boolean {
+  const [now, before] = [account.report.anchor, old.report.anchor];
+  if (account.place.file !== old.place.file || now?.scope === before?.scope || now?.name !== before?.name) return false;
+  const textOf = ({ place }: LocatedFinding) => offendingCode({ ...place, reports: [] });
+  return textOf(account) === textOf(old) || (now?.name !== undefined && now.span?.[0] === before?.span?.[0]);
 }

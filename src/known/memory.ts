@@ -31,8 +31,14 @@ export const toMatch = ({ known, subject }: Memory): KnownFinding[] => [
   ...known.filter((one) => one.subject !== subject && one.status === 'dismissed'),
 ];
 
-/** Fixed findings are followed too, because one reopens when its fix is undone. */
-export const toCarry = ({ known, subject, track }: Memory): KnownFinding[] =>
+/**
+ * Fixed findings are followed too, because one reopens when its fix is undone. So are those dismissed on the pull request,
+ * if a reviewer that would raise them again is not asked.
+ */
+export const toCarry = ({ known, subject, track, earlier }: Memory): KnownFinding[] =>
   known.filter(
-    (one) => (track || one.posted) && one.subject === subject && (one.status === 'open' || one.status === 'fixed'),
+    (one) =>
+      (track || one.posted) &&
+      one.subject === subject &&
+      (one.status === 'open' || one.status === 'fixed' || (one.decision && earlier.haveRead)),
   );

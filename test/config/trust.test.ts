@@ -37,7 +37,7 @@ test.for([
 
 // Opening an option to a model is a decision about trust, so it has to be made here too.
 test('a caller over MCP has these arguments and no others', () => {
-  const expected = `reviewers models effort panel rounds verify group blind timeout_minutes concurrency quorum brief_kb
+  const expected = `reviewers models effort panel rounds deep verify group blind timeout_minutes concurrency quorum brief_kb
     max_parts max_calls exclude include target diff paths base title body repo self tier focus seed scout repo_dir
     detail wait_seconds`;
   expect(Object.keys(reviewInput.shape).sort()).toEqual(expected.split(/\s+/).sort());

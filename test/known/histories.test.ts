@@ -188,11 +188,6 @@ class History {
     expect([merged.verdict, keysIn(merged.findings)]).toEqual([report.verdict, standing]);
 
     for (const key of closed) if (!standing.has(key)) this.#open.delete(key);
-    // A plain review does not follow an account into edited code, so the same claim on another line may take its place.
-    for (const [key, open] of given.track ? [] : this.#open) {
-      const isRestated = fresh.some(({ name, claim }) => name === open.name && claim === open.claim);
-      if (isRestated && open.version !== this.#routine(open.name).version) this.#open.delete(key);
-    }
     for (const account of fresh.filter((one) => standing.has(keyOf(one))))
       this.#open.set(keyOf(account), {
         ...account,

@@ -40,7 +40,8 @@ test.for([
   const plan = planOf(THREE_PARTS, config);
   const shares = Object.entries(plan.schedule).map(([phase, until]) => [phase, until(12 * 60_000, 0) / 60_000]);
   expect([plan.checks, Object.fromEntries(shares)]).toMatchObject([checks, minutes]);
-  for (const until of Object.values(plan.schedule)) expect(until(60_000, 60_000)).toBeLessThanOrEqual(0);
+  const { secondLook: _own, ...sharing } = plan.schedule;
+  for (const until of Object.values(sharing)) expect(until(60_000, 60_000)).toBeLessThanOrEqual(0);
 });
 
 test('after an earlier round, the briefs hold only the new commits', () => {

@@ -138,7 +138,7 @@ test('outside a thread a dismissal needs an id, and it ends when its comment is 
     warnings: expect.arrayContaining([expect.stringContaining('/dismiss ID')]),
   });
   const command = pull.say('writer', `/dismiss ${id} It is safe`);
-  expect((await pull.check(finds())).verdict).toBe('approve');
+  expect(await pull.check(finds())).toMatchObject({ verdict: 'approve', set_aside: [{ id, dismissed_by: 'writer' }] });
   pull.posts = pull.posts.filter((post) => post !== command);
   expect((await pull.check(finds())).verdict).toBe('request_changes');
 });

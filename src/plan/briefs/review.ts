@@ -99,15 +99,14 @@ export function reviewBrief(role: Role, shared: BriefContext, diff: string, part
   );
 }
 
-const schemas = new WeakMap<Role, Record<'plain' | 'withRulings', z.ZodType>>();
+const schemas = new WeakMap<Role['fields'], Record<'plain' | 'withRulings', z.ZodType>>();
 
-function schemasOf(role: Role) {
-  const { fields } = role;
-  const made = schemas.get(role) ?? {
+function schemasOf({ fields }: Role) {
+  const made = schemas.get(fields) ?? {
     plain: replySchema(fields),
     withRulings: replySchema({ ...fields, after: { ...fields.after, rulings: z.array(rulingSchema) } }),
   };
-  schemas.set(role, made);
+  schemas.set(fields, made);
   return made;
 }
 
