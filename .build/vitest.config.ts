@@ -26,7 +26,6 @@ export default defineConfig({
           // with stand-ins.
           include: ['test/real/*.test.ts', 'test/forge/*.test.ts', 'test/browser/*.test.ts'],
           env: { REAL: '1' },
-          fileParallelism: false,
         },
       },
     ],

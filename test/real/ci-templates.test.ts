@@ -64,7 +64,7 @@ test('in two stages, a missing report fails the gate, unless the review is advis
 });
 
 test("a failed reviewer's job fails after its upload, and running it again replaces its report", async ({ buggy }) => {
-  const { page } = await startGitHub(buggy.reviewers(['codex'], () => ({ stderr: 'Overloaded', exit: 1 })));
+  const { page } = await startGitHub(buggy.reviewers(['codex'], () => ({ stderr: 'It crashed', exit: 1 })));
   prepareRunner(buggy);
   const review = () => runAction(buggy, page, { stage: 'review', reviewers: 'codex' });
   expect(await review()).toMatchObject({ exitCode: 3, used: ['actions/setup-node', 'actions/upload-artifact'] });

@@ -51,18 +51,14 @@ test("in an organisation, a team's member may dismiss only if the team may write
     const { id } = await server.api<{ id: number }>('orgs/shop/teams', team);
     await server.api(`teams/${id}/members/${who}`, undefined, 'PUT');
   }
-  const check = () => buggy.report(POST, { env: forge.loginOf('bot') });
+  const check = (env = forge.loginOf('bot')) => buggy.report(POST, { env });
+  const asOwner = { GITEA_TOKEN: await server.createToken('write:repository,write:issue,read:user,read:organization') };
   const { id } = (await check()).findings[0] ?? {};
   await forge.say('stranger', '/dismiss I say so', id);
-  await server.api(`repos/${forge.repo}/collaborators/bot`, { permission: 'admin' }, 'PUT');
-  expect((await check()).verdict).toBe('request_changes');
+  expect((await check(asOwner)).verdict).toBe('request_changes');
   await forge.say('writer', '/dismiss It is on purpose', id);
-  expect((await check()).verdict).toBe('approve');
-  await server.api(`repos/${forge.repo}/collaborators/bot`, { permission: 'write' }, 'PUT');
-  expect(await check()).toMatchObject({
-    verdict: 'request_changes',
-    warnings: expect.arrayContaining([expect.stringContaining('only an admin')]),
-  });
+  expect((await check(asOwner)).verdict).toBe('approve');
+  expect((await check()).warnings).toContainEqual(expect.stringContaining('read:organization'));
 });
 
 test('--forge or the config stands in for the variable, and a renamed repository is followed', async ({ buggy }) => {

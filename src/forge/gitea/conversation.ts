@@ -112,26 +112,43 @@ async function readComments({ api, repo, number, commentCount }: Target): Promis
 
 const WRITES = ['write', 'admin', 'owner'];
 
+const teamSchema = z.object({ id: z.int(), units_map: z.record(z.string(), z.string()).nullish() });
+
 /**
- * Only a repository's admin may ask for another's permission. Anyone may list who can be assigned, which is everyone with
- * write access, and the members of teams that can only read pull requests.
+ * Gitea's permission API answers only an admin, and says "none" for a team whose rights are set one by one. The assignees
+ * are those who may write, and also every member of a team that may only read, so such teams are looked into.
  */
 async function mayWrite({ api, repo }: Target, { id, name }: Person): Promise<boolean> {
   const action = `find out what ${name} may do`;
-  try {
-    const asked = `repos/${repo}/collaborators/${encodeURIComponent(name)}/permission`;
-    return WRITES.includes((await api.get(asked, z.object({ permission: z.string() }), action)).permission);
-  } catch (error) {
-    if (isRefusal(error, 404)) return false;
-    if (!isRefusal(error, 403)) throw error;
-  }
-  const assignable = await api.get(`repos/${repo}/assignees`, z.array(personSchema), action);
-  if (!assignable.some((person) => person.id === id)) return false;
-  const teamSchema = z.object({ units_map: z.record(z.string(), z.string()).nullish() });
+  const unless =
+    <T>(statuses: number[], value: T) =>
+    (error: unknown) =>
+      isRefusal(error, ...statuses) ? value : Promise.reject(error);
+  const { permission } = await api
+    .get(
+      `repos/${repo}/collaborators/${encodeURIComponent(name)}/permission`,
+      z.object({ permission: z.string() }),
+      action,
+    )
+    .catch(unless([403, 404], { permission: '' }));
+  if (WRITES.includes(permission)) return true;
+  const isAmong = (people: Person[]) => people.some((person) => person.id === id);
+  if (!isAmong(await api.get(`repos/${repo}/assignees`, z.array(personSchema), action))) return false;
+
   // A repository that belongs to a person has no teams, and answers 405.
-  const teams = await api
-    .get(`repos/${repo}/teams`, z.array(teamSchema), action)
-    .catch((error: unknown) => (isRefusal(error, 405) ? [] : Promise.reject(error)));
-  if (teams.every(({ units_map }) => WRITES.includes(units_map?.['repo.code'] ?? ''))) return true;
-  throw new UsageError(`cannot ${action}: a team has less than write access, so only an admin of ${repo} can tell`);
+  const teams = await api.get(`repos/${repo}/teams`, z.array(teamSchema), action).catch(unless([405], []));
+  async function isInTeam(writes: boolean): Promise<boolean> {
+    for (const team of teams.filter(({ units_map }) => WRITES.includes(units_map?.['repo.code'] ?? '') === writes)) {
+      const members = await api
+        .list(`teams/${team.id}/members`, personSchema, action)
+        .catch(unless([403, 404], undefined));
+      if (!members)
+        throw new UsageError(
+          `cannot ${action}: a team may only read ${repo}, so the token needs the scope read:organization, and an account that can see each team's members`,
+        );
+      if (isAmong(members)) return true;
+    }
+    return false;
+  }
+  return !(await isInTeam(false)) || isInTeam(true);
 }
