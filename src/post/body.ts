@@ -1,4 +1,4 @@
-// Writes the text that comes with a review's inline comments. It has the new findings that have no place in the diff.
+// Writes the text that comes with a review's inline comments. It has the new findings that get no thread.
 
 import { plural } from '../platform/text.ts';
 import { escapeMarkdown } from '../report/formats/markdown.ts';
@@ -22,8 +22,11 @@ export function writeBody(
     return length <= room && (room -= length) >= 0;
   });
   const leftOut = findings.filter((one) => !shown.includes(one)).map(({ id }) => id);
+  const folded = shown.flatMap(({ text, isFolded }) => (isFolded ? text : []));
   const blocks = [
-    ...shown.map(({ text }) => text),
+    ...shown.map(({ text, isFolded }) => !isFolded && text),
+    folded.length > 0 &&
+      [`<details><summary>${plural(folded.length, 'low finding')}</summary>`, ...folded, '</details>'].join('\n\n'),
     reviewed !== head &&
       `This review is of commit ${escapeMarkdown(reviewed.slice(0, 8))}. The newest commit is now ${head.slice(0, 8)}.`,
     leftOut.length > 0 && `${plural(leftOut.length, 'more finding')} did not fit; see the report.`,

@@ -11,7 +11,13 @@ import { disarm, hasTrigger } from './disarm.ts';
 import { writeMarker } from './marker.ts';
 
 /** `text` is for the review's body, where the finding goes if it is not posted as `inline`. */
-export type WrittenFinding = { id: string; text: string; known: KnownFinding[]; inline?: InlineComment };
+export type WrittenFinding = {
+  id: string;
+  text: string;
+  known: KnownFinding[];
+  inline?: InlineComment;
+  isFolded?: boolean;
+};
 
 export function writeFinding(
   finding: Finding,

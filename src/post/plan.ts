@@ -11,6 +11,7 @@ import { codeKey, isSameSpot } from '../known/accounts.ts';
 import { recordReview } from '../known/record.ts';
 import { groupBy } from '../platform/lists.ts';
 import { clip } from '../platform/text.ts';
+import { foldedAmong } from '../report/formats/folded.ts';
 import { escapeMarkdown } from '../report/formats/markdown.ts';
 import { writeBody } from './body.ts';
 import { writeFinding } from './comment.ts';
@@ -68,6 +69,7 @@ export function planPost(report: Report, forge: Forge, pull: PullRequestState): 
   );
   const openBefore = (finding: Finding) => idsOf(finding).flatMap((id) => openById.get(id) ?? []);
 
+  const folded = foldedAmong(report.findings);
   const replies: Reply[] = [];
   const written = report.findings.flatMap((finding) => {
     const known = after.get(finding.id) ?? [];
@@ -81,7 +83,8 @@ export function planPost(report: Report, forge: Forge, pull: PullRequestState): 
     const one = writeFinding(partOf(finding, unposted), { sequence, known }, diff, forge);
     // Another account of a line that has a thread goes in that thread.
     const thread = threadsOf(records, finding).at(-1);
-    if (!thread || !unposted.every((account) => posted.some((old) => isSameLine(account, old)))) return one;
+    if (!thread || !unposted.every((account) => posted.some((old) => isSameLine(account, old))))
+      return folded.has(finding) ? { ...one, inline: undefined, isFolded: true } : one;
     replies.push({ to: thread, body: `${one.text}\n\n${markerFor(finding.id)}`, resolves: false });
     return [];
   });

@@ -33,7 +33,10 @@ test('it installs from a git URL and from the tarball, and runs outside the chec
     .reviewers(['codex'], () => reply([BUG]));
   const npm = (cwd: string, ...args: string[]) => execa('npm', args, { cwd });
 
-  await npm(user, 'install', `git+file://${source}`, '@types/node@20');
+  // This is the tarball that npm makes when it installs from a git URL, so one build serves both.
+  await npm(user, 'pack', `git+file://${source}`);
+  const tarball = `./${readdirSync(user).find((name) => name.endsWith('.tgz'))}`;
+  await npm(user, 'install', tarball, '@types/node@20');
   expect((await npm(user, 'exec', '--no', '--', 'adversarial-review', '--version')).stdout).toMatch(/^\d+\.\d+\.\d+$/);
   await execa(
     resolve('node_modules/.bin/tsc'),
@@ -48,16 +51,7 @@ test('it installs from a git URL and from the tarball, and runs outside the chec
     ).stdout,
   ).toBe('object');
 
-  await npm(source, 'ci');
-  await npm(source, 'pack');
-  await npm(
-    source,
-    'install',
-    '--global',
-    '--prefix',
-    user,
-    `./${readdirSync(source).find((name) => name.endsWith('.tgz'))}`,
-  );
+  await npm(user, 'install', '--global', '--prefix', user, tarball);
   expect(JSON.parse((await buggy.exec(join(user, 'bin/adversarial-review'), ['run'])).stdout)).toMatchObject({
     verdict: 'request_changes',
   });

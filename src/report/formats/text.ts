@@ -6,6 +6,7 @@ import type { Severity } from '../../../schemas/severity.ts';
 import type { Screen, Style } from '../../platform/terminal.ts';
 import { printable, printableLine } from '../../platform/text.ts';
 import { type Note, notesOn } from './finding-notes.ts';
+import { foldedAmong } from './folded.ts';
 import {
   appendices,
   describeReviewer,
@@ -42,6 +43,11 @@ export function toText(report: Report, screen: Screen): string {
   const incomplete = whyIncomplete(report);
   const nameWidth = Math.max(0, ...report.reviewers.map(({ name }) => name.length));
   const [introduced, preexisting] = splitPreexisting(report);
+  const folded = foldedAmong(report.findings);
+  const show = (finding: Finding) => (folded.has(finding) ? headline : diagnostic)(finding, screen);
+  const howToUnfold = report.run_id
+    ? `\`show ${report.run_id} --only ID\` prints one`
+    : '--format markdown prints them';
   const blocks = [
     incomplete.length > 0 ? [paint(['bold', 'yellow'], 'Incomplete review'), ...bullets(incomplete)] : [],
     [
@@ -53,9 +59,12 @@ export function toText(report: Report, screen: Screen): string {
       wrapAfter('', paint('dim', printableLine(describeScope(report))), screen),
     ],
     report.reviewers.map((row) => reviewerLine(row, nameWidth, screen)),
-    ...introduced.map((finding) => diagnostic(finding, screen)),
+    ...introduced.map(show),
     preexisting.length > 0 ? [paint('bold', PREEXISTING_HEADING)] : [],
-    ...preexisting.map((finding) => diagnostic(finding, screen)),
+    ...preexisting.map(show),
+    folded.size > 0
+      ? [wrapAfter('', paint('dim', `Low findings are shown in brief; ${printableLine(howToUnfold)} whole.`), screen)]
+      : [],
     ...appendices(report, 'user').map(([heading, entries]) => [paint('bold', heading), ...bullets(entries)]),
     [report.run_id && `Saved as ${report.run_id}`, describeSpending(report)].flatMap((line) =>
       line ? wrapAfter('', paint('dim', printableLine(line)), screen) : [],
@@ -86,10 +95,19 @@ function reviewerLine(row: ReviewerRow, nameWidth: number, screen: Screen): stri
   );
 }
 
-function diagnostic(finding: Finding, screen: Screen): string[] {
+const marginOf = ({ excerpt }: Finding) =>
+  ' '.repeat(Math.max(2, `${(excerpt?.start ?? 0) + (excerpt?.lines.length ?? 0)}`.length));
+
+const diagnostic = (finding: Finding, screen: Screen) => [
+  ...headline(finding, screen),
+  ...codeFrame(finding, marginOf(finding), screen),
+  ...notesOn(finding).flatMap((note) => noteLines(note, marginOf(finding), screen)),
+];
+
+function headline(finding: Finding, screen: Screen): string[] {
   const { paint } = screen;
-  const { severity, claim, excerpt, id } = finding;
-  const margin = ' '.repeat(Math.max(2, `${(excerpt?.start ?? 0) + (excerpt?.lines.length ?? 0)}`.length));
+  const { severity, claim, id } = finding;
+  const margin = marginOf(finding);
   const place = printableLine(placeOf(finding));
   const labels = `(${printableLine([...labelsOf(finding), id].join(', '))})`;
   // The place is never wrapped, so that it stays clickable.
@@ -102,8 +120,6 @@ function diagnostic(finding: Finding, screen: Screen): string[] {
       severity.length + 2,
     ),
     `${margin}${paint('blue', '-->')} ${place || 'the change as a whole'}${gap}${wrapAfter('', paint('dim', labels), screen, margin.length + 4)}`,
-    ...codeFrame(finding, margin, screen),
-    ...notesOn(finding).flatMap((note) => noteLines(note, margin, screen)),
   ];
 }
 

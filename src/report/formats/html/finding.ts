@@ -13,7 +13,7 @@ import { reviewerKey } from './filter-bar.ts';
 import { isPlainId } from './links.ts';
 import { type Content, element, joined } from './markup.ts';
 import { inlineProse, prose } from './prose.ts';
-import { badge, labelled, muted, severityBadge } from './widgets.ts';
+import { badge, disclosure, labelled, muted, severityBadge } from './widgets.ts';
 
 /** The page's script filters and ticks findings by these attributes. */
 export function findingCard(finding: Finding, tools: PageTools): Content {
@@ -32,7 +32,7 @@ export function findingCard(finding: Finding, tools: PageTools): Content {
     'article',
     attributes,
     element('div', { class: 'title' }, severityBadge(severity), element('h4', {}, inlineProse(claim)), tick),
-    findingDetails(finding, tools),
+    tools.folded.has(finding) ? disclosure('Details', findingDetails(finding, tools)) : findingDetails(finding, tools),
   );
 }
 

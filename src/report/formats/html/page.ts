@@ -3,6 +3,7 @@
 import type { Report } from '../../../../schemas/report.ts';
 import type { SavedDiff } from '../../../../schemas/saved-review.ts';
 import { sum } from '../../../platform/lists.ts';
+import { foldedAmong } from '../folded.ts';
 import { summariseFindings, VERDICT_TEXT } from '../wording.ts';
 import { createHighlighter } from './code/highlight.ts';
 import { commandPanel } from './command-panel.ts';
@@ -20,7 +21,11 @@ import { summary } from './summary.ts';
 
 export async function toHtml(report: Report, diff: SavedDiff | undefined): Promise<string> {
   const layout = layOut(report, diff);
-  const tools = { links: createLinks(report, layout), highlight: createHighlighter() };
+  const tools = {
+    links: createLinks(report, layout),
+    highlight: createHighlighter(),
+    folded: foldedAmong(report.findings),
+  };
   const hasFindings = report.findings.length > 0;
   const sections = element(
     'div',

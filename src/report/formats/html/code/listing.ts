@@ -1,5 +1,6 @@
 // Renders rows of code with their line numbers and colours. The diff, excerpts, suggestions and tests all use it.
 
+import type { Finding } from '../../../../../schemas/report.ts';
 import { plural } from '../../../../platform/text.ts';
 import type { Links } from '../links.ts';
 import { type Content, element, type Markup, shorten } from '../markup.ts';
@@ -8,7 +9,7 @@ import type { Highlighter, Token } from './highlight.ts';
 import { MAX_LINE_LENGTH, type Row } from './rows.ts';
 
 /** What every part of the page that shows code needs. */
-export type PageTools = { links: Links; highlight: Highlighter };
+export type PageTools = { links: Links; highlight: Highlighter; folded: Set<Finding> };
 
 const TAGS = { context: 'code', added: 'ins', removed: 'del', remark: 'em' };
 
