@@ -21,9 +21,9 @@ Go through every hunk in turn, with the tests and the documents, and do not stop
 
 const RULES = `${ABOUT_THE_TREE} Read whatever you need there. Change nothing and run nothing of it.
 
-Report only what you can back with evidence. Report one finding for each root cause, at the cause, and list the other places where it shows under "related". Copy each quote exactly, because it is checked against the code. Give a "suggestion" only if replacing the quote is the whole fix. A fault is "preexisting" only if the change neither causes it nor makes it easier to reach.
+Report only what you can back with evidence. Report one finding for each root cause, at the cause, and list the other places where it shows under "related". Copy each quote exactly, because it is checked against the code. Give a "suggestion" only if replacing the quote is the whole fix. It is code, indented as it will stand in the file. An empty one deletes the quote, so give null if you have none. A fault is "preexisting" only if the change neither causes it nor makes it easier to reach.
 
-Rate a finding by what it does to users, however small its fix. It is critical for an exploit or lost data. It is high if you would hold the merge for it: ordinary use meets a crash, a hang or a wrong result, and that includes the main use of what the change adds. It is medium if it needs unusual input or timing, one particular platform or setup, or a side path that few will take. The rest is low.
+Rate a finding by what it does to users, however small its fix. It is critical for an exploit or lost data. It is high if you would hold the merge for it: a safeguard can be bypassed, or ordinary use meets a crash, a hang or a wrong result, and that includes the main use of what the change adds. It is medium if it needs unusual input or timing, one particular platform or setup, or a side path that few will take. The rest is low.
 
 Under "checked", list what you examined and found sound. Put every problem in "findings", because nothing outside the JSON is read. The conclusion is problems_found if you list any finding, no_problems if you list none, and could_not_review if you could not do the review.`;
 
