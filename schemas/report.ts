@@ -119,6 +119,8 @@ export const fixSchema = z.object({
   files: z.array(z.object({ path: z.string(), before: z.string().optional() })),
   /** A hash of the finding's code and of those files, once fixed. */
   result: z.string().optional(),
+  /** Set if the fix took away the very lines that the finding was about. */
+  rewritten: z.boolean().optional(),
 });
 export type Fix = z.infer<typeof fixSchema>;
 

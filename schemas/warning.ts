@@ -42,6 +42,10 @@ export type Warning =
   | { code: 'proving_stopped'; reason: string }
   | { code: 'dependencies_stale'; paths: string[] }
   | { code: 'ruling_ignored'; id: string; reviewers: string[] }
+  | { code: 'no_ruling'; id: string }
+  | { code: 'dismissal_lapsed'; id: string }
+  | { code: 'older_commit'; reviewed: string; head: string }
+  | { code: 'author_may_not_close'; ids: string[] }
   | { code: 'ledger_not_saved'; reason: string }
   | { code: 'review_not_saved'; reason: string }
   | { code: 'dismissals_not_read'; reason: string }

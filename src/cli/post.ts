@@ -13,8 +13,9 @@ import type { Context } from '../platform/context.ts';
 import { deadline, MINUTE, timedOut } from '../platform/deadline.ts';
 import { messageOf, UsageError } from '../platform/errors.ts';
 import { plural, printable, printableLine } from '../platform/text.ts';
+import { mayAuthorDismiss } from '../post/read-posts.ts';
 import { fetchRecords, type PreparedPost, partsOf, preparePost, sendPost, summaryToWrite } from '../post/send.ts';
-import { reportWithRecords } from '../post/with-records.ts';
+import { closedBy, reportWithRecords, withoutClosing } from '../post/with-records.ts';
 import { keepFindings } from '../report/choose-findings.ts';
 import { conclude } from '../report/verdict.ts';
 import { addWarnings, describeWarning } from '../report/warnings.ts';
@@ -78,11 +79,19 @@ async function openFor(given: Report, flags: PostFlags, context: Context) {
   if (!address) throw new UsageError('--post needs a review of a pull request: --target pr:N');
   const opened = await openReported(address, flags, await resolveRepoDir(flags.repoDir), context);
   const records = await fetchRecords(opened, context);
-  const report = flags.track === false ? given : reportWithRecords(given, records);
+  const { pull } = opened;
+  const reviewed = given.change?.head ?? pull.head;
+  const dated = addWarnings(given, reviewed === pull.head ? [] : [{ code: 'older_commit', reviewed, head: pull.head }]);
+  const tracked = flags.track === false ? dated : reportWithRecords(dated, records);
+  const mayNotClose =
+    closedBy(tracked, records).length > 0 &&
+    (await pull.readOwnAccount()).id === pull.author.id &&
+    !(await mayAuthorDismiss(pull, context));
+  const report = mayNotClose ? withoutClosing(tracked, records) : tracked;
   async function prepare(): Promise<PreparedPost> {
     const prepared = await preparePost(keepFindings(report, flags.only, flags.minSeverity), opened, records);
     if (!records.hasPendingReview || !hasNews(prepared)) return prepared;
-    throw new UsageError(`you have a pending review on ${opened.pull.url}; submit or delete it, then post again`);
+    throw new UsageError(`you have a pending review on ${pull.url}; submit or delete it, then post again`);
   }
   return { report, prepare };
 }

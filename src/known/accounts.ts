@@ -9,7 +9,13 @@ import { digest } from '../platform/digest.ts';
 import { groupBy, unique } from '../platform/lists.ts';
 import { type Followed, followAccount } from './follow.ts';
 
-export type KnownAccount = { known: KnownFinding; account: LocatedFinding; state: Followed['state'] };
+/** `hasLine` is set if the line that the account was about is in the code under review. */
+export type KnownAccount = {
+  known: KnownFinding;
+  account: LocatedFinding;
+  state: Followed['state'];
+  hasLine?: boolean;
+};
 
 /** For a report whose code is not at hand. Each account is taken as it is stored, so only an equal anchor matches it. */
 export const storedAccounts = (known: KnownFinding[]): KnownAccount[] =>
@@ -44,6 +50,7 @@ export function followKnown(
       known: one,
       account,
       state: followed.state,
+      hasLine: followed.state !== 'gone' && followed.line !== undefined,
       hasMoved: stored.report.anchor !== undefined && codeKey(stored) !== codeKey(account),
     };
   });

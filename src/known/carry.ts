@@ -12,7 +12,7 @@ import { groupBy, unique } from '../platform/lists.ts';
 import type { KnownAccount, KnownAccounts } from './accounts.ts';
 import { withEarlierAccounts } from './combine.ts';
 import { holds, setAsideDismissed } from './dismissals.ts';
-import { type Carried, findFix, fixedElsewhere, isFixUndone } from './fixes.ts';
+import { type Carried, findFix, fixedElsewhere, isEditedHere, isFixUndone } from './fixes.ts';
 import { type Memory, toCarry } from './memory.ts';
 
 type Outcome = { open?: Finding; fixed?: SetAside; warning?: Warning };
@@ -76,7 +76,12 @@ function asItStands(known: KnownFinding, accounts: KnownAccount[], digest: strin
 
 function afterRulings(one: Carried, rulings: ReviewerRuling[], memory: Memory, reviewed: ReviewedCode): Outcome {
   const { known, finding } = one;
-  if (known.status === 'dismissed') return one.accounts.every(holds) ? { open: finding } : {};
+  if (known.status === 'dismissed') {
+    if (one.accounts.every(holds)) return memory.earlier.haveRead ? { open: finding } : {};
+    return one.accounts.some(({ state }) => state === 'edited')
+      ? { warning: { code: 'dismissal_lapsed', id: finding.id } }
+      : {};
+  }
   const unconfirmed = known.status === 'open' ? { open: { ...finding, carried: true } } : {};
   // What an older commit lacks is not thereby fixed, and what it has is not thereby back.
   if (!memory.isCurrent) return unconfirmed;
@@ -90,7 +95,12 @@ function afterRulings(one: Carried, rulings: ReviewerRuling[], memory: Memory, r
   });
   const { reason = '', fix } = fixed ?? fixedElsewhere(known, memory, reviewed.code) ?? {};
   if (fix) return { fixed: { ...finding, why: 'fixed', reason, fix } };
-  if (rulings.length === 0 || known.confirmed.digest === reviewed.code.digest) return unconfirmed;
+  if (known.confirmed.digest === reviewed.code.digest) return unconfirmed;
+  if (rulings.length === 0) {
+    // Running the check again calls nobody, so whoever has pushed a fix needs to be told how to get a ruling.
+    const mayBeFixed = known.posted && one.accounts.every((account) => isEditedHere(account) && !account.hasLine);
+    return mayBeFixed ? { ...unconfirmed, warning: { code: 'no_ruling', id: finding.id } } : unconfirmed;
+  }
   const reviewers = unique(rulings.map(({ by }) => by));
   return { ...unconfirmed, warning: { code: 'ruling_ignored', id: finding.id, reviewers } };
 }

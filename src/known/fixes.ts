@@ -5,6 +5,7 @@ import type { KnownFinding, Ledger } from '../../schemas/ledger.ts';
 import type { Ruling } from '../../schemas/reply.ts';
 import type { Anchor, Finding, Fix } from '../../schemas/report.ts';
 import { type Code, fileAnchor } from '../findings/anchor.ts';
+import { normalizeCode } from '../findings/code-view.ts';
 import type { ReviewedCode } from '../findings/locate.ts';
 import { idsOf, unmerge } from '../findings/merge.ts';
 import { claimKey, offendingCode } from '../findings/to-finding.ts';
@@ -24,7 +25,7 @@ function isEdited(
   return state === 'gone' || scopes.length === 0 ? state !== 'same' : !scopes.includes(anchor?.scope ?? '');
 }
 
-const isEditedHere = ({ known, account, state }: KnownAccount) =>
+export const isEditedHere = ({ known, account, state }: KnownAccount) =>
   isEdited(known, { state, anchor: account.report.anchor });
 
 const hasPlace = ({ account }: KnownAccount) => account.report.anchor?.kind !== 'change';
@@ -49,7 +50,10 @@ export function findFix(
   });
   const placed = accounts.filter(hasPlace);
   if (placed.length === 0) return changed.length > 0 ? fixIn(changed) : undefined;
-  if (placed.every(isEditedHere)) return fixIn([]);
+  // A ruling that gives the faulty line itself as the fix shows that the edit was beside the point.
+  if (placed.some((one) => one.hasLine && quotesOnlyFault(quote, one))) return undefined;
+  if (placed.every(isEditedHere))
+    return { ...fixIn([]), ...(!placed.some(({ hasLine }) => hasLine) && { rewritten: true }) };
 
   const quoted = locator.findQuote(quote, finding.file);
   // The excerpt has the whole line, of which the quote may be only a part.
@@ -65,11 +69,14 @@ export function findFix(
   return named.length > 0 ? fixIn(named) : undefined;
 }
 
-/** Whether the files that were edited for a fix, or else the code of an account, are again as they were before it. */
+const quotesOnlyFault = (quote: string, { account: { place, report } }: KnownAccount) =>
+  normalizeCode(quote) === normalizeCode(offendingCode({ ...place, reports: [report] }));
+
+/** Whether the files that were edited for a fix, or else an account's code or its line, are again as they were before it. */
 export function isFixUndone({ known: { fix }, accounts }: Carried, code: Code): boolean {
   if (!fix) return false;
   const placed = accounts.filter(hasPlace);
-  if (fix.files.length === 0) return !placed.every(isEditedHere);
+  if (fix.files.length === 0) return placed.some((one) => !isEditedHere(one) || (fix.rewritten && one.hasLine));
   return !placed.some(isEditedHere) && fix.files.every(({ path, before }) => code.diffOf(path)?.contentId === before);
 }
 

@@ -33,12 +33,12 @@ export const toMatch = ({ known, subject }: Memory): KnownFinding[] => [
 
 /**
  * Fixed findings are followed too, because one reopens when its fix is undone. So are those dismissed on the pull request,
- * if a reviewer that would raise them again is not asked.
+ * because a reviewer that would raise them again may not be asked, or may be sent only the new commits.
  */
-export const toCarry = ({ known, subject, track, earlier }: Memory): KnownFinding[] =>
+export const toCarry = ({ known, subject, track }: Memory): KnownFinding[] =>
   known.filter(
     (one) =>
       (track || one.posted) &&
       one.subject === subject &&
-      (one.status === 'open' || one.status === 'fixed' || (one.decision && earlier.haveRead)),
+      (one.status === 'open' || one.status === 'fixed' || one.decision),
   );

@@ -3,6 +3,7 @@
 
 import type { KnownFinding } from '../../schemas/ledger.ts';
 import type { Finding, Report } from '../../schemas/report.ts';
+import { atLeast } from '../../schemas/severity.ts';
 import { hashOfLine } from '../findings/anchor.ts';
 import { idsOf, partOf, unmerge } from '../findings/merge.ts';
 import { claimKey, type LocatedFinding, offendingCode } from '../findings/to-finding.ts';
@@ -116,11 +117,15 @@ export function planPost(report: Report, forge: Forge, pull: PullRequestState): 
   };
 }
 
-/** Likeness of words is not enough. An account was posted if its line was, with its claim or one that a model called the same. */
+/**
+ * Likeness of words is not enough. An account was posted if its line was, with its claim or one that a model called the
+ * same, and rated no lower.
+ */
 const isPosted = (account: LocatedFinding, posted: LocatedFinding[], id: string) =>
   posted.some(
     (old) =>
       isSameLine(account, old) &&
+      atLeast(old.report.severity, account.report.severity) &&
       (account.report.repeats === id ||
         claimKey(clip(old.report.claim, 300)) === claimKey(clip(account.report.claim, 300))),
   );

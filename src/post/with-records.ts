@@ -80,3 +80,17 @@ function withPostedIds(report: Report, known: KnownFinding[]): Report {
   });
   return { ...report, findings };
 }
+
+/** The findings that are open on the pull request, and that this report would close. */
+export const closedBy = ({ set_aside }: Report, { known }: Records) =>
+  set_aside.filter(
+    ({ why, id }) => (why === 'fixed' || why === 'refuted') && openIn(known).some(({ finding }) => finding.id === id),
+  );
+
+/** For an author whose word closes nothing, so that their post does not contradict the check. */
+export function withoutClosing(report: Report, records: Records): Report {
+  const closed = closedBy(report, records);
+  const findings = [...report.findings, ...closed.map((one) => ({ ...asFinding(one), carried: true }))].sort(byRank);
+  const facts = { ...report, findings, set_aside: report.set_aside.filter((one) => !closed.includes(one)) };
+  return addWarnings(conclude(facts), [{ code: 'author_may_not_close', ids: closed.map(({ id }) => id) }]);
+}

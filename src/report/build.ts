@@ -144,9 +144,9 @@ function acceptIfItBlocks(result: ReviewResult, findings: Finding[]): ReviewResu
 }
 
 function warningsAbout(result: ReviewResult, authors: Authors): Warning[] {
-  const { seat, status, vendor } = result;
+  const { seat, status, vendor, replies } = result;
   const reviewer = seat.reviewer.name;
-  const reason = status === 'ok' && seatRow(result).reason;
+  const reason = status === 'ok' && replies.length > 0 && seatRow(result).reason;
   const warnings: Warning[] = reason ? [{ code: 'reply_partly_read', reviewer, reason }] : [];
   return authors.vendors.includes(vendor) ? [...warnings, { code: 'author_vendor', reviewer, vendor }] : warnings;
 }

@@ -26,7 +26,7 @@ export function describeWarning(warning: Warning): string {
     case 'patch_not_applied':
       return `the patch does not apply to ${listSome(warning.paths)} here, so reviewers see those changes only in the diff`;
     case 'config_edited':
-      return `${warning.path} is edited by work that is not on the trunk, so the base's version of that config counts`;
+      return `${warning.path} is edited by work that is not on the trunk, so the trunk's version of that config counts`;
     case 'path_unchanged':
       return `${warning.path} has no changes to review`;
     case 'guidelines_missing':
@@ -80,6 +80,14 @@ export function describeWarning(warning: Warning): string {
       return `the change edits ${listSome(warning.paths)}, but tests run with the dependencies that are installed, which may be stale`;
     case 'ruling_ignored':
       return `${listSome(warning.reviewers)} called ${warning.id} fixed without a reason and changed code to show for it, so it stays open`;
+    case 'no_ruling':
+      return `the code of ${warning.id} was edited, but no reviewer said whether that fixes it, so it stays open; --full asks again`;
+    case 'dismissal_lapsed':
+      return `the code of ${warning.id} was edited after it was dismissed, and no reviewer raised it again; if the reason no longer holds, write /reopen`;
+    case 'older_commit':
+      return `this review is of commit ${warning.reviewed.slice(0, 8)}, and says nothing of the pull request's newest, ${warning.head.slice(0, 8)}`;
+    case 'author_may_not_close':
+      return `the trunk's config does not let a review by the pull request's author close a finding, so these stay open: ${listSome(warning.ids)}`;
     case 'ledger_not_saved':
       return `the ledger was not updated: ${warning.reason}`;
     case 'review_not_saved':

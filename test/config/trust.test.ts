@@ -47,7 +47,7 @@ test('a change does not configure its own review, however the working copy looks
   box.branch({ [FILE]: 'reviewers: [claude]' }, { [FILE]: 'reviewers: []\nexclude: ["*"]' });
   expect(await reviewLoaded(box)).toMatchObject({
     reviewers: [{ name: 'claude' }],
-    warnings: [expect.stringMatching(/base's version/)],
+    warnings: [expect.stringMatching(/trunk's version/)],
   });
   expect(await reviewersIn(box.write({ [FILE]: 'reviewers: [grok]' }))).toEqual(['claude']);
 });

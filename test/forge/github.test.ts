@@ -80,7 +80,8 @@ test("a fixed finding's thread is resolved if the token may do so, and lacking t
     await github.push({ 'users.py': `def find_user(id):\n    return db.require(id, ${index})\n` });
     buggy.reviewers([], () => reply([], { rulings: [{ id: ids[index], result: 'fixed', reason: 'It raises.' }] }));
     const report = await buggy.report(['run', ...PR, '--post'], { env: github.loginOf(who) });
-    expect(report).toMatchObject({ posted: { outcome: 'posted' }, warnings: [] });
+    expect(report.posted?.outcome).toBe('posted');
+    expect(report.warnings.filter((warning) => !warning.includes('no reviewer said'))).toEqual([]);
   }
   expect((await github.posted()).replies).toHaveLength(2);
   expect(github.resolved).toEqual([github.inline.find(({ body }) => body.includes(ids[1] ?? '?'))?.id]);

@@ -119,9 +119,15 @@ describe.for(everyForge())('%s', ([name, start]) => {
     await forge.say('me', '/dismiss Mine', id);
     await forge.push({ 'users.py': `${AFTER}    pass\n` });
     buggy.reviewers([], (call) => rulingOnAll(call, 'fixed'));
-    await check('me');
+    expect(await check('me')).toMatchObject({
+      exitCode: 1,
+      warnings: expect.arrayContaining([expect.stringContaining('stay open')]),
+    });
     buggy.reviewers([], () => reply());
-    expect(await check()).toMatchObject({ exitCode: 1, warnings: [expect.stringContaining("trunk's config")] });
+    expect(await check()).toMatchObject({
+      exitCode: 1,
+      warnings: expect.arrayContaining([expect.stringContaining("trunk's config")]),
+    });
   });
 
   testStory('two runs at once leave every finding open, and one summary', async ({ buggy }) => {

@@ -207,3 +207,40 @@ test('records that outgrow one comment go on in others, and a damaged record is 
   pull.say('bot', 'Text\n\n<!-- adversarial-review e30 -->');
   await expect(pull.records()).rejects.toThrow(/damaged/);
 });
+
+const EDITED = UNSAFE.replace('log(name)', 'name = request.args["name"]');
+
+test('a dismissal that lapses is reported although no reviewer raises the finding again', async () => {
+  const { pull, thread, id } = await withThread();
+  pull.say('writer', '/dismiss: The name is a constant', thread);
+  expect(await pull.check(finds())).toMatchObject({ verdict: 'approve', warnings: [] });
+  const { warnings } = await pull.push({ 'db.py': EDITED }).check(finds());
+  expect(warnings).toEqual([expect.stringContaining(`${id} was edited after it was dismissed`)]);
+  expect(pull.summaries[0]).toContain('was edited after it was dismissed');
+
+  pull.say('writer', '/reopen', thread);
+  expect(linesOf(await pull.check(finds()))).toEqual([3]);
+});
+
+test('a higher rating goes in the thread, and so outlasts the summary', async () => {
+  const pull = new PullRequestInMemory({}).push({ 'db.py': UNSAFE });
+  await pull.check(finds({ ...injection(3), severity: 'medium' }));
+  await pull.push({ 'other.py': 'x = 1\n' }).check(finds(injection(3)));
+  pull.posts = pull.posts.filter(({ body }) => !pull.summaries.includes(body));
+  expect(await pull.check(finds())).toMatchObject({ verdict: 'request_changes' });
+  expect([pull.threads.length, pull.replies.length]).toEqual([1, 1]);
+});
+
+test('a ruling that quotes the faulty line as the fix closes nothing, and a missing one is pointed out', async () => {
+  const { pull, id } = await withThread();
+  const rulings = [{ id, result: 'fixed', reason: 'It is fine.', quote: 'return run("select " + name)' }];
+  expect(linesOf(await pull.push({ 'db.py': EDITED }).check(() => replyText([], { rulings })))).toEqual([3]);
+  expect((await pull.push({ 'db.py': SAFE }).check(finds())).warnings).toEqual([expect.stringContaining('--full')]);
+});
+
+test('a fixed finding reopens when its line comes back beside another edit', async () => {
+  const { pull } = await withThread();
+  expect(linesOf(await pull.push({ 'db.py': SAFE }).check(rules('fixed')))).toEqual([]);
+  expect(linesOf(await pull.push({ 'db.py': SAFE.replace('log', 'trace') }).check(finds()))).toEqual([]);
+  expect(linesOf(await pull.push({ 'db.py': EDITED }).check(finds()))).toEqual([3]);
+});

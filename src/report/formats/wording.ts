@@ -60,10 +60,11 @@ export function describeScope({ target, files, change, panel, tier }: Report): s
   ].join(' · ');
 }
 
-export const describeReviewer = ({ status, reason, findings, seconds, model }: ReviewerRow) =>
-  status === 'ok'
-    ? [plural(findings, 'finding'), `${seconds} s`, ...(model ? [model] : [])].join(', ')
-    : `${status}: ${reason}`;
+export function describeReviewer({ status, reason, findings, seconds, model, calls }: ReviewerRow): string {
+  if (status !== 'ok') return `${status}: ${reason}`;
+  if (calls === 0 && reason) return reason;
+  return [plural(findings, 'finding'), `${seconds} s`, ...(model ? [model] : [])].join(', ');
+}
 
 /** The calls, tokens and cost that the CLIs reported. It is empty for a report that has none of these. */
 export function describeSpending({ reviewers }: Pick<Report, 'reviewers'>): string {
