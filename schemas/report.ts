@@ -84,8 +84,15 @@ export type SeatRow = z.infer<typeof seatSchema>;
 
 const relatedSchema = z.array(z.object({ file: z.string(), line: z.int() }));
 
-/** Whole lines of a file, from `line` on, and what they would become. */
-const suggestionSchema = z.object({ file: z.string(), line: z.int(), before: z.string(), after: z.string() });
+/** Whole lines of a file, from `line` on, and what they would become. If `after` is empty, they are removed. */
+const suggestionSchema = z.object({
+  file: z.string(),
+  line: z.int(),
+  before: z.string(),
+  after: z.string(),
+  /** Set if the same lines stand elsewhere in their function too. */
+  repeated: z.boolean().optional(),
+});
 export type Suggestion = z.infer<typeof suggestionSchema>;
 
 const placeSchema = z.object({
@@ -141,6 +148,8 @@ const reviewerFindingSchema = z.object({
   note: z.string().optional(),
   related: relatedSchema.optional(),
   suggestion: suggestionSchema.optional(),
+  /** A suggestion that could not be made into an edit, and why not. */
+  advice: z.object({ text: z.string(), why: z.string() }).optional(),
   preexisting: z.boolean().optional(),
   /** Set if the reviewer's severity could not be read. `severity` is then `medium`. */
   severity_unknown: z.boolean().optional(),

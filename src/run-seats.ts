@@ -23,7 +23,7 @@ export async function runSeats(plan: Plan, reviewed: ReviewedCode, runner: SeatR
   const looks = plan.secondLooks.filter((look) =>
     first.some(({ seat, status }) => status === 'ok' && isSamePart(seat, look)),
   );
-  const found = looks.length > 0 ? collectFindings(first, reviewed).findings : [];
+  const found = looks.length > 0 ? (await collectFindings(first, reviewed)).findings : [];
   const second = await runner.run(
     looks.map((look) => ({ ...look, ...secondLookBrief(look, found, briefBytes) })),
     { ...reading, until: schedule.secondLook },

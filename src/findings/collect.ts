@@ -8,19 +8,21 @@ import type { ReviewedCode } from './locate.ts';
 import { mergeLocated } from './merge.ts';
 import type { RawFinding } from './read-finding.ts';
 import { findingsOf, type ReviewResult } from './read-seat-reply.ts';
-import { toSuggestion } from './suggestion.ts';
+import { toSuggestion } from './suggestions/suggestion.ts';
+import { createSyntaxCheck, type SyntaxCheck } from './suggestions/syntax.ts';
 import type { LocatedFinding } from './to-finding.ts';
 
 /** The findings that stand, and those that were set aside with a reason. */
 export type FindingSet = { findings: Finding[]; setAside: SetAside[] };
 
 /** Findings that could be read from a failed seat count too. */
-export function collectFindings(results: ReviewResult[], reviewed: ReviewedCode): FindingSet {
+export async function collectFindings(results: ReviewResult[], reviewed: ReviewedCode): Promise<FindingSet> {
+  const isSound = createSyntaxCheck();
   const kept: LocatedFinding[] = [];
   const uncited: LocatedFinding[] = [];
   for (const result of results) {
     for (const finding of findingsOf(result)) {
-      const located = toLocated(finding, result, reviewed);
+      const located = await toLocated(finding, result, reviewed, isSound);
       (result.seat.role.drawn && !located.report.citation ? uncited : kept).push(located);
     }
   }
@@ -31,11 +33,12 @@ export function collectFindings(results: ReviewResult[], reviewed: ReviewedCode)
   };
 }
 
-function toLocated(
-  { principle, related: pointers = [], suggestion: replacement, preexisting, ...finding }: RawFinding,
+async function toLocated(
+  { principle, related: pointers = [], proposal, preexisting, ...finding }: RawFinding,
   { seat, vendor }: ReviewResult,
   { locator, code }: ReviewedCode,
-): LocatedFinding {
+  isSound: SyntaxCheck,
+): Promise<LocatedFinding> {
   const { reviewer, role, part } = seat;
   const { place, quoteFound } = locator.locate(finding);
   const { file, line, location } = place;
@@ -44,13 +47,12 @@ function toLocated(
   const related = pointers
     .map((pointer) => locator.locate(pointer).place)
     .flatMap((other) => (other.excerpt && other.line !== null ? { file: other.file, line: other.line } : []));
-  const suggestion = replacement && toSuggestion(finding.quote, replacement, place, locator.read(file));
   const report = {
     reviewer: reviewer.name,
     ...finding,
     ...(note && { note }),
     ...(related.length > 0 && { related }),
-    ...(suggestion && { suggestion }),
+    ...(proposal && (await toSuggestion(proposal, place, locator.read(file), isSound))),
     ...(preexisting && location === 'unchanged' && !misquoted && { preexisting }),
     file,
     line,

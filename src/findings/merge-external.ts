@@ -33,7 +33,7 @@ export function readExternalFinding(value: unknown, reviewer: string, where: str
   const read = readFinding(value);
   if (!read || !reviewer) throw new UsageError(`${where}: a finding needs a reviewer and a claim`);
   // A suggestion is offered only if its quote has been checked.
-  const { related: pointers, suggestion: _unchecked, ...finding } = read;
+  const { related: pointers, proposal: _unchecked, ...finding } = read;
   const related = pointers?.flatMap(({ file, line }) => (line === null ? [] : { file, line }));
   const file = finding.file.replace(/^\.\//, '');
   const vendor = textAt(value, 'vendor') ?? vendorOfReviewer(reviewer);

@@ -8,6 +8,7 @@ import { at, entriesAt, isRecord } from '../platform/json.ts';
 import { textOf } from '../reviewers/reply-fields.ts';
 import type { Pointer } from './locate.ts';
 import { priorityIn, severityIn } from './read-severity.ts';
+import type { Proposal } from './suggestions/suggestion.ts';
 
 /** One finding as a reviewer gave it, not yet checked against the code. */
 export type RawFinding = Pick<
@@ -23,7 +24,7 @@ export type RawFinding = Pick<
   | 'note'
   | 'severity_unknown'
   | 'preexisting'
-> & { related?: Pointer[]; suggestion?: string };
+> & { related?: Pointer[]; proposal?: Proposal };
 
 const MAX_RELATED = 10;
 const MAX_CODE_LENGTH = 4000;
@@ -69,7 +70,8 @@ export function readFinding(value: unknown): RawFinding | undefined {
     .flat()
     .slice(0, MAX_RELATED)
     .flatMap((entry) => readPointer(entry) ?? []);
-  const suggestion = first('suggestion');
+  const quote = first('quote', 'snippet');
+  const proposal = readProposal(quote, fields.get('suggestion'));
   const { severity, ...ifUnknown } = readSeverity(fields, textOf(claim, 10));
   return {
     severity,
@@ -77,16 +79,22 @@ export function readFinding(value: unknown): RawFinding | undefined {
     line: lineIn(first('line', 'lines', 'line_number', 'start_line', 'line_range')) ?? place.line,
     claim: textOf(claim, 4000),
     evidence: textOf(first('evidence', 'details', 'rationale', 'explanation') ?? detail, 8000),
-    quote: textOf(first('quote', 'snippet'), MAX_CODE_LENGTH),
+    quote: textOf(quote, MAX_CODE_LENGTH),
     ...(related.length > 0 && { related }),
-    // A suggestion that was cut short would break the code.
-    ...(typeof suggestion === 'string' &&
-      suggestion.length <= MAX_CODE_LENGTH && { suggestion: textOf(suggestion, MAX_CODE_LENGTH) }),
+    ...(proposal && { proposal }),
     ...(first('preexisting') === true && { preexisting: true }),
     ...(test && { test }),
     ...(principle && { principle }),
     ...ifUnknown,
   };
+}
+
+/** An empty suggestion is a deletion. One that was cut short would break the code, so a long one is dropped. */
+function readProposal(quote: unknown, replacement: unknown): Proposal | undefined {
+  if (typeof replacement !== 'string' || replacement.length > MAX_CODE_LENGTH) return undefined;
+  if (replacement.trim() && PLACEHOLDER.test(replacement)) return undefined;
+  const isWhole = typeof quote === 'string' && quote.length <= MAX_CODE_LENGTH;
+  return { quote: isWhole ? quote.toWellFormed() : '', replacement: replacement.toWellFormed() };
 }
 
 /** A place is given as an object, or as a text such as `a.py:12`. */

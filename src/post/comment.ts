@@ -3,6 +3,7 @@
 import type { KnownFinding } from '../../schemas/ledger.ts';
 import type { Marker } from '../../schemas/marker.ts';
 import type { Finding, Suggestion } from '../../schemas/report.ts';
+import { linesOfEdit } from '../findings/suggestions/edit.ts';
 import type { Forge, InlineComment } from '../forge/forge.ts';
 import { MASK } from '../platform/secrets.ts';
 import { findingMarkdown } from '../report/formats/markdown.ts';
@@ -50,15 +51,16 @@ const HIDDEN_CHARACTER = /(?![\t\n])[\p{Cc}\p{Cf}\u2028\u2029]/u;
  * One click commits such a block as it stands. So it is offered only over exactly the lines that it was written for, and
  * only if posting need not alter it. Any other suggestion is shown as a diff.
  */
-function suggestionBlock({ file, line: first, before, after }: Suggestion, { line, hunk }: FoundLine, forge: Forge) {
-  const oldLines = before.split(/\r?\n/);
+function suggestionBlock(suggestion: Suggestion, { line, hunk }: FoundLine, forge: Forge) {
+  const { file, line: first } = suggestion;
+  const { before: oldLines, after } = linesOfEdit(suggestion);
   const last = first + oldLines.length - 1;
   const inDiff = hunk.filter(({ newLine }) => newLine !== null && newLine >= first && newLine <= last);
   const isInPlace =
     file === line.path && inDiff.includes(line) && inDiff.map(({ text }) => text).join('\n') === oldLines.join('\n');
-  const code = after.replaceAll('\r\n', '\n');
+  const code = after.map((text) => `${text}\n`).join('');
   const isSafe = !hasTrigger(code) && !HIDDEN_CHARACTER.test(code) && !code.includes(MASK) && !code.includes('```');
   if (!isInPlace || !isSafe || !forge.suggestionTag || line.newLine === null) return undefined;
   const tag = forge.suggestionTag(line.newLine - first, last - line.newLine);
-  return tag ? { block: `\`\`\`${tag}\n${code}\n\`\`\``, replaces: { first, last } } : undefined;
+  return tag ? { block: `\`\`\`${tag}\n${code}\`\`\``, replaces: { first, last } } : undefined;
 }

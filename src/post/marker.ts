@@ -31,12 +31,14 @@ function shortened({ posted: _posted, ...one }: KnownFinding): KnownFinding {
     reason: clip(one.reason, 500),
     finding: {
       ...withOwnLine(finding),
-      reports: reports.map(({ test: _test, suggestion: _edit, related: _places, place, ...report }) => ({
-        ...report,
-        evidence: clip(report.evidence, 500),
-        quote: clip(report.quote, 100),
-        place: place && withOwnLine(place),
-      })),
+      reports: reports.map(
+        ({ test: _test, suggestion: _edit, advice: _advice, related: _places, place, ...report }) => ({
+          ...report,
+          evidence: clip(report.evidence, 500),
+          quote: clip(report.quote, 100),
+          place: place && withOwnLine(place),
+        }),
+      ),
       verification: verification && { ...verification, reason: clip(verification.reason, 200), quote: undefined },
       proof: proof && { result: proof.result, reason: proof.reason && clip(proof.reason, 200), by: proof.by, runs: [] },
     },

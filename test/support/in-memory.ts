@@ -144,7 +144,7 @@ export async function reviewInMemory(
   const reviewed = openCode(workspace, digest);
   const results = await runSeats(plan, reviewed, runner);
   const input = { plan, workspace, reviewed, results, runner, proving };
-  const recognised = await recogniseFindings(collectFindings(results, reviewed), memory, input);
+  const recognised = await recogniseFindings(await collectFindings(results, reviewed), memory, input);
   const checked = await runChecks(recognised, input, SILENT_LOGGER);
   const subject = {
     change: { target: 'branch', base: 'base', head: 'head', digest, paths, ...change },

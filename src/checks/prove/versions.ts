@@ -5,6 +5,7 @@ import { createTwoFilesPatch } from 'diff';
 import type { Finding } from '../../../schemas/report.ts';
 import type { Change, ChangedFile } from '../../change/change.ts';
 import { createClassifier } from '../../change/kinds.ts';
+import { applyEdit } from '../../findings/suggestions/edit.ts';
 import { UsageError } from '../../platform/errors.ts';
 import { listSome } from '../../platform/text.ts';
 import type { Trees } from '../../sandbox/trees.ts';
@@ -44,10 +45,8 @@ export async function patchedTree(head: string, patch: string, finding: Finding,
 export function suggestionPatch({ suggestion }: Finding, snapshot: Snapshot): string | undefined {
   const text = suggestion && snapshot.read(suggestion.file);
   if (!suggestion || text === undefined) return undefined;
-  const { file, line, before, after } = suggestion;
-  const lines = text.split(/(?<=\n)/);
-  const rest = lines.slice(line - 1).join('');
-  const edited = lines.slice(0, line - 1).join('') + after + rest.slice(before.length);
+  const { file } = suggestion;
+  const edited = applyEdit(text, suggestion);
   return createTwoFilesPatch(`a/${file}`, `b/${file}`, text, edited, undefined, undefined, { context: 0 });
 }
 

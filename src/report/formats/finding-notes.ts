@@ -3,6 +3,7 @@
 import type { Proof } from '../../../schemas/proof.ts';
 import type { Finding, ReviewerFinding, Suggestion } from '../../../schemas/report.ts';
 import { normalizeCode } from '../../findings/code-view.ts';
+import { linesOfEdit } from '../../findings/suggestions/edit.ts';
 import { quoteForShell } from '../../platform/args.ts';
 import { groupBy, unique, uniqueBy } from '../../platform/lists.ts';
 import { listSome } from '../../platform/text.ts';
@@ -55,6 +56,7 @@ export function notesOn(finding: Finding): Note[] {
       text: smallDiff(suggestion),
       code: true,
     },
+    ...adviceOn(finding).map(({ text, why }) => ({ label: `advice, not to apply (${why})`, text, code: true })),
     ...(proof?.test ? [] : reports.map(({ test = '' }) => ({ label: 'test (not run)', text: test, code: true }))),
   ];
   return [
@@ -66,6 +68,10 @@ export function notesOn(finding: Finding): Note[] {
     ...(proof ? proofNotes(proof) : []),
   ];
 }
+
+/** What reviewers suggested that cannot be applied. It is left out if there is a suggestion that can. */
+export const adviceOn = ({ suggestion, reports }: Finding) =>
+  uniqueBy(suggestion ? [] : reports.flatMap(({ advice }) => advice ?? []), ({ text }) => text);
 
 /** What the test printed when it failed on the change. */
 export const failureOutput = ({ runs }: Proof) => runs.find(({ on, exit }) => on === 'head' && exit !== 0)?.output;
@@ -98,7 +104,7 @@ function proofNotes(proof: Proof): Note[] {
   return notes.filter(({ text }) => text);
 }
 
-function smallDiff({ before, after }: Suggestion): string {
-  const marked = (marker: string, code: string) => code.split(/\r?\n/).map((line) => `${marker} ${line}`);
-  return [...marked('-', before), ...marked('+', after)].join('\n');
+function smallDiff(suggestion: Suggestion): string {
+  const { before, after } = linesOfEdit(suggestion);
+  return [...before.map((line) => `- ${line}`), ...after.map((line) => `+ ${line}`)].join('\n');
 }

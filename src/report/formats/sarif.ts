@@ -111,9 +111,13 @@ const locationOf = (file: string, line: number | null) => ({
   physicalLocation: { artifactLocation: artifactAt(file), region: { startLine: Math.max(1, line ?? 1) } },
 });
 
-/** A region without columns is its whole lines, less the last line end. */
+/** A region without columns is its whole lines, less the last line end. A deletion takes that with it. */
 function fixOf({ file, line, before, after }: Suggestion): Fix {
-  const deletedRegion = { startLine: line, endLine: line + before.split('\n').length - 1 };
+  const next = line + before.split('\n').length;
+  const deletedRegion = {
+    startLine: line,
+    ...(after === '' ? { startColumn: 1, endLine: next, endColumn: 1 } : { endLine: next - 1 }),
+  };
   return {
     description: { text: "The reviewer's suggestion, which was not tested." },
     artifactChanges: [

@@ -1,13 +1,14 @@
 // Renders one finding as a card.
 
 import type { Finding, Suggestion } from '../../../../schemas/report.ts';
+import { linesOfEdit } from '../../../findings/suggestions/edit.ts';
 import { unique } from '../../../platform/lists.ts';
-import { evidenceOf } from '../finding-notes.ts';
+import { adviceOn, evidenceOf } from '../finding-notes.ts';
 import { labelsOf, placeOf, speaker } from '../wording.ts';
 import { otherAccounts } from './accounts.ts';
 import { proofPart, untriedTests, verifierPart } from './checks.ts';
 import { sharedStart } from './code/edited-ranges.ts';
-import { listing, type PageTools, splitLines } from './code/listing.ts';
+import { listing, type PageTools, plainRows } from './code/listing.ts';
 import { numberRows } from './code/rows.ts';
 import { reviewerKey } from './filter-bar.ts';
 import { isPlainId } from './links.ts';
@@ -51,6 +52,9 @@ export function findingDetails(finding: Finding, tools: PageTools): Content {
     unique(notes).map((text) => element('p', {}, muted('Note: '), text)),
     otherAccounts(finding, tools),
     suggestion && suggestionPart(suggestion, tools),
+    adviceOn(finding).map(({ text, why }) =>
+      labelled(['Advice ', muted(`not to apply (${why})`)], listing('', plainRows(text), tools)),
+    ),
     verifierPart(finding, tools),
     finding.proof && proofPart(finding.proof, tools),
     !finding.proof?.test && untriedTests(finding, tools),
@@ -77,7 +81,7 @@ function byline(finding: Finding, { links }: PageTools): Content {
 
 function suggestionPart(suggestion: Suggestion, tools: PageTools): Content {
   const { file, line } = suggestion;
-  const [before, after] = [splitLines(suggestion.before), splitLines(suggestion.after)];
+  const { before, after } = linesOfEdit(suggestion);
   // Lines that the suggestion repeats at its start and its end are shown as context.
   const start = sharedStart(before, after).length;
   const end = sharedStart(before.slice(start).reverse(), after.slice(start).reverse()).length;
