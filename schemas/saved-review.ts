@@ -71,3 +71,12 @@ export const savedCallSchema = z.object({
   reused: z.boolean().optional(),
 });
 export type SavedCall = z.infer<typeof savedCallSchema>;
+
+/** What `findings ask` has added. `id` is that of the finding. */
+export const savedQuestionsSchema = z.object({
+  version: z.literal(1),
+  questions: z.array(
+    z.object({ id: z.string(), asked: z.string(), reviewer: z.string(), question: z.string(), answer: z.string() }),
+  ),
+});
+export type SavedQuestion = z.infer<typeof savedQuestionsSchema>['questions'][number];

@@ -1,9 +1,10 @@
 // Loads a pull request as a target, by fetching its commits into the scratch repository. We make the diff ourselves,
 // because a forge's own diff is cut off for large changes and obeys the change's attributes.
 
+import type { PullRequest } from '../../schemas/report.ts';
 import type { PullRequestDetails } from '../forge/forge.ts';
 import type { PullRequestFlags } from '../forge/index.ts';
-import { openTarget } from '../forge/open.ts';
+import { openReported, openTarget } from '../forge/open.ts';
 import { configEnv, createGit, withoutHookVariables } from '../git/git.ts';
 import type { ScratchRepository } from '../git/scratch.ts';
 import { splitArgs } from '../platform/args.ts';
@@ -15,11 +16,11 @@ import { MAX_COMMITS, readCommitMessages } from './commit-messages.ts';
 import { diffTrees } from './diff-trees.ts';
 
 export async function loadPullRequest(
-  flags: PullRequestFlags,
+  flags: PullRequestFlags & { reported?: Reported },
   { folder, scratch }: Sources,
   context: Context,
 ): Promise<ResolvedTarget> {
-  const { address, pull } = await openTarget(flags, folder, context);
+  const { address, pull } = await openAt(flags, folder, context);
   const { title, body, head, commitCount, remote } = pull;
   // Earlier commits are fetched only for their messages.
   const depth = Math.max(1, Math.min(commitCount ?? MAX_COMMITS, MAX_COMMITS));
@@ -60,6 +61,21 @@ export async function loadPullRequest(
     },
     warnings: [],
   };
+}
+
+/** A pull request as a saved review saw it, which may since have been pushed to. */
+export type Reported = { address: PullRequest; base: string; head: string };
+
+async function openAt(
+  { reported, ...flags }: PullRequestFlags & { reported?: Reported },
+  cwd: string,
+  context: Context,
+) {
+  if (!reported) return openTarget(flags, cwd, context);
+  const { address, base, head } = reported;
+  const { pull } = await openReported(address, flags, cwd, context);
+  const remote = head === pull.head ? pull.remote : { ...pull.remote, headRef: head };
+  return { address, pull: { ...pull, head, remote, findMergeBase: async () => base } };
 }
 
 const isStacked = ({ branches: { base, trunk } }: PullRequestDetails) => Boolean(base && trunk && base !== trunk);

@@ -4,7 +4,7 @@ import { Command, type CommandUnknownOpts, InvalidArgumentError, Option, type Op
 import { FORGES } from '../../schemas/choices.ts';
 import { ARGUMENTS } from '../../schemas/options.ts';
 import { SEVERITIES } from '../../schemas/severity.ts';
-import { parseNames } from './option-flags.ts';
+import { flagsNamed, parseNames } from './option-flags.ts';
 
 export const choice = <Flags extends string, const Choices extends readonly string[]>(
   flags: Flags,
@@ -59,3 +59,10 @@ export const ledgerFlags = () =>
     .option('--target <pr:N>', "a pull request's findings")
     .option('--repo <owner/name>', ARGUMENTS.repo.help)
     .addOption(choice('--forge <name>', ARGUMENTS.forge.help, FORGES));
+
+/** For the commands that ask one reviewer about a finding. */
+export const modelFlags = () =>
+  withFlags(
+    new Command().option('--reviewer <name>', 'who is asked (default: the one that raised the finding)'),
+    flagsNamed(['models', 'timeout_minutes', 'quiet']),
+  );

@@ -37,6 +37,14 @@ export function tableFlags<const Sets extends FlagSet>(sets: Sets[], help: Recor
   return group as unknown as Command<[], FlagsOn<Sets>>;
 }
 
+/** A group of single options, for a command that does not review. */
+export function flagsNamed<const Keys extends keyof typeof SETTINGS | keyof typeof ARGUMENTS>(keys: Keys[]) {
+  const table = { ...SETTINGS, ...ARGUMENTS };
+  const group = new Command();
+  for (const key of keys) group.addOption(toOption(key, table[key]));
+  return group as unknown as Command<[], ValuesOn<Pick<typeof table, Keys>, FlagSet>>;
+}
+
 function toOption(key: string, { kind, help, flag, default: value }: OptionEntry): Option {
   const [usage = ''] = flag ?? [];
   const repeated = typeof kind === 'string' ? REPEATED[kind] : undefined;

@@ -4,7 +4,8 @@ import { Command, type CommandUnknownOpts } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { withoutCiCommands } from '../platform/text.ts';
 import type { Execute, Load } from './command.ts';
-import { addFindingsCommands, addFixCommands } from './declarations/fix.ts';
+import { addFindingsCommands } from './declarations/findings.ts';
+import { addFixCommands } from './declarations/fix.ts';
 import { addReviewCommands, EXAMPLES } from './declarations/review.ts';
 import { addReviewerCommands } from './declarations/reviewers.ts';
 import { addSavedReviewCommands } from './declarations/saved-reviews.ts';
@@ -37,8 +38,9 @@ export function createProgram(execute: Execute, { stdout, stderr }: Host): Comma
 
   addReviewCommands(root.commandsGroup('Review:'), load);
   addSavedReviewCommands(root.commandsGroup('Read saved reviews:'), load);
-  addFixCommands(root.commandsGroup('Act on findings:'), load);
-  addFindingsCommands(root.command('findings').description('list, dismiss or reopen findings'), load);
+  const findings = root.commandsGroup('Act on findings:').command('findings');
+  addFindingsCommands(findings.description('read, question, apply or dismiss findings'), load);
+  addFixCommands(root, load);
   addReviewerCommands(root.commandsGroup('Set up:'), load);
   addSetUpCommands(root, load);
   addPersonaCommands(root.command('personas').description('manage the pools of personas'), load);

@@ -3,56 +3,39 @@
 import { existsSync } from 'node:fs';
 import { addAbortSignal } from 'node:stream';
 import type { Report } from '../../schemas/report.ts';
-import { isPullRequestTarget } from '../forge/index.ts';
-import { findRepository, resolveRepoDir } from '../git/repository.ts';
-import { openLedger } from '../history/ledger-file.ts';
-import { listSavedReviews, readSavedReport, type SavedReview } from '../history/saved-reviews.ts';
-import { repositoryKey } from '../history/subject.ts';
+import { type History, readHistory, reviewWithId } from '../history/open-history.ts';
+import type { SubjectFlags } from '../history/open-subject.ts';
+import { readSavedReport, type SavedReview } from '../history/saved-reviews.ts';
 import { messageOf, UsageError } from '../platform/errors.ts';
-import { findById } from '../platform/ids.ts';
 import { readText } from '../platform/read-text.ts';
 
 import type { CommandContext } from './command.ts';
 
-export type History = Awaited<ReturnType<typeof openHistory>>;
+export const openHistory = (repoDir: string | undefined, context: CommandContext) =>
+  readHistory(repoDir, (error) => context.terminal.say(`warning: ${messageOf(error)}`), context);
 
-/**
- * `all` has every saved review, `here` those of this repository and `onBranch` those that were made from this branch, all
- * newest first.
- */
-export async function openHistory(repoDir: string | undefined, context: CommandContext) {
-  const folder = await resolveRepoDir(repoDir);
-  const onDamage = (error: unknown) => context.terminal.say(`warning: ${messageOf(error)}`);
-  const [repository, all] = await Promise.all([
-    findRepository(folder, context),
-    listSavedReviews(context.env, onDamage),
-  ]);
-  const file = await openLedger(context.env, { folder, repository });
-  const { paths = [repositoryKey({ folder, repository })] } = (await file.read().catch(() => undefined)) ?? {};
-  const here = all.filter((review) => paths.includes(review.repository));
-  // Earlier releases did not note from which branch a pull request was reviewed.
-  const onBranch = here.filter(({ checkout, branch, target, worker }) =>
-    checkout ? checkout === file.checkout && !worker : branch === file.branch || isPullRequestTarget(target),
-  );
-  return { folder, repository, file, all, here, onBranch, onDamage };
+/** For the `findings` commands. */
+export async function openFindings(flags: SubjectFlags, context: CommandContext) {
+  const { openSubject } = await import('../history/open-subject.ts');
+  return openSubject(await openHistory(flags.repoDir, context), flags, context);
 }
 
+export const looksLikeId = (argument: string) => /^[0-9a-f]+$/i.test(argument) && !existsSync(argument);
+
 /** Returns undefined if the argument names a file. Without an argument, it returns this branch's latest review. */
-export function findSavedReview(
-  argument: string | undefined,
-  { all, here, onBranch }: History,
-): SavedReview | undefined {
+export function findSavedReview(argument: string | undefined, history: History): SavedReview | undefined {
+  const { here, onBranch } = history;
   if (argument === undefined) {
     if (onBranch[0]) return onBranch[0];
     throw new UsageError(
       `no review of this ${here.length > 0 ? 'branch' : 'repository'} is saved; make one with \`adversarial-review run\`, or name a review or a report file`,
     );
   }
-  if (!/^[0-9a-f]+$/i.test(argument) || existsSync(argument)) return undefined;
-  const review = findById(here, ({ id }) => id, argument) ?? findById(all, ({ id }) => id, argument);
+  if (!looksLikeId(argument)) return undefined;
+  const review = reviewWithId(argument, history);
   if (review) return review;
   throw new UsageError(
-    `"${argument}" is neither a file nor the id of a saved review; \`adversarial-review history\` lists them, and \`status\` the runs of \`fix\``,
+    `"${argument}" is neither a file nor the id of a saved review or a finding; \`adversarial-review history\` lists the reviews, and \`status\` the runs of \`fix\``,
   );
 }
 

@@ -10,7 +10,7 @@ import { byRank, idsOf } from '../findings/merge.ts';
 import { findRepository } from '../git/repository.ts';
 import { openLedger } from '../history/ledger-file.ts';
 import { branchSubject } from '../history/subject.ts';
-import { findKnown, unknownFinding } from '../known/decide.ts';
+import { findKnown, UnknownFinding } from '../known/decide.ts';
 import { findSubject, knownOn, updateSubject } from '../known/ledger.ts';
 import type { Context } from '../platform/context.ts';
 import { UsageError } from '../platform/errors.ts';
@@ -57,7 +57,7 @@ export function startingPoint(ledger: Ledger, subject: string, digest: string, b
 const findChosen = (ledger: Ledger, subject: string, ids: string[]): KnownFinding[] =>
   ids.map((id) => {
     const found = findKnown(ledger, subject, id);
-    if (!found) throw unknownFinding(id);
+    if (!found) throw new UnknownFinding(id);
     if (found.status === 'open') return found;
     throw new UsageError(
       `finding ${found.finding.id} is ${found.status}; to have it fixed, run \`adversarial-review findings reopen ${found.finding.id}\` first`,

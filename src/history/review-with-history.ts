@@ -34,7 +34,7 @@ export async function reviewWithHistory(
   options: HistoryOptions,
   context: Context,
 ): Promise<{ report: Report; diff: SavedDiff }> {
-  const { file, review, about } = await openHistory(request, options, context.env);
+  const { file, review, about } = await openLedgerFor(request, options, context.env);
   const warnings: Warning[] = [];
   const warn = (code: 'dismissals_not_read' | 'ledger_not_saved') => (error: unknown) =>
     void warnings.push({ code, reason: messageOf(error) });
@@ -67,7 +67,7 @@ export async function reviewWithHistory(
 
 /** What a review would start from. The ledger is not changed. */
 export async function previewEarlierRounds(request: ReviewRequest, options: HistoryOptions, context: Context) {
-  const { file, review } = await openHistory(request, options, context.env);
+  const { file, review } = await openLedgerFor(request, options, context.env);
   const { memory } = startReview(options.track ? await file.read() : EMPTY_LEDGER, review);
   return (await withRecords(memory, request, options, context)).earlier;
 }
@@ -107,7 +107,7 @@ async function withRecords(
   }
 }
 
-async function openHistory(
+async function openLedgerFor(
   { change, settings }: ReviewRequest,
   { track = false, full, branch }: HistoryOptions,
   env: Env,

@@ -106,7 +106,7 @@ export async function startSaving(
 }
 
 /** A CLI may print its own key in an error. The brief has been masked already. */
-function withOutputMasked(call: SavedCall): SavedCall {
+export function withOutputMasked(call: SavedCall): SavedCall {
   const { reply, stdout, stderr, opened, failure } = call;
   return {
     ...call,

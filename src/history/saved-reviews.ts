@@ -1,5 +1,5 @@
-// Finds, reads and removes the saved reviews in the user's state folder. Each has a folder of its own that only its run
-// writes to, so runs need no lock, and a review exists for as long as its summary does.
+// Finds, reads and removes the saved reviews in the user's state folder. Each has a folder of its own, so runs need
+// no lock, and a review exists for as long as its summary does.
 
 import { readdirSync, statSync } from 'node:fs';
 import { readdir, rm } from 'node:fs/promises';
@@ -11,6 +11,7 @@ import {
   type SavedCall,
   savedCallSchema,
   savedDiffSchema,
+  savedQuestionsSchema,
 } from '../../schemas/saved-review.ts';
 import { type Env, stateFolder } from '../platform/env.ts';
 import { ifMissing, UsageError } from '../platform/errors.ts';
@@ -19,9 +20,17 @@ import { readStored } from '../platform/stored-file.ts';
 
 export type SavedReview = ReviewSummary & { folder: string };
 
-export const FILES = { summary: 'summary.json', report: 'report.json', diff: 'diff.json', page: 'page.html' };
+export const FILES = {
+  summary: 'summary.json',
+  report: 'report.json',
+  diff: 'diff.json',
+  questions: 'questions.json',
+  page: 'page.html',
+};
 
 export const callFile = (number: number) => `call-${`${number}`.padStart(5, '0')}.json`;
+
+export const isCallFile = (name: string) => /^call-\d+\.json$/.test(name);
 
 export const reviewsFolder = (env: Env) => join(stateFolder(env), 'reviews');
 
@@ -69,10 +78,13 @@ export async function* savedReports(reviews: SavedReview[], onDamage: OnDamage) 
 
 export const readSavedDiff = ({ folder }: SavedReview) => readStored(join(folder, FILES.diff), savedDiffSchema);
 
+export const readSavedQuestions = async ({ folder }: SavedReview) =>
+  (await readStored(join(folder, FILES.questions), savedQuestionsSchema))?.questions ?? [];
+
 /** In the order in which they ended. */
 export async function readSavedCalls({ folder }: SavedReview): Promise<SavedCall[]> {
   const calls: SavedCall[] = [];
-  for (const name of (await readdir(folder)).filter((one) => /^call-\d+\.json$/.test(one)).sort()) {
+  for (const name of (await readdir(folder)).filter(isCallFile).sort()) {
     const call = await readStored(join(folder, name), savedCallSchema);
     if (call) calls.push(call);
   }

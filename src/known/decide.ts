@@ -30,10 +30,13 @@ export function findKnown({ known, subjects }: Ledger, subject: string, given: s
   return within(ordered.filter((one) => one.subject === subject)) ?? within(ordered);
 }
 
-export const unknownFinding = (given: string) =>
-  new UsageError(
-    `no saved or tracked finding has the id "${clip(given, 40)}"; see \`adversarial-review findings list\`, and review without --no-save`,
-  );
+export class UnknownFinding extends UsageError {
+  constructor(given: string) {
+    super(
+      `no saved or tracked finding has the id "${clip(given, 40)}"; see \`adversarial-review findings list\`, and review without --no-save`,
+    );
+  }
+}
 
 /**
  * Dismisses a finding, and with it each open one that says nothing more about the same code, on whichever branch.

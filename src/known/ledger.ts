@@ -44,7 +44,9 @@ export const knownOn = (
   status: KnownFinding['status'],
 ): KnownFinding[] => known.filter((one) => one.subject === subject && one.status === status);
 
-type Listed = Pick<KnownFinding, 'finding' | 'reason' | 'rounds'> & { status: (typeof STATUS_ORDER)[number] };
+export type ListedStatus = (typeof STATUS_ORDER)[number];
+
+type Listed = Pick<KnownFinding, 'finding' | 'reason' | 'rounds'> & { status: ListedStatus };
 
 /** Each finding once, with what has become of it. In `code`, a dismissal may have lapsed, or another branch's fix be present. */
 export function listKnown(some: KnownFinding[], ledger: Ledger, code: Code | undefined): Listed[] {

@@ -55,6 +55,10 @@ export class Jobs {
     return job;
   }
 
+  has(id: string): boolean {
+    return this.#jobs.has(id);
+  }
+
   get(id: string): ReviewJob {
     const job = this.#jobs.get(id);
     if (!job) throw new UsageError(`there is no job ${id}; start one with review`);

@@ -26,6 +26,12 @@ export const reviewInput = z.strictObject({
   wait_seconds: waitSeconds,
 });
 
+export const findingsInput = z.strictObject({
+  id: z.string().optional(),
+  run_id: z.string().optional(),
+  repo_dir: reviewInput.shape.repo_dir,
+});
+
 export const jobInput = z.strictObject({ job_id: z.string() });
 
 export const resultInput = jobInput.extend({ detail: detail.optional(), wait_seconds: waitSeconds });

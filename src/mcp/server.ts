@@ -8,6 +8,7 @@ import * as z from 'zod';
 import { backends } from '../../backends/index.ts';
 import manifest from '../../package.json' with { type: 'json' };
 import { detectionSchema } from '../../schemas/detection.ts';
+import type { Report } from '../../schemas/report.ts';
 import { configToOptions } from '../config/options.ts';
 import type { Context } from '../platform/context.ts';
 import { deadline } from '../platform/deadline.ts';
@@ -18,7 +19,8 @@ import { detectBackends } from '../reviewers/detect.ts';
 import { describeEvent, type ReviewEvent } from '../reviewers/events.ts';
 import { Jobs, type ReviewJob } from './jobs.ts';
 import { linesWithinLimit, MESSAGE_LIMIT } from './message-limit.ts';
-import { type Detail, jobInput, jobOutput, resultInput, reviewInput, reviewOutput } from './schemas.ts';
+import { type Detail, findingsInput, jobInput, jobOutput, resultInput, reviewInput, reviewOutput } from './schemas.ts';
+import { readFindings, readSavedReview, withoutReasons } from './stored.ts';
 
 const HEARTBEAT_MS = 10_000;
 // The error code of JSON-RPC for a request that cannot be accepted.
@@ -65,12 +67,28 @@ function createServer(jobs: Jobs, context: Context): McpServer {
   server.registerTool(
     'review_result',
     {
-      description: 'Waits for a review that is still running. Returns its report, or the job_id again.',
+      description:
+        'Waits for a review that is still running. Returns its report, or the job_id again. The run_id of a saved review works too.',
       inputSchema: resultInput,
       outputSchema: reviewOutput,
       annotations,
     },
-    ({ job_id, ...wanted }, call) => awaitJob(jobs.get(job_id), wanted, call),
+    async ({ job_id, ...wanted }, call) =>
+      jobs.has(job_id)
+        ? awaitJob(jobs.get(job_id), wanted, call)
+        : reportResult(await readSavedReview(job_id, undefined, context), wanted.detail),
+  );
+  server.registerTool(
+    'findings',
+    {
+      description: `Lists this branch's findings. With id, gives one whole. With run_id, gives that saved review. Calls no model.`,
+      inputSchema: findingsInput,
+      annotations,
+    },
+    async ({ id, run_id, repo_dir }) =>
+      run_id !== undefined && id === undefined
+        ? reportResult(await readSavedReview(run_id, repo_dir, context), 'compact')
+        : result(await readFindings(id, repo_dir, context)),
   );
   server.registerTool(
     'review_cancel',
@@ -105,6 +123,9 @@ const result = <T>(value: T) => ({
   structuredContent: value,
 });
 
+const reportResult = (report: Report, detail: Detail | undefined) =>
+  result(detail === 'compact' ? toCompact(report) : withoutReasons(report));
+
 async function awaitJob(
   job: ReviewJob,
   { wait_seconds, detail = job.detail }: { wait_seconds: number; detail?: Detail },
@@ -126,7 +147,7 @@ async function awaitJob(
     const report = await Promise.race([job.report, once(waited, 'abort').then(() => undefined)]);
     if (mcpReq.signal.aborted) await job.cancel();
     if (!report) return result({ job_id: job.id, status: 'running' as const });
-    return result(detail === 'compact' ? toCompact(report) : report);
+    return reportResult(report, detail);
   } finally {
     clearInterval(heartbeat);
     job.events.off('event', relay);

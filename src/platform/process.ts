@@ -154,3 +154,8 @@ export function startDetached(
     });
   });
 }
+
+/** For a program that the user works in, such as an editor. It stays in our process group, which has the terminal. */
+export async function runOnTerminal(file: string, args: string[], env: Env): Promise<boolean> {
+  return !(await execa(file, args, { env, extendEnv: false, stdio: 'inherit', reject: false })).failed;
+}

@@ -7,7 +7,7 @@ import { errorCode, ifMissing, messageOf, UsageError } from './errors.ts';
 import { followLinks } from './files.ts';
 
 /** Without `mode`, a file that exists keeps its own. A link stays a link, and the file that it leads to is replaced. */
-export async function writeWhole(path: string, text: string, mode?: number): Promise<void> {
+export async function writeWhole(path: string, text: string | Buffer, mode?: number): Promise<void> {
   const { target } = followLinks(path);
   const keptMode = mode ?? (await stat(target).catch(ifMissing))?.mode;
   const temp = `${target}.${randomBytes(4).toString('hex')}.tmp`;

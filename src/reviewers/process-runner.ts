@@ -51,6 +51,9 @@ export type RunnerOptions = {
 
 const VERSION_WAIT_MS = 1500;
 
+// Several runners may use one scratch repository, and no call may find the files of another.
+let callCount = 0;
+
 export class ProcessRunner implements SeatRunner {
   readonly #options: RunnerOptions;
   readonly #context: Context;
@@ -62,7 +65,6 @@ export class ProcessRunner implements SeatRunner {
   readonly #spending = new Map<string, Spending>();
   readonly #budget: CallBudget;
   #startedAt: number | undefined;
-  #callCount = 0;
 
   constructor(options: RunnerOptions, context: Context) {
     this.#options = options;
@@ -206,7 +208,7 @@ export class ProcessRunner implements SeatRunner {
     onEvent?.({ type: 'started', reviewer: reviewer.name, seat: seat.label });
     const context = { ...this.#context, signal };
     const callOnce = async (brief: string) => {
-      const folder = seatFolder(scratch, ++this.#callCount);
+      const folder = seatFolder(scratch, ++callCount);
       const site = { ...this.#launch(reviewer, access), folder, probed };
       const called = await callReviewer({ ...seat, brief }, site, version, context);
       const { calls = 0, usage } = this.#spending.get(reviewer.name) ?? {};

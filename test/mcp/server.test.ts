@@ -20,14 +20,14 @@ async function connect(box: TestBox, name = 'some-editor') {
   return { client, call };
 }
 
-test('four read-only tools with schemas, none of which can post or lift a safeguard', async ({ box }) => {
+test('five read-only tools, none of which can post or lift a safeguard', async ({ box }) => {
   const { client, call } = await connect(box);
   const { tools } = await client.listTools();
   expect(tools).toMatchObject(
-    ['review', 'review_result', 'review_cancel', 'detect'].map((name) => ({
+    ['review', 'review_result', 'findings', 'review_cancel', 'detect'].map((name) => ({
       name,
       annotations: { readOnlyHint: true },
-      outputSchema: { type: 'object' },
+      inputSchema: { type: 'object' },
     })),
   );
   for (const input of [{ post: true }, { secrets: 'allow' }, { named: {} }])
@@ -110,4 +110,20 @@ test('a review takes paths, focus and detail, and is saved', async ({ buggy }) =
     focus: ['errors'],
     coverage: { length: 2 },
   });
+});
+
+test("findings and saved reviews can be read, but not a dismissal's reason", async ({ buggy }) => {
+  const { run_id, findings } = await buggy.reviewers(['codex'], () => reply([BUG])).run();
+  const { id = '' } = findings[0] ?? {};
+  const { call } = await connect(buggy);
+  expect(await call('findings')).toMatchObject({ findings: [{ id, status: 'open', claim: BUG.claim }] });
+  expect(await call('findings', { run_id })).toMatchObject({ verdict: 'request_changes' });
+
+  await buggy.cli(['findings', 'dismiss', id, '--reason', 'Private']);
+  const read = [await call('findings', { id: id.slice(0, 4) }), await call('review_result', { job_id: run_id })];
+  expect(read).toMatchObject([
+    { findings: [{ status: 'dismissed', reports: [{ evidence: BUG.evidence }], history: [{ run_id }] }] },
+    { verdict: 'approve', set_aside: [{ id }] },
+  ]);
+  expect(JSON.stringify(read)).not.toContain('Private');
 });

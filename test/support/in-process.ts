@@ -7,7 +7,7 @@ import type { Env } from '../../src/platform/env.ts';
 
 export type CommandResult = { exitCode: number; stdout: string; stderr: string };
 
-/** With `keys`, all three streams are terminals. Each time that stderr shows a prompt, the next line of `keys` is typed. */
+/** With `keys`, all three streams are terminals. Each time that a prompt is shown, the next line of `keys` is typed. */
 export type InProcessOptions = { cwd: string; env: Env; input?: string; keys?: string[] };
 
 const TEST_FOLDER = process.cwd();
@@ -23,9 +23,14 @@ export async function runInProcess(
   const printed = { stdout: '', stderr: '' };
   for (const name of ['stdout', 'stderr'] as const)
     host[name].setEncoding('utf8').on('data', (text) => (printed[name] += text));
-  if (keys)
-    host.stderr.on('data', (text: string) => text.endsWith(': ') && host.stdin.write(`${keys.shift() ?? ''}\n`));
-  else host.stdin.end(input);
+  const type = () => host.stdin.write(`${keys?.shift() ?? ''}\n`);
+  if (keys) {
+    host.stderr.on('data', (text: string) => text.endsWith(': ') && type());
+    // A pipe that closes does not end the real stdout either.
+    Object.assign(host.stdout, { end() {} });
+    // The prompts of `findings triage` redraw themselves, and each one starts by putting the terminal in raw mode.
+    Object.assign(host.stdin, { setRawMode: (isRaw: boolean) => isRaw && setTimeout(type, 20) });
+  } else host.stdin.end(input);
 
   // Commands that overlap share one working directory, so they must be given the same one.
   process.chdir(cwd);

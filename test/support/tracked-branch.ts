@@ -4,7 +4,7 @@ import { ledgerSchema } from '../../schemas/ledger.ts';
 import type { Report } from '../../schemas/report.ts';
 import { mergeSettings } from '../../src/config/settings.ts';
 import { finishReview, startReview } from '../../src/history/rounds.ts';
-import { dismiss, findKnown, reopen, unknownFinding } from '../../src/known/decide.ts';
+import { dismiss, findKnown, reopen, UnknownFinding } from '../../src/known/decide.ts';
 import { EMPTY_LEDGER } from '../../src/known/ledger.ts';
 import { digest } from '../../src/platform/digest.ts';
 import type { Seat } from '../../src/reviewers/runner.ts';
@@ -52,7 +52,7 @@ export class TrackedBranch {
 
   #find(id: string) {
     const found = findKnown(this.ledger, this.subject, id);
-    if (!found) throw unknownFinding(id);
+    if (!found) throw new UnknownFinding(id);
     return found;
   }
 

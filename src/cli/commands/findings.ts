@@ -1,47 +1,30 @@
 // The `findings` commands: list, dismiss and reopen the findings of a branch or pull request.
 
-import { join } from 'node:path';
 import type { KnownFinding, Ledger } from '../../../schemas/ledger.ts';
-import { Code } from '../../findings/anchor.ts';
+import { listFindings } from '../../follow-up/find.ts';
 import { type LedgerFile, ledgerFile, readAllLedgers } from '../../history/ledger-file.ts';
 import { howCodeMovedOn } from '../../history/moved-on.ts';
+import { type SubjectFlags, withPosted } from '../../history/open-subject.ts';
 import { readSavedReport } from '../../history/saved-reviews.ts';
-import { branchSubject, otherCodeSubject } from '../../history/subject.ts';
-import { dismiss, findKnown, reopen, unknownFinding } from '../../known/decide.ts';
-import { EMPTY_LEDGER, listKnown } from '../../known/ledger.ts';
+import { branchSubject } from '../../history/subject.ts';
+import { dismiss, findKnown, reopen, UnknownFinding } from '../../known/decide.ts';
+import { EMPTY_LEDGER } from '../../known/ledger.ts';
 import { UsageError } from '../../platform/errors.ts';
 import { groupBy, unique } from '../../platform/lists.ts';
 import { table } from '../../platform/terminal.ts';
 import { clip, oneLine, printableLine } from '../../platform/text.ts';
 import { placeOf } from '../../report/formats/wording.ts';
-import { readPlainFile } from '../../workspace/snapshot.ts';
 import type { CommandContext } from '../command.ts';
-import { openSubject, type SubjectFlags, withPosted } from '../open-subject.ts';
+import { openFindings } from '../saved.ts';
 import type { ListFlags } from '../terminal.ts';
 
 type DecisionFlags = SubjectFlags & { share?: boolean };
 type LedgerEdit = (ledger: Ledger, chosen: KnownFinding) => KnownFinding[];
 
-/** If the branch's last review was of a patch or another commit, its findings are listed too. */
 export async function listCommand(flags: SubjectFlags & ListFlags, context: CommandContext): Promise<void> {
-  const { file, history, pullRequest } = await openSubject(flags, context);
-  const { subject } = file;
-  const { known: posted = [] } = (await pullRequest?.readRecords().catch(history.onDamage)) ?? {};
-  const ledger = withPosted(await file.read(), subject, posted);
-  const latest = ledger.subjects.findLast(({ name }) => name === subject || name === otherCodeSubject(subject));
-  const ofOtherCode = ledger.known.filter(
-    (one) =>
-      one.subject === otherCodeSubject(subject) && one.subject === latest?.name && one.confirmed.digest === latest.last,
-  );
-  const repository = pullRequest ? undefined : history.repository;
-  const code = repository && new Code((path) => readPlainFile(join(repository.root, path)));
-  const known = [...ledger.known.filter((one) => one.subject === subject), ...ofOtherCode];
-  const findings = listKnown(known, ledger, code).map(({ finding, status, reason, rounds }) => ({
-    ...finding,
-    status,
-    reason,
-    rounds: rounds.length,
-  }));
+  const opened = await openFindings(flags, context);
+  const { history, pullRequest } = opened;
+  const findings = await listFindings(opened);
   const rows = findings.map((one) => [
     one.id,
     one.status,
@@ -55,6 +38,7 @@ export async function listCommand(flags: SubjectFlags & ListFlags, context: Comm
       : 'No findings are known here.\n';
   await context.terminal.printListing(flags, { findings }, text);
 
+  const repository = pullRequest ? undefined : history.repository;
   const review = repository && history.onBranch.find(({ verdict }) => verdict);
   const report = review && (await readSavedReport(review).catch(history.onDamage));
   const movedOn = report && (await howCodeMovedOn(review, report.change, repository, context));
@@ -91,7 +75,7 @@ async function changeFindings(
   context: CommandContext,
 ): Promise<void> {
   const { env, terminal } = context;
-  const { file, history, pullRequest } = await openSubject(flags, context);
+  const { file, history, pullRequest } = await openFindings(flags, context);
   const { known: posted = [] } = (await pullRequest?.readRecords().catch(history.onDamage)) ?? {};
   const find = (ledger: Ledger, id: string) => {
     const found = findKnown(withPosted(ledger, file.subject, posted), file.subject, id);
@@ -106,7 +90,7 @@ async function changeFindings(
   const others = ids.every((id) => find(own, id)) ? [] : await readAllLedgers(env);
   const ledgerWith = (id: string) => {
     const ledger = [own, ...others].find((one) => find(one, id));
-    if (!ledger) throw unknownFinding(id);
+    if (!ledger) throw new UnknownFinding(id);
     return ledger;
   };
 
@@ -116,7 +100,7 @@ async function changeFindings(
     await target.update((stored) => ({
       ledger: wanted.reduce((ledger, id) => {
         const chosen = find(ledger, id);
-        if (!chosen) throw unknownFinding(id);
+        if (!chosen) throw new UnknownFinding(id);
         const where = holder === own ? '' : ` in ${holder.paths.at(-1)?.replace(/\/\.git$/, '')}`;
         lines.push(`${printableLine(`${chosen.finding.id} is ${status}${where}`)}.\n`);
         const { posted: isPosted, ...copy } = chosen;
@@ -135,7 +119,7 @@ async function shareOnPullRequest(
   flags: SubjectFlags,
   context: CommandContext,
 ) {
-  const { file, pullRequest } = await openSubject(flags, context);
+  const { file, pullRequest } = await openFindings(flags, context);
   if (!pullRequest) throw new UsageError('--share needs a pull request: --target pr:N');
   const { url } = pullRequest.opened.pull;
   const records = await pullRequest.readRecords();

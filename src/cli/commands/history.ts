@@ -1,13 +1,13 @@
 // The `history` command: lists the saved reviews, counts what each reviewer contributed, or removes them.
 
 import type { Usage } from '../../../schemas/report.ts';
-
+import type { History } from '../../history/open-history.ts';
 import { removeSavedReview, type SavedReview } from '../../history/saved-reviews.ts';
 import { MINUTE } from '../../platform/deadline.ts';
 import { table } from '../../platform/terminal.ts';
 import { clip, formatCost, formatCount, plural, printableLine } from '../../platform/text.ts';
 import type { CommandContext } from '../command.ts';
-import { type History, openHistory } from '../saved.ts';
+import { openHistory } from '../saved.ts';
 import type { ListFlags } from '../terminal.ts';
 
 type HistoryFlags = ListFlags & { repoDir?: string; all?: boolean; stats?: boolean; clear?: boolean };

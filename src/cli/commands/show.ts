@@ -2,20 +2,19 @@
 
 import { join } from 'node:path';
 import type { Report } from '../../../schemas/report.ts';
-import { openLedger } from '../../history/ledger-file.ts';
 import { describeOtherCode, howCodeMovedOn } from '../../history/moved-on.ts';
+import { type History, reviewWithId, withStoredDismissals } from '../../history/open-history.ts';
 import { FILES, readSavedCalls, readSavedDiff, reviewsFolder, type SavedReview } from '../../history/saved-reviews.ts';
-import { messageOf, UsageError } from '../../platform/errors.ts';
+import { UnknownFinding } from '../../known/decide.ts';
+import { UsageError } from '../../platform/errors.ts';
 import { toJson } from '../../platform/terminal.ts';
 import { chooseFindings } from '../../report/choose-findings.ts';
-import { withDismissals } from '../../report/dismissed.ts';
-import { addWarnings } from '../../report/warnings.ts';
 import { callLogText, callsOf } from '../call-log.ts';
 import { type CommandContext, EXIT } from '../command.ts';
 import { deliverReport, exitCodeFor, preferredFormat, type ReportFlags, writeOutput } from '../deliver.ts';
 import { parseNames } from '../option-flags.ts';
 import { checkOutputFile } from '../output-file.ts';
-import { findSavedReview, type History, openHistory, readReport } from '../saved.ts';
+import { findSavedReview, looksLikeId, openFindings, openHistory, readReport } from '../saved.ts';
 
 type SavedFlags = ReportFlags & {
   repoDir?: string;
@@ -31,6 +30,9 @@ export async function showCommand(
   const { terminal } = context;
   const history = await openHistory(flags.repoDir, context);
   if (flags.log !== undefined) return printLog(findSavedReview(argument, history), flags.log, flags, context);
+
+  const namesNoReview = argument !== undefined && looksLikeId(argument) && !reviewWithId(argument, history);
+  if (namesNoReview && (await showFinding(argument, flags, context))) return 0;
 
   // Whoever names no review gates on this branch as it is now, so an older review or one of other code must not pass.
   const isGate = argument === undefined && flags.failOn !== undefined;
@@ -81,23 +83,25 @@ export async function mergeCommand(
   return deliverSaved(report, given.find(({ review }) => review)?.review, history, { ...flags, format }, context);
 }
 
-/** A review of another repository has its dismissals there. A ledger that cannot be read is a warning, and applies none. */
-async function withStoredDismissals(
-  report: Report,
-  review: SavedReview | undefined,
-  history: History,
-  { env }: CommandContext,
-) {
-  const pullRequest = report.change?.pull_request;
-  const checkout =
-    review && !history.here.includes(review) ? { folder: review.repository, repository: undefined } : history;
-  try {
-    const file =
-      pullRequest || checkout !== history ? await openLedger(env, { ...checkout, pullRequest }) : history.file;
-    return withDismissals(report, (await file.read()).known);
-  } catch (error) {
-    return addWarnings(report, [{ code: 'dismissals_not_read', reason: messageOf(error) }]);
-  }
+/** Returns false if no finding has this id. */
+async function showFinding(id: string, flags: SavedFlags, context: CommandContext): Promise<boolean> {
+  const { showFindingCommand } = await import('./finding.ts');
+  const { repoDir, format = 'text', output, post, open, failOn, only, minSeverity } = flags;
+  const [{ findFindings }, opened] = await Promise.all([
+    import('../../follow-up/find.ts'),
+    openFindings({ repoDir }, context),
+  ]);
+  const isFinding = await findFindings([id], opened, context.env).then(Boolean, (error: unknown) => {
+    if (error instanceof UnknownFinding) return false;
+    throw error;
+  });
+  if (!isFinding) return false;
+  if ((format !== 'text' && format !== 'json') || [output, post, open, failOn, only, minSeverity].some(Boolean))
+    throw new UsageError(
+      `${id} is a finding, which is only printed as text or JSON; for more, use \`show --only ${id}\``,
+    );
+  await showFindingCommand(id, { repoDir, format }, context);
+  return true;
 }
 
 /** The exit code is about all the findings that count, whichever of them the user chose to see. */

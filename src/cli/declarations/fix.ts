@@ -1,12 +1,11 @@
-// Declares the commands that act on findings, from `fix` to `findings dismiss`, and their flags.
+// Declares `fix`, `build`, `resume` and `status`, and their flags.
 import type { Command } from 'commander';
 import type { Load } from '../command.ts';
-import { ledgerFlags, listFormat, onlyFlag, summaryFlags, withFlags } from '../flags.ts';
+import { listFormat, onlyFlag, summaryFlags, withFlags } from '../flags.ts';
 import { tableFlags } from '../option-flags.ts';
 import { addShortHelp } from '../short-help.ts';
 
 const modules = {
-  findings: () => import('../commands/findings.ts'),
   fix: () => import('../commands/fix.ts'),
 };
 
@@ -47,26 +46,4 @@ export function addFixCommands(root: Command, load: Load): void {
     .description('list fix and build runs')
     .addOption(listFormat())
     .action((id, flags) => load(modules.fix, ({ statusCommand }, context) => statusCommand(id, flags, context)));
-}
-
-export function addFindingsCommands(findings: Command, load: Load): void {
-  withFlags(
-    findings.command('list').description("list this branch's findings").addOption(listFormat()),
-    ledgerFlags(),
-  ).action((flags) => load(modules.findings, ({ listCommand }, context) => listCommand(flags, context)));
-  const dismiss = findings
-    .command('dismiss <ids...>')
-    .description('set findings aside while their code lasts')
-    .requiredOption('--reason <text>', 'required; never sent to a model, and private without --share')
-    .option('--share', 'dismiss it on the pull request, for everyone, with the reason in public');
-  withFlags(dismiss, ledgerFlags()).action((ids, flags) =>
-    load(modules.findings, ({ dismissCommand }, context) => dismissCommand(ids, flags, context)),
-  );
-  withFlags(
-    findings
-      .command('reopen <ids...>')
-      .description('make dismissed findings count again')
-      .option('--share', 'reopen it on the pull request, for everyone'),
-    ledgerFlags(),
-  ).action((ids, flags) => load(modules.findings, ({ reopenCommand }, context) => reopenCommand(ids, flags, context)));
 }

@@ -16,7 +16,7 @@ export function addSavedReviewCommands(root: Command, load: Load): void {
   const show = root
     .command('show')
     .description('print a saved review, or a report file')
-    .argument('[review]', "its id, or a file (default: this branch's latest)")
+    .argument('[review]', "its id, a finding's id, or a file (default: this branch's latest)")
     .addOption(new Option('--open', 'open it in the browser').conflicts(['format', 'output', 'dryRun']))
     .addOption(
       new Option('--log <reviewer>', 'print what that reviewer was sent, and all that it said').conflicts([

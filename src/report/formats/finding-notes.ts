@@ -10,8 +10,8 @@ import { listSome } from '../../platform/text.ts';
 import { splitCode } from './split-code.ts';
 import { placeOf, speaker } from './wording.ts';
 
-/** A note without a label continues the one before it. */
-export type Note = { label: string; text: string; code?: boolean };
+/** A note without a label continues the one before it. `unwrapped` is for commands, which have to be copied whole. */
+export type Note = { label: string; text: string; code?: boolean; unwrapped?: boolean };
 
 const leadOf = ({ reports, claim }: Finding) => reports.find((report) => report.claim === claim) ?? reports[0];
 
@@ -68,6 +68,17 @@ export function notesOn(finding: Finding): Note[] {
     ...(proof ? proofNotes(proof) : []),
   ];
 }
+
+/** The evidence of the accounts that `notesOn` gives only the claims of. */
+export const accountNotes = (finding: Finding): Note[] =>
+  finding.reports
+    .filter(({ evidence }) => evidence && evidence !== evidenceOf(finding))
+    .flatMap((report) =>
+      splitCode(report.evidence).map((block, index) => ({
+        ...block,
+        label: index === 0 ? `evidence from ${speaker(report)}` : '',
+      })),
+    );
 
 /** What reviewers suggested that cannot be applied. It is left out if there is a suggestion that can. */
 export const adviceOn = ({ suggestion, reports }: Finding) =>

@@ -45,9 +45,7 @@ export function toText(report: Report, screen: Screen): string {
   const [introduced, preexisting] = splitPreexisting(report);
   const folded = foldedAmong(report.findings);
   const show = (finding: Finding) => (folded.has(finding) ? headline : diagnostic)(finding, screen);
-  const howToUnfold = report.run_id
-    ? `\`show ${report.run_id} --only ID\` prints one`
-    : '--format markdown prints them';
+  const howToUnfold = report.run_id ? '`findings show ID` prints one' : '--format markdown prints them';
   const blocks = [
     incomplete.length > 0 ? [paint(['bold', 'yellow'], 'Incomplete review'), ...bullets(incomplete)] : [],
     [
@@ -63,7 +61,7 @@ export function toText(report: Report, screen: Screen): string {
     preexisting.length > 0 ? [paint('bold', PREEXISTING_HEADING)] : [],
     ...preexisting.map(show),
     folded.size > 0
-      ? [wrapAfter('', paint('dim', `Low findings are shown in brief; ${printableLine(howToUnfold)} whole.`), screen)]
+      ? [wrapAfter('', paint('dim', `Low findings are shown in brief; ${howToUnfold} whole.`), screen)]
       : [],
     ...appendices(report, 'user').map(([heading, entries]) => [paint('bold', heading), ...bullets(entries)]),
     [report.run_id && `Saved as ${report.run_id}`, describeSpending(report)].flatMap((line) =>
@@ -94,6 +92,13 @@ function reviewerLine(row: ReviewerRow, nameWidth: number, screen: Screen): stri
     nameWidth + 6,
   );
 }
+
+/** One finding by itself, with further notes under its own. */
+export const findingText = (finding: Finding, more: Note[], screen: Screen) =>
+  `${diagnostic(finding, screen).join('\n')}\n${notesText(more, screen, marginOf(finding))}`;
+
+export const notesText = (notes: Note[], screen: Screen, margin = '') =>
+  notes.flatMap((note) => noteLines(note, margin, screen).map((line) => `${line}\n`)).join('');
 
 const marginOf = ({ excerpt }: Finding) =>
   ' '.repeat(Math.max(2, `${(excerpt?.start ?? 0) + (excerpt?.lines.length ?? 0)}`.length));
@@ -146,7 +151,7 @@ function codeFrame({ excerpt, line, severity }: Finding, margin: string, { paint
   return [bar(), ...rows, bar()];
 }
 
-function noteLines({ label, text, code }: Note, margin: string, screen: Screen): string[] {
+function noteLines({ label, text, code, unwrapped }: Note, margin: string, screen: Screen): string[] {
   const { paint, width } = screen;
   const prose = code ? '' : printableLine(text);
   const indent = margin.length + 3;
@@ -161,7 +166,7 @@ function noteLines({ label, text, code }: Note, margin: string, screen: Screen):
       ]
     : [];
   if (!code) return label ? heading : [wrapAfter(' '.repeat(indent), prose, screen)];
-  const listing = wrapAnsi(printable(text).replaceAll('\t', '    '), width - margin.length - 5, {
+  const listing = wrapAnsi(printable(text).replaceAll('\t', '    '), unwrapped ? Infinity : width - margin.length - 5, {
     hard: true,
     trim: false,
   });

@@ -3,16 +3,17 @@
 import type { KnownFinding, Ledger } from '../../schemas/ledger.ts';
 import { idsOf, unmerge } from '../findings/merge.ts';
 import { isPullRequestTarget, type PullRequestFlags } from '../forge/index.ts';
-import { openLedger } from '../history/ledger-file.ts';
 import { KnownAccounts, storedAccounts } from '../known/accounts.ts';
 import { dismissalOf } from '../known/dismissals.ts';
-import type { CommandContext } from './command.ts';
-import { openHistory } from './saved.ts';
+import type { Context } from '../platform/context.ts';
+import { openLedger } from './ledger-file.ts';
+import type { History } from './open-history.ts';
 
 export type SubjectFlags = PullRequestFlags & { repoDir?: string };
 
-export async function openSubject({ repoDir, ...flags }: SubjectFlags, context: CommandContext) {
-  const history = await openHistory(repoDir, context);
+export type OpenedSubject = Awaited<ReturnType<typeof openSubject>>;
+
+export async function openSubject(history: History, flags: PullRequestFlags, context: Context) {
   if (!isPullRequestTarget(flags.target ?? '')) return { file: history.file, history };
   const [{ openTarget }, { fetchRecords }] = await Promise.all([import('../forge/open.ts'), import('../post/send.ts')]);
   const opened = await openTarget(flags, history.folder, context);
