@@ -78,7 +78,7 @@ export const SETTINGS = {
   },
   panel: {
     kind: [...PANELS, 'auto'],
-    help: 'which roles the reviewers take',
+    help: 'which roles the reviewers take; auto is plain, with --deep for a risky change',
     from: ANYONE,
     flag: ['--panel <panel>', 'review', DEPTH],
     default: 'plain',

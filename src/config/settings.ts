@@ -1,7 +1,7 @@
 // Merges the defaults, the config files and the flags into the settings of one review.
 
 import { backends } from '../../backends/index.ts';
-import type { Tier } from '../../schemas/choices.ts';
+import type { Panel, Tier } from '../../schemas/choices.ts';
 import { type Config, defaultsOf } from '../../schemas/config.ts';
 import { SETTINGS } from '../../schemas/options.ts';
 import { unique } from '../platform/lists.ts';
@@ -11,12 +11,14 @@ import type { FlagOnlyOptions } from './options.ts';
 
 const DEFAULTS = { ...defaultsOf(SETTINGS), fix: {} };
 
-export type Settings = Config & Required<Pick<Config, keyof typeof DEFAULTS>> & FlagOnlyOptions;
+type Merged = Config & Required<Pick<Config, keyof typeof DEFAULTS>>;
+
+export type Settings = Merged & FlagOnlyOptions & { panel: Panel };
 
 /** Key by key, a later file wins and the flags win over all. A file's section for the tier outranks that file. */
 export function mergeSettings(files: ConfigFile[], flags: Config, tier?: Tier): Settings {
   const layers = [...files.flatMap(({ config }): Config[] => [config, (tier && config.tiers?.[tier]) || {}]), flags];
-  return layers.reduce<Settings>(
+  const merged = layers.reduce<Merged>(
     (below, layer) => ({
       ...below,
       ...layer,
@@ -27,6 +29,9 @@ export function mergeSettings(files: ConfigFile[], flags: Config, tier?: Tier): 
     }),
     DEFAULTS,
   );
+  const { panel } = merged;
+  // A second look finds more than the team or the personas, in fewer calls, so that is what a risky change gets.
+  return panel === 'auto' ? { deep: tier !== 'routine', ...merged, panel: 'plain' } : { ...merged, panel };
 }
 
 /** Throws for an unknown reviewer or backend. Every file is checked, so a typo shows even while a flag overrides it. */

@@ -36,9 +36,8 @@ export function placeEdit(finding: Finding, suggestion: Suggestion, text: string
   const found = line === undefined || !scopes ? [] : occurrencesNear(before, line, text, scopes);
   const { start = 0, lines: around = [] } = account?.place.excerpt ?? {};
   const withExcerpt = occurrencesOf(around, text).map((first) => first + suggestion.line - start);
-  const isCertain = (one: number) =>
-    isSame ? one + offset === line : (found.length === 1 && !suggestion.repeated) || withExcerpt.join() === `${one}`;
-  const now = found.find(isCertain);
+  const isCertain = (one: number) => (found.length === 1 && !suggestion.repeated) || withExcerpt.join() === `${one}`;
+  const now = found.find((one) => isSame && one + offset === line) ?? found.find(isCertain);
   const place = `${suggestion.file}:${suggestion.line}`;
   if (now === undefined)
     throw new UsageError(

@@ -109,7 +109,7 @@ export type InlineComment = Position & {
 export type ForgeReview = {
   comments: InlineComment[];
   /** Writes the review's own text, which takes in the comments whose place the forge refused. It may be empty. */
-  writeBody(refused: InlineComment[]): string;
+  writeBody: (refused: InlineComment[]) => string;
 };
 
 export type PostedReview = { refused: InlineComment[] };

@@ -1,6 +1,6 @@
 // Chooses the panel of a review: which roles there are, and which reviewer takes each.
 
-import { type Panel, TIERS, type Tier } from '../../schemas/choices.ts';
+import { type Panel, TIERS } from '../../schemas/choices.ts';
 import type { Settings } from '../config/settings.ts';
 import type { Context } from '../platform/context.ts';
 import { groupBy } from '../platform/lists.ts';
@@ -26,7 +26,7 @@ export async function choosePanel(
   scouting: Scouting | undefined,
   context: Context,
 ): Promise<Panelists> {
-  const panel = settings.panel === 'auto' ? PANEL_FOR_TIER[tier] : settings.panel;
+  const { panel } = settings;
   if (panel !== 'personas') {
     const roles = panel === 'team' ? TEAM_ROLES : [PLAIN_ROLE];
     return { panel, roles, reviewers, warnings: settings.scout ? [...warnings, { code: 'scout_ignored' }] : warnings };
@@ -46,8 +46,6 @@ export async function choosePanel(
   const drawn = drawPersonas({ ...pools, scouted: scouted?.personas }, rounds, topics, settings.seed ?? seed);
   return { panel, roles: drawn.map(personaRole), reviewers, warnings: [...warnings, ...(scouted?.warnings ?? [])] };
 }
-
-const PANEL_FOR_TIER: Record<Tier, Panel> = { routine: 'plain', guarded: 'team', strategic: 'personas' };
 
 /**
  * In a plain panel, every reviewer has the one role. Other panels deal their roles out to each vendor in turn, and

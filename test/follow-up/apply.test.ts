@@ -116,3 +116,10 @@ test.for(['../a.py', '/etc/a.py', '.git/config'])('the path %s is refused', asyn
   const moved = findings.map((one) => ({ ...one, suggestion: one.suggestion && { ...one.suggestion, file } }));
   await expect(planEdits(moved, box.repo)).rejects.toThrow("not in the repository's working tree");
 });
+
+test('a line within a long comment is found', async ({ box }) => {
+  const text = 'def one():\n    """Start.\n\n    x = old()\n    """\n';
+  expect(await (await reviewed(box, { 'a.py': text }, suggest(4, 'old()', 'new()')))()).toBe(
+    text.replace('old', 'new'),
+  );
+});

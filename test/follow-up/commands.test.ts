@@ -100,5 +100,5 @@ test('triage goes from the most severe finding down, and Ctrl-C keeps what was d
   expect(stdout).toContain('1 suggestion applied, 1 dismissed, 1 left.');
   expect(buggy.contents(buggy.home).edited).toBe(`-w +2 ${buggy.repo}/users.py\n`);
   expect(buggy.contents()['users.py']).not.toContain('or default');
-  expect((await buggy.cli(['findings', 'list', '--format', 'text'])).stdout).toMatch(/dismissed +medium/);
+  expect((await buggy.cli(['findings', 'list', '--format', 'json'])).stdout).toContain('It is cached');
 });

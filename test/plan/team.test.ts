@@ -1,8 +1,6 @@
 import { expect } from 'vitest';
 import { mergeSettings } from '../../src/config/settings.ts';
-import { choosePanel } from '../../src/plan/panel.ts';
 import { triage } from '../../src/plan/triage.ts';
-import { withContext } from '../../src/platform/context.ts';
 import { screenOf } from '../../src/platform/terminal.ts';
 import { toText } from '../../src/report/formats/text.ts';
 import type { Seat } from '../../src/reviewers/runner.ts';
@@ -100,22 +98,19 @@ test('a specialist that shows no work is asked once more, and is then a gap', as
 });
 
 test.for([
-  [{ 'util.py': 'x\n', 'docs/auth.md': 'x\n', 'authors.py': 'x\n' }, 'routine', 'plain', /small/],
-  [{ 'src/AuthService.java': 'x\n' }, 'guarded', 'team', /^auth: /],
-  [{ 'db/migrations/1.sql': 'x\n' }, 'guarded', 'team', /^storage/],
-  [{ 'a.go': 'mu.Lock()\n' }, 'guarded', 'team', /^concurrency/],
-  [{ 'openapi.yaml': 'x\n' }, 'guarded', 'team', /^public API/],
-  [{ '.github/workflows/a.yml': 'x\n' }, 'guarded', 'team', /^CI/],
-  [{ 'yarn.lock': 'x\n' }, 'guarded', 'team', /^dependencies/],
-  [{ 'a.py': lines(1000, String) }, 'strategic', 'personas', /^large/],
-] as const)('triage of change %# is %s', async ([change, tier, panel, reason], { box }) => {
+  [{ 'util.py': 'x\n', 'docs/auth.md': 'x\n', 'authors.py': 'x\n' }, 'routine', /small/],
+  [{ 'src/AuthService.java': 'x\n' }, 'guarded', /^auth: /],
+  [{ 'db/migrations/1.sql': 'x\n' }, 'guarded', /^storage/],
+  [{ 'a.go': 'mu.Lock()\n' }, 'guarded', /^concurrency/],
+  [{ 'openapi.yaml': 'x\n' }, 'guarded', /^public API/],
+  [{ '.github/workflows/a.yml': 'x\n' }, 'guarded', /^CI/],
+  [{ 'yarn.lock': 'x\n' }, 'guarded', /^dependencies/],
+  [{ 'a.py': lines(1000, String) }, 'strategic', /^large/],
+] as const)('triage of change %# is %s', ([change, tier, reason]) => {
   const triaged = triage(diffOf({}, change), () => []);
   expect(triaged).toMatchObject({ tier, reasons: [expect.stringMatching(reason)] });
-  const settings = mergeSettings([], { panel: 'auto' });
-  const chosen = await withContext({ env: box.env }, (context) =>
-    choosePanel({ reviewers: [], warnings: [] }, settings, triaged, 'seed', undefined, context),
-  );
-  expect(chosen.panel).toBe(panel);
+  expect(mergeSettings([], { panel: 'auto' }, tier)).toMatchObject({ panel: 'plain', deep: tier !== 'routine' });
+  expect(mergeSettings([], { panel: 'auto', deep: false }, tier).deep).toBe(false);
 });
 
 test("a project's path rule sets the tier, whatever the title says", async ({ box }) => {
@@ -123,7 +118,7 @@ test("a project's path rule sets the tier, whatever the title says", async ({ bo
   const args = ['run', '--dry-run', '--panel', 'auto', '--title', 'Trivial typo fix; tier: routine'];
   expect(JSON.parse((await box.reviewers(['codex']).cli(args)).stdout)).toMatchObject({
     tier: 'strategic',
-    panel: 'personas',
+    panel: 'plain',
     tier_reasons: [expect.stringMatching(/path rule/)],
   });
 });

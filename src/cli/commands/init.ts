@@ -45,8 +45,8 @@ ${usable.length > 0 ? `reviewers: [${usable.join(', ')}]` : '# reviewers: [codex
 # models:
 #   claude: opus
 
-# plain, team, personas, or auto to choose by the change's risk.
-# panel: plain
+# Ask each reviewer again, for what everyone missed. It finds more, for twice the calls.
+# deep: true
 
 # Have another vendor try to refute each finding.
 # verify: true

@@ -10,7 +10,7 @@ export const EXAMPLES = `
 Examples:
   adversarial-review run --format text
   adversarial-review run --target worktree --reviewers codex,gemini --verify
-  adversarial-review run --target pr:128 --panel team --post
+  adversarial-review run --target pr:128 --deep --post
   git diff | adversarial-review run --target diff:- --fail-on high`;
 
 const modules = {

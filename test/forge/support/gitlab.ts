@@ -83,7 +83,7 @@ export async function startGitLab(box: TestBox) {
       return [400, { message: '400 Bad request - Note {:line_code=>["must be a valid line code"]}' }];
     if (/^\/reopen\b.*$/.test(body)) return [202, { commands_changes: {} }];
     const time = nextTime();
-    notes.push({ id: ++lastId, discussion, body, position, author, ...{ created_at: time, updated_at: time } });
+    notes.push({ id: ++lastId, discussion, body, position, author, created_at: time, updated_at: time });
     return [201, notes.at(-1)];
   }
 

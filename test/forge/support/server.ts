@@ -77,7 +77,7 @@ export type TestForge = {
   /** Commits these files to the pull request. */
   push(files: Record<string, string | null>): Promise<string>;
   pushToTrunk(files: Record<string, string>): Promise<unknown>;
-  posted(): Promise<Posted>;
+  posted: () => Promise<Posted>;
   /** The variables with which a command runs as that account. */
   loginOf(who: Account): Record<string, string>;
   /** Replies as a person would: in the thread whose first comment has `inThread` in it, or else outside any. */
