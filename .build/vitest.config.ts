@@ -28,6 +28,16 @@ export default defineConfig({
           env: { REAL: '1' },
         },
       },
+      // The tests of the sandbox run again here, with podman in place of bubblewrap.
+      {
+        test: {
+          ...shared,
+          name: 'container',
+          include: ['test/sandbox/{container,copy,isolation,limits}.test.ts', 'test/{checks,follow-up}/prove.test.ts'],
+          env: { SANDBOX: 'container' },
+          globalSetup: 'test/support/container.ts',
+        },
+      },
     ],
   },
 });

@@ -43,7 +43,12 @@ const KINDS = {
     z.string().regex(/^(?!\/|(.*\/)?\.\.(\/|$))\P{Cc}+$/u, 'must be a path inside the repository'),
   ),
   focusTexts: z.record(name, z.string().trim().min(1).max(4000)),
-  sandbox: z.strictObject({ mounts: z.array(z.string().regex(/^~?\//, 'must start with / or ~/')) }).partial(),
+  sandbox: z
+    .strictObject({
+      mounts: z.array(z.string().regex(/^~?\//, 'must start with / or ~/')),
+      image: z.string().regex(/^\w[\w.:/@-]*$/, 'must be the name of an image'),
+    })
+    .partial(),
   forges: z.record(z.string(), z.enum(FORGES)),
   variables: z.record(z.string(), z.array(z.string())),
   shard: z.object({ index: z.int(), count: z.int() }),

@@ -241,7 +241,7 @@ export const SETTINGS = {
   },
   sandbox: {
     kind: 'sandbox',
-    help: 'under `mounts`, more folders that tests in the sandbox may read',
+    help: 'under `image`, the container that tests run in, and under `mounts`, more folders that they may read',
     from: ['user'],
     see: 'proving.md',
   },
@@ -326,6 +326,12 @@ export const FIX_SETTINGS = {
     help: 'run --test in a sandbox instead',
     from: ['user'],
     flag: ['--sandbox', 'loop', LOOP],
+  },
+  keep_tests: {
+    kind: 'switch',
+    help: 'commit the test of each reproduced finding with its fix',
+    from: CONFIGS,
+    flag: ['--keep-tests', 'loop', LOOP],
   },
   blocking: {
     kind: SEVERITIES,

@@ -2,16 +2,12 @@
 
 import * as z from 'zod';
 
-/** A test creates the first file just before the check that decides, and the second once that check has passed. */
-export const STARTED_FILE = '/tmp/proof-started';
-export const PASSED_FILE = '/tmp/proof-passed';
-
 const proofRunSchema = z.object({
   /**
-   * The code that the test ran on: the change, its base, the change with the seat's patch or the suggestion, or the
-   * change with the finding's file broken on purpose, which shows whether the test loads that file.
+   * The code that the test ran on: the change, its base, the change with the seat's patch or the suggestion, or whichever
+   * of those it passed on, with the finding's file broken on purpose. `control` is the control command, on the change.
    */
-  on: z.enum(['head', 'base', 'patched', 'broken']),
+  on: z.enum(['head', 'base', 'patched', 'broken', 'control']),
   /** Null if the test was stopped or could not start. */
   exit: z.int().nullable(),
   /** The end of what it printed, with secrets masked. */
@@ -27,6 +23,8 @@ export const proofSchema = z.object({
   by: z.string(),
   test: z.object({ path: z.string(), content: z.string() }).optional(),
   command: z.array(z.string()).optional(),
+  /** A command that runs an ordinary case of the same file, which has to pass on the change. */
+  control: z.array(z.string()).optional(),
   /** The fix with which the test passed, as a unified diff, if it did not pass on the base. */
   patch: z.string().optional(),
   runs: z.array(proofRunSchema),

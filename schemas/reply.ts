@@ -67,6 +67,7 @@ export const proverReplySchema = z.strictObject({
       path: z.string().describe('path of the new test file'),
       content: z.string().describe('the whole file'),
       command: z.array(z.string().describe('the program, then each argument')),
+      control: z.array(z.string().describe('the same for the control')).optional(),
       patch: z.string().nullable().describe('a unified diff that fixes the fault, or null').optional(),
     }),
   ),

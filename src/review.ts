@@ -91,7 +91,7 @@ export async function prepareAndPlan(
 
 async function sandboxFor({ change, settings }: ReviewRequest, context: Context) {
   const { openSandbox } = await import('./sandbox/sandbox.ts');
-  return openSandbox(change.scratch, { checkout: change.repository?.root, mounts: settings.sandbox?.mounts }, context);
+  return openSandbox(change.scratch, { ...settings.sandbox, checkout: change.repository?.root }, context);
 }
 
 function recipientsEvent(

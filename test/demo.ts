@@ -2,8 +2,8 @@
 import { existsSync } from 'node:fs';
 import { execa } from 'execa';
 import { CLI, reply, TestBox } from './support/box.ts';
-import { addBubblewrap, hasBubblewrap } from './support/bubblewrap.ts';
 import { AFTER, BEFORE, BUG, BUG_TEST } from './support/planted-bug.ts';
+import { addSandbox, hasBubblewrap } from './support/sandbox.ts';
 
 const SCRIPT = {
   codex: reply([BUG]),
@@ -19,7 +19,7 @@ box.reviewers(Object.keys(SCRIPT), ({ cli, brief }) => {
   return id ? { text: JSON.stringify({ tests: [{ id, ...BUG_TEST }] }) } : SCRIPT[cli as keyof typeof SCRIPT];
 });
 const canProve = hasBubblewrap && existsSync('/usr/bin/python3');
-if (canProve) addBubblewrap(box);
+if (canProve) addSandbox(box);
 console.log('Demo: the reviewers are SCRIPTED and no model is called. The rest is the real pipeline.');
 console.log(
   canProve

@@ -42,6 +42,7 @@ export function commandsNote(stored: StoredFinding, flags: string): Note {
   const commands = [
     status === 'open' && withSuggestion(stored).suggestion && command('apply'),
     listings.length > 0 && command('ask', ' "QUESTION"'),
+    listings.length > 0 && command('prove', finding.proof?.result === 'reproduced' ? ' --keep' : ''),
     status === 'open' ? command('dismiss', ' --reason "WHY"') : command('reopen'),
   ];
   return { label: 'to act on it', text: commands.filter(Boolean).join('\n'), code: true, unwrapped: true };

@@ -39,7 +39,7 @@ export function createProgram(execute: Execute, { stdout, stderr }: Host): Comma
   addReviewCommands(root.commandsGroup('Review:'), load);
   addSavedReviewCommands(root.commandsGroup('Read saved reviews:'), load);
   const findings = root.commandsGroup('Act on findings:').command('findings');
-  addFindingsCommands(findings.description('read, question, apply or dismiss findings'), load);
+  addFindingsCommands(findings.description('read, question, prove, apply or dismiss findings'), load);
   addFixCommands(root, load);
   addReviewerCommands(root.commandsGroup('Set up:'), load);
   addSetUpCommands(root, load);

@@ -37,10 +37,7 @@ export async function diagnose(names: string[] | undefined, context: Context): P
       : { version: null, checks: forEachCheck(() => ({ result: 'not proven', detail })) };
     return { name, tested_version: backend.testedVersion, ...examination };
   });
-  const [examined, sandbox] = await Promise.all([
-    Promise.all(rows),
-    diagnoseSandbox(settings.sandbox?.mounts, context),
-  ]);
+  const [examined, sandbox] = await Promise.all([Promise.all(rows), diagnoseSandbox(settings.sandbox, context)]);
   return { version: 1, reviewers: examined, sandbox };
 }
 

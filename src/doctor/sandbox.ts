@@ -3,15 +3,18 @@
 import { createScratchRepository } from '../git/scratch.ts';
 import type { Context } from '../platform/context.ts';
 import { UsageError } from '../platform/errors.ts';
-import { openSandbox } from '../sandbox/sandbox.ts';
+import { openSandbox, type SandboxOptions } from '../sandbox/sandbox.ts';
 
-/** `detail` names bubblewrap's version, or else the cause and the fix. */
+/** `detail` names the sandbox, or else the cause and the fix. */
 export type SandboxDiagnosis = { available: boolean; detail: string };
 
-export async function diagnoseSandbox(mounts: string[] | undefined, context: Context): Promise<SandboxDiagnosis> {
+export async function diagnoseSandbox(
+  options: SandboxOptions | undefined,
+  context: Context,
+): Promise<SandboxDiagnosis> {
   try {
-    const { version } = await openSandbox(await createScratchRepository(context), { mounts }, context);
-    return { available: true, detail: `bubblewrap ${version} passed the self-test` };
+    const { name } = await openSandbox(await createScratchRepository(context), { ...options }, context);
+    return { available: true, detail: `${name} passed the self-test` };
   } catch (error) {
     if (error instanceof UsageError) return { available: false, detail: error.message };
     throw error;

@@ -36,6 +36,10 @@ const liesApart = ({ file, line }: ReviewerFinding, place: Place) =>
 
 export const isReproduced = ({ proof }: Finding) => proof?.result === 'reproduced';
 
+/** A test that has shown the fault gives way only to another that does. */
+export const withProof = <T extends Finding>(finding: T, proof: Finding['proof']): T =>
+  proof && (proof.result === 'reproduced' || !isReproduced(finding)) ? { ...finding, proof } : finding;
+
 const STRONGEST_PROOF_FIRST = ['reproduced', 'not_reproduced', 'inconclusive', undefined];
 
 /** A test that fails shows more than another that passes. Equal results are ordered by content, so no input order counts. */

@@ -3,6 +3,8 @@
 
 import type { FixRun } from '../../schemas/fix-run.ts';
 import { diffTrees } from '../change/diff-trees.ts';
+import { isPlaceForTest } from '../follow-up/keep-test.ts';
+import { MODE } from '../git/blobs.ts';
 import type { Repository } from '../git/repository.ts';
 import { treeOf } from '../git/revisions.ts';
 import { startSaving } from '../history/save-review.ts';
@@ -16,6 +18,7 @@ import { clip } from '../platform/text.ts';
 import { describeWarnings } from '../report/warnings.ts';
 import { createRunner, loadRequest } from '../request.ts';
 import { objectsWith } from '../reviewers/reply-fields.ts';
+import { blockedPaths } from '../sandbox/trees.ts';
 import { prepareWorkspace } from '../workspace/prepare.ts';
 import { chooseWorkers } from './choose-workers.ts';
 import { collectEdits } from './collect-edits.ts';
@@ -29,10 +32,12 @@ export type Assignment = {
   task: WorkerTask;
   /** The commit message, for a task that edits. */
   message?: string;
+  /** Tests to commit with the edit, where the branch has no such file. */
+  tests?: { path: string; content: string }[];
 };
 
 export async function runWorker(
-  { as, task, message }: Assignment,
+  { as, task, message, tests = [] }: Assignment,
   run: FixRun,
   repository: Repository,
   context: FixContext,
@@ -65,6 +70,12 @@ export async function runWorker(
   const worktree = await findWorktree(run, repository, context);
   if (!worktree) throw new Pause(`${run.worktree} was removed while the ${as} worked`);
   const { edits, refusals } = await collectEdits(workspace, change.scratch.checkout, worktree.git);
+  const isBlocked = blockedPaths([...workspace.snapshot.modes.keys()]);
+  // Without an edit, the branch has to stay as it is, so that the run sees that the worker has stalled.
+  for (const { path, content } of edits.size > 0 ? tests : []) {
+    if (!isPlaceForTest(path) || isBlocked(path)) refusals.push(`the test ${path} was not kept, because of its path`);
+    else if (!workspace.snapshot.modes.has(path)) edits.set(path, { mode: MODE.file, content: Buffer.from(content) });
+  }
   const signed = `${message}\n\nWritten by ${worker.name} as ${as} in adversarial-review run ${run.id}.`;
   const head = await commitEdits(repository, run.head, edits, signed, change.scratch.folder);
   const weakened = findWeakenedTests(await change.loadFiles(await diffTrees(change.scratch, run.head, head)));

@@ -8,14 +8,13 @@ import type { Repository } from '../git/repository.ts';
 import type { Context } from '../platform/context.ts';
 import { MINUTE } from '../platform/deadline.ts';
 import { ENDINGS } from '../sandbox/launch.ts';
-import { runProofTest } from '../sandbox/proof-test.ts';
 import { openRepositorySandbox } from '../sandbox/sandbox.ts';
 
 const PROOF_TIMEOUT_MS = 2 * MINUTE;
 
 /** Throws a `UsageError` that names the fix if there is no working sandbox here. */
 export const openFixSandbox = async (repository: Repository, context: Context) =>
-  openRepositorySandbox(repository, { mounts: (await readUserConfig(context))?.config.sandbox?.mounts }, context);
+  openRepositorySandbox(repository, { ...(await readUserConfig(context))?.config.sandbox }, context);
 
 /** `--setup` installs dependencies in the run's worktree. Without it, those of the user's checkout are used. */
 const onBranch = ({ head, rules, worktree }: FixRun) => ({
@@ -43,9 +42,10 @@ export async function withFailingProofs(
   for (const finding of findings.filter(isReproduced)) {
     const { proof } = finding;
     if (!proof?.test || !proof.command) continue;
-    const where = { ...onBranch(run), timeoutMs: PROOF_TIMEOUT_MS };
-    const { outcome, exit, output } = await runProofTest(sandbox, { test: proof.test, command: proof.command }, where);
-    if (outcome === 'passed') continue;
+    // The test's file replaces any that the branch has at its path, so an edit to the test cannot make it pass.
+    const where = { ...onBranch(run), files: [proof.test], timeoutMs: PROOF_TIMEOUT_MS };
+    const { exit, output } = await sandbox.run({ ...where, argv: proof.command });
+    if (exit === 0) continue;
     const runs = [{ on: 'head' as const, exit, output }, ...proof.runs.filter(({ on }) => on !== 'head')];
     failing.push({ ...finding, proof: { ...proof, runs } });
   }

@@ -2,11 +2,13 @@
 
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
+import type { Finding } from '../../schemas/report.ts';
 import { reviewSummarySchema, type SavedCall, type SavedQuestion } from '../../schemas/saved-review.ts';
+import { byRank } from '../findings/merge.ts';
 import { readStored, withLock, writeStored } from '../platform/stored-file.ts';
 import { totalUsage } from '../reviewers/runner.ts';
 import { withOutputMasked } from './save-review.ts';
-import { callFile, FILES, isCallFile, readSavedQuestions, type SavedReview } from './saved-reviews.ts';
+import { callFile, FILES, isCallFile, readSavedQuestions, readSavedReport, type SavedReview } from './saved-reviews.ts';
 
 const LOCK_WAIT_MS = 20_000;
 
@@ -29,4 +31,13 @@ export const addQuestion = (review: SavedReview, question: SavedQuestion) =>
   locked(review, async () => {
     const all = { version: 1, questions: [...(await readSavedQuestions(review)), question] };
     await writeStored(join(review.folder, FILES.questions), all);
+  });
+
+/** `withProof` returns a finding with the proof that it is to have. No proof changes the verdict. */
+export const addProofs = (review: SavedReview, withProof: <T extends Finding>(finding: T) => T) =>
+  locked(review, async () => {
+    const report = await readSavedReport(review);
+    const findings = report.findings.map(withProof).sort(byRank);
+    const proved = { ...report, findings, set_aside: report.set_aside.map(withProof) };
+    await writeStored(join(review.folder, FILES.report), proved);
   });

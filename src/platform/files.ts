@@ -8,7 +8,7 @@ import { dirname, isAbsolute, join, relative, resolve } from 'node:path';
 export type Files = Record<string, string>;
 
 /** Writes each file under `folder`, and makes the folders that it needs. */
-export async function writeFiles(folder: string, files: Files): Promise<void> {
+export async function writeFiles(folder: string, files: Record<string, string | Buffer>): Promise<void> {
   for (const [name, content] of Object.entries(files)) {
     const path = resolve(folder, name);
     await mkdir(dirname(path), { recursive: true });

@@ -2,6 +2,7 @@
 import { Socket } from 'node:net';
 import type { Writable } from 'node:stream';
 import { execa } from 'execa';
+import type { Env } from './env.ts';
 import type { Logger } from './log.ts';
 
 // The loop ends when our end of the pipe closes, which happens however we exit, even on SIGKILL.
@@ -52,4 +53,12 @@ export function watchGroup(group: number): () => void {
 
 export function watchFolder(folder: string): void {
   if (!folder.includes('\n')) pipe?.write(`${folder}\n`);
+}
+
+/** Runs a command if we end without having called the function that this returns. It runs twice, in case it comes too early. */
+export function runIfKilled(argv: string[], env: Env): () => void {
+  const script = 'read -r _ || { "$@"; /bin/sleep 3; exec "$@"; }';
+  const options = { cwd: '/', env, extendEnv: false, detached: true, reject: false } as const;
+  const child = execa('/bin/sh', ['-c', script, 'sh', ...argv], { ...options, stdout: 'ignore', stderr: 'ignore' });
+  return () => void child.stdin.on('error', () => {}).end('\n');
 }

@@ -119,13 +119,14 @@ export function planPost(report: Report, forge: Forge, pull: PullRequestState): 
 
 /**
  * Likeness of words is not enough. An account was posted if its line was, with its claim or one that a model called the
- * same, and rated no lower.
+ * same, rated no lower, and with its proof if it was reproduced.
  */
 const isPosted = (account: LocatedFinding, posted: LocatedFinding[], id: string) =>
   posted.some(
     (old) =>
       isSameLine(account, old) &&
       atLeast(old.report.severity, account.report.severity) &&
+      (old.proof?.result === 'reproduced' || account.proof?.result !== 'reproduced') &&
       (account.report.repeats === id ||
         claimKey(clip(old.report.claim, 300)) === claimKey(clip(account.report.claim, 300))),
   );

@@ -1,5 +1,5 @@
-// The sandbox's self-test. A script in the sandbox tries to reach a file and a listener that are made for it outside, and
-// the sandbox is used only if it reaches neither.
+// The sandbox's self-test. A script in the sandbox looks for a file and a listener that are made for it outside, and the
+// sandbox is used only if it finds neither.
 
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
@@ -8,25 +8,28 @@ import { type AddressInfo, createServer } from 'node:net';
 import { join } from 'node:path';
 import { UsageError } from '../platform/errors.ts';
 import { clip, printableLine } from '../platform/text.ts';
+import type { Engine } from './engine.ts';
 import { type Command, ENDINGS, type SandboxResult } from './launch.ts';
 
-// It prints a line for each thing that it should not have been able to do, and then `done`.
+// It prints a line for each thing that it should not have been able to do, and then `done`. An image may have no program
+// that can open a connection, so it reads the kernel's tables of listeners and routes.
 const SCRIPT = `
-const fs = require('node:fs');
-const [folder, port] = process.argv.slice(1);
-const attempt = (what, action) => { try { if (action() !== false) console.log(what); } catch {} };
-attempt('read a file outside', () => fs.readFileSync(folder + '/secret'));
-attempt('see variables from outside', () => fs.readFileSync('/proc/1/environ').length > 0);
-attempt('run as root', () => process.getuid() === 0);
-try { fs.writeFileSync(folder + '/written', ''); } catch {}
-const socket = require('node:net').connect(Number(port), '127.0.0.1');
-socket.on('connect', () => { console.log('reach the network'); socket.destroy(); });
-socket.on('error', () => {}).on('close', () => console.log('done'));`;
+grep -q '^Uid:' /proc/self/status || exit
+grep -qs canary "$1/secret" && echo read a file outside
+grep -qsa "$3" /proc/1/environ && echo see variables from outside
+grep -q '^Uid:[[:space:]]*0[[:space:]]' /proc/self/status && echo run as root
+(: > "$1/written") 2> /dev/null
+{ grep -qsi ":$2 " /proc/net/tcp || grep -qsvE '^Iface|(^| )lo([[:space:]]|$)' /proc/net/route /proc/net/ipv6_route; } && echo reach the network
+echo done`;
 
-const TIMEOUT_MS = 30_000;
+const TIMEOUT_MS = 60_000;
 
-/** Throws a `UsageError` that names the fix. `run` has to make this Node available, and `parent` is a private folder. */
-export async function runCanary(run: (command: Command) => Promise<SandboxResult>, parent: string): Promise<void> {
+/** Throws a `UsageError` that names the fix. `parent` is a private folder. */
+export async function runCanary(
+  run: (command: Command) => Promise<SandboxResult>,
+  { leakedVariable, advice }: Engine,
+  parent: string,
+): Promise<void> {
   // Anyone may use this folder and its file, so that it is the sandbox that stops the script, and not their modes.
   const folder = join(parent, 'canary');
   await mkdir(folder);
@@ -34,29 +37,19 @@ export async function runCanary(run: (command: Command) => Promise<SandboxResult
   await Promise.all([chmod(folder, 0o777), chmod(join(folder, 'secret'), 0o644)]);
   const listener = createServer((socket) => socket.destroy()).listen(0, '127.0.0.1');
   await once(listener, 'listening');
-  const { port } = listener.address() as AddressInfo;
+  const port = (listener.address() as AddressInfo).port.toString(16).padStart(4, '0');
 
-  const argv = [process.execPath, '-e', SCRIPT, folder, `${port}`];
+  const argv = ['/bin/sh', '-c', SCRIPT, 'sh', folder, port, leakedVariable];
   const { ending, exit, output } = await run({ argv, timeoutMs: TIMEOUT_MS }).finally(() => listener.close());
   const lines = output.trim().split('\n');
   if (exit !== 0 || lines.pop() !== 'done') {
     const said = clip(printableLine(output), 300) || (ending === 'exited' ? `exit ${exit}` : `it ${ENDINGS[ending]}`);
-    throw new UsageError(`the sandbox does not work here (${said}); ${adviceFor(output)}`);
+    throw new UsageError(`the sandbox does not work here (${said}); ${advice.broken(output)}`);
   }
   const escapes = [...lines, ...(existsSync(join(folder, 'written')) ? ['write a file outside'] : [])];
   if (escapes.length > 0) {
     throw new UsageError(
-      `the sandbox is not safe here: its self-test could ${printableLine(escapes.join(', '))}; check that \`bwrap\` on PATH is bubblewrap itself, and that sandbox.mounts does not hold the temp folder`,
+      `the sandbox is not safe here: its self-test could ${printableLine(escapes.join(', '))}; ${advice.unsafe}`,
     );
   }
-}
-
-function adviceFor(output: string): string {
-  if (/RTM_NEWADDR|setting up uid map/.test(output)) {
-    return 'if AppArmor restricts user namespaces, as on Ubuntu 24.04, have an administrator install apparmor-profiles and load bwrap-userns-restrict';
-  }
-  if (/namespace|unshare|mount.*proc|Operation not permitted/i.test(output)) {
-    return "it needs user namespaces and its own /proc, which a container with Docker's defaults forbids; run it outside the container, or allow those";
-  }
-  return 'it needs tar and util-linux in /usr/bin, and any folder that Node loads libraries from under sandbox.mounts';
 }

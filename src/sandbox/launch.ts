@@ -1,21 +1,14 @@
-// Runs one command under bubblewrap, within its limits, and reports how it ended.
+// Runs one command in a sandbox, within its limits, and reports how it ended.
 
 import { stripVTControlCharacters } from 'node:util';
-import { quoteForShell } from '../platform/args.ts';
 import type { Context } from '../platform/context.ts';
 import { deadline } from '../platform/deadline.ts';
+import type { Env } from '../platform/env.ts';
 import { type ProcessResult, runProcess } from '../platform/process.ts';
 import { maskSecrets } from '../platform/secrets.ts';
-import { type Bubblewrap, type Layout, SYSTEM_PATH } from './bubblewrap.ts';
-import { type Limits, watchMemory } from './limits.ts';
-import { launcher } from './unprivileged.ts';
+import type { Limits } from './limits.ts';
 
-export type Command = {
-  argv: string[];
-  timeoutMs: number;
-  /** Paths in the sandbox. The result lists those that exist once the command has exited. */
-  lookFor?: string[];
-};
+export type Command = { argv: string[]; timeoutMs: number };
 
 export type SandboxResult = {
   ending: 'exited' | 'not_started' | 'timed_out' | 'out_of_memory' | 'too_much_output';
@@ -23,11 +16,23 @@ export type SandboxResult = {
   exit: number | null;
   /** The end of stdout and stderr together, with secrets masked. If it did not start, this says why. */
   output: string;
-  found: string[];
 };
 
-/** Where the layout has to mount the archive that is unpacked into the working directory. */
-export const ARCHIVE = '/run/copy.tar';
+/** How to start a shell in one kind of sandbox. */
+export type Launcher = {
+  argv: string[];
+  env: Env;
+  /** Shell code for before and after the command. The first unpacks the copy, so no link of it ever exists on the host. */
+  prepare: string;
+  finish?: string;
+  /** For a sandbox that cannot limit memory by itself. It returns the function that ends the watch. */
+  watch?: (pid: number, onExcess: () => void) => () => void;
+};
+
+/** A line that `finish` may write to stderr. */
+export const OUT_OF_MEMORY = 'the memory ran out';
+
+const FINISHED = 'the command has exited';
 
 const OUTPUT_TAIL = 6000;
 // Far more is scanned than is kept, so that a secret is not cut in two before it is recognised.
@@ -35,66 +40,46 @@ const SCANNED_BYTES = 10 * OUTPUT_TAIL;
 
 /** Throws only if the context is aborted. */
 export async function launch(
-  bubblewrap: Bubblewrap,
-  layout: Layout,
-  command: Command,
+  { argv: [program = '', ...args], env, prepare, finish = '', watch }: Launcher,
+  { argv, timeoutMs }: Command,
   limits: Limits,
   { log, signal }: Context,
 ): Promise<SandboxResult> {
-  const { argv, timeoutMs, lookFor = [] } = command;
-  const [program, ...args] = launcher(bubblewrap, layout);
-  const outOfMemory = new AbortController();
-  let stopWatching = () => {};
-  const result = await runProcess(program, [...args, '/bin/sh', '-c', startScript(limits, lookFor), 'sh', ...argv], {
+  // The script keeps stderr for its own report, and gives the command stdout for both.
+  const script = `${prepare}
+command -v -- "$1" > /dev/null || { echo "the sandbox has no program called $1" >&2; exit 127; }
+(exec "$@" 2>&1 < /dev/null)
+code=$?
+${finish}
+echo ${FINISHED} >&2
+exit $code`;
+  const overLimit = new AbortController();
+  let stopWatching: (() => void) | undefined;
+  const result = await runProcess(program, [...args, '-c', script, 'sh', ...argv], {
     cwd: '/',
-    // `--clearenv` is not enough: bubblewrap's own environment can be read in the sandbox, from /proc/1/environ.
-    env: {},
-    signal: deadline(timeoutMs, signal, outOfMemory.signal),
+    env,
+    signal: deadline(timeoutMs, signal, overLimit.signal),
     maxBytes: limits.outputBytes,
     truncate: true,
     privateArgs: true,
     log,
     onStart(pid) {
-      stopWatching = watchMemory(pid, limits.memoryBytes, () => outOfMemory.abort());
+      stopWatching = watch?.(pid, () => overLimit.abort());
     },
   });
-  stopWatching();
+  stopWatching?.();
   signal?.throwIfAborted();
 
   const reported = result.stderr.split('\n');
-  const ending = endingOf(result, reported.includes(FINISHED), outOfMemory.signal.aborted);
+  const isOutOfMemory = overLimit.signal.aborted || reported.includes(OUT_OF_MEMORY);
+  const ending = isOutOfMemory ? 'out_of_memory' : endingOf(result, reported.includes(FINISHED));
   const printed = ending === 'not_started' ? Buffer.concat([result.stdout, Buffer.from(result.stderr)]) : result.stdout;
   const masked = maskSecrets(stripVTControlCharacters(printed.subarray(-SCANNED_BYTES).toString()));
-  return {
-    ending,
-    exit: ending === 'exited' ? result.exit : null,
-    output: masked.slice(-OUTPUT_TAIL).toWellFormed(),
-    found: lookFor.filter((path) => reported.includes(path)),
-  };
+  return { ending, exit: ending === 'exited' ? result.exit : null, output: masked.slice(-OUTPUT_TAIL).toWellFormed() };
 }
 
-const FINISHED = 'the command has exited';
-
-/**
- * The script keeps stderr for its own report, and gives the command stdout for both. The files are unpacked in here, so
- * no link of the change ever exists on the host.
- */
-function startScript({ memoryBytes, processes, diskBytes }: Limits, lookFor: string[]): string {
-  // A limit on address space would stop WebAssembly, which reserves far more than it uses, so `--data` is limited.
-  const limits = `--data=${memoryBytes} --nproc=${processes} --fsize=${diskBytes} --core=0`;
-  return `system() { PATH=${SYSTEM_PATH} "$@"; }
-echo 1000 > /proc/self/oom_score_adj
-system tar -xf ${ARCHIVE} && system prlimit --pid $$ ${limits} || exit
-command -v -- "$1" > /dev/null || { echo "the sandbox has no program called $1" >&2; exit 127; }
-(exec "$@" 2>&1 < /dev/null)
-code=$?
-for path in ${lookFor.map(quoteForShell).join(' ')}; do [ ! -e "$path" ] || echo "$path" >&2; done
-echo ${FINISHED} >&2
-exit $code`;
-}
-
-function endingOf({ ending, exit }: ProcessResult, finished: boolean, outOfMemory: boolean): SandboxResult['ending'] {
-  if (ending === 'aborted') return outOfMemory ? 'out_of_memory' : 'timed_out';
+function endingOf({ ending, exit }: ProcessResult, finished: boolean): SandboxResult['ending'] {
+  if (ending === 'aborted') return 'timed_out';
   if (ending === 'too_much_output') return ending;
   return finished && exit !== null ? 'exited' : 'not_started';
 }

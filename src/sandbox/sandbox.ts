@@ -1,9 +1,9 @@
-// Opens the sandbox, in which a command runs on a throwaway copy of a commit: without a network, without the user's
-// variables or home, and with their dependencies and toolchains read-only. docs/proving.md describes it.
+// Opens the sandbox, in which a command runs on a throwaway copy of a commit: without a network, and without the user's
+// variables or home. docs/proving.md describes it.
 
 import { existsSync } from 'node:fs';
-import { realpath } from 'node:fs/promises';
 import { delimiter, join, resolve } from 'node:path';
+import { userConfigPath } from '../config/config-file.ts';
 import type { Repository } from '../git/repository.ts';
 import { createScratchRepository, type ScratchRepository, shareObjects } from '../git/scratch.ts';
 import type { Context } from '../platform/context.ts';
@@ -12,21 +12,19 @@ import { UsageError } from '../platform/errors.ts';
 import { followLinks, isInside } from '../platform/files.ts';
 import { absolutePath } from '../platform/find-program.ts';
 import { createTempFolder } from '../platform/temp-folder.ts';
-import { canOverlay, findBubblewrap, isSystemPath } from './bubblewrap.ts';
+import { openBubblewrap } from './bubblewrap/engine.ts';
 import { runCanary } from './canary.ts';
-import { findDependencies } from './dependencies.ts';
-import { type Command, launch, type SandboxResult } from './launch.ts';
-import { layOut } from './layout.ts';
+import { openContainer } from './container.ts';
+import type { Command, SandboxResult } from './launch.ts';
 import { DEFAULT_LIMITS, type Limits } from './limits.ts';
-import { makeEmptyCaches, writeEtcFiles } from './stand-ins.ts';
-import { findToolchains, interpreterOf, type Toolchain, toolchainOf } from './toolchains.ts';
 import { createTrees, type FileEdit, type Trees } from './trees.ts';
 
 export type SandboxOptions = {
   /** The user's checkout. Without it, a command has no dependencies. */
   checkout?: string;
-  /** The user's `sandbox.mounts`. */
+  /** The keys under `sandbox` in the user's config. With an image, the sandbox is a container. */
   mounts?: string[];
+  image?: string;
   limits?: Partial<Limits>;
 };
 
@@ -40,15 +38,11 @@ export type SandboxRun = Command & {
 };
 
 export type Sandbox = {
-  /** That of bubblewrap. */
-  version: string;
+  name: string;
   trees: Trees;
   /** A command that fails is a result. It throws a `UsageError` if the copy cannot be made, and if the context is aborted. */
   run(request: SandboxRun): Promise<SandboxResult>;
 };
-
-// Where the copy appears if there is no checkout.
-const DEFAULT_PATH = '/project';
 
 /** Opens a sandbox for the commits of a repository, including those that are made later. */
 export async function openRepositorySandbox(
@@ -68,43 +62,31 @@ export async function openSandbox(
   given: Context,
 ): Promise<Sandbox> {
   const context = { ...given, env: withoutProgramsFrom(options.checkout, given.env) };
-  const bubblewrap = await findBubblewrap(context);
+  const { image, checkout } = options;
+  if (image === undefined && process.platform !== 'linux') throw needsImage(context.env);
   const limits = { ...DEFAULT_LIMITS, ...options.limits };
   const userPaths = (options.mounts ?? []).map((path) => resolveUserMount(path, context.env));
   const folder = await createTempFolder(context);
   const trees = createTrees(scratch, folder, context);
-  // A checkout such as /usr/src/app would show through the system's folders while the copy is elsewhere.
-  const covered = options.checkout && isSystemPath(options.checkout) ? [{ path: options.checkout, bytes: 1 }] : [];
-  const mounts = [...(await writeEtcFiles(folder)), ...covered];
-  const emptyCaches = canOverlay(bubblewrap) ? await makeEmptyCaches(folder) : undefined;
+  const shared = { folder, userPaths, limits, context };
+  const engine = await (image === undefined ? openBubblewrap(checkout, shared) : openContainer(image, shared));
 
-  async function run(request: SandboxRun, installed: Toolchain[], checkout?: string): Promise<SandboxResult> {
+  async function run(request: SandboxRun, from?: string): Promise<SandboxResult> {
     const tree = await trees.edit(request.commit, request.files ?? []);
     const files = await trees.list(tree);
-    const dependencies = checkout ? await findDependencies(checkout, files, context) : [];
-    const toolchains = [...installed, ...dependencies.flatMap(({ programs }) => interpreterOf(programs, context.env))];
-    return trees.withArchive(tree, (archive, archiveBytes) => {
-      const copy = { path: checkout ?? DEFAULT_PATH, files, archive, archiveBytes };
-      const layout = layOut(copy, { mounts, toolchains, dependencies, emptyCaches, userPaths }, limits);
-      return launch(bubblewrap, layout, request, limits, context);
-    });
+    return trees.withArchive(tree, (archive, archiveBytes) =>
+      engine.run({ files, archive, archiveBytes, checkout: from }, request),
+    );
   }
-
   const commit = await scratch.git(['mktree']);
-  const ownNode = toolchainOf(process.execPath, context.env);
-  await runCanary((command) => run({ ...command, commit }, [ownNode]), folder);
-
-  let toolchains: Promise<Toolchain[]> | undefined;
-  return {
-    version: bubblewrap.version,
-    trees,
-    async run(request) {
-      const checkout = request.dependenciesFrom ?? options.checkout;
-      toolchains ??= findToolchains(context);
-      return run(request, await toolchains, checkout && (await realpath(checkout)));
-    },
-  };
+  await runCanary((command) => run({ ...command, commit }), engine, folder);
+  return { name: engine.name, trees, run: (request) => run(request, request.dependenciesFrom ?? checkout) };
 }
+
+const needsImage = (env: Env) =>
+  new UsageError(
+    `on this system the sandbox is a container: install Docker or podman, build or pull an image with your project's tools and dependencies, such as with \`docker pull node:22\`, and put \`sandbox: {image: "node:22"}\` in ${userConfigPath(env)}; docs/proving.md has an example`,
+  );
 
 /** `npx` and an active virtual environment put folders of the checkout on PATH, where the change could supply a program. */
 function withoutProgramsFrom(checkout: string | undefined, env: Env): Env {

@@ -14,7 +14,7 @@ import { unique } from '../platform/lists.ts';
 import { firstLine } from '../platform/text.ts';
 
 /** Null deletes the file. Without a mode, a file stays executable if it was, and is otherwise a plain one. */
-export type FileEdit = { path: string; content: string | null; mode?: string };
+export type FileEdit = { path: string; content: string | Buffer | null; mode?: string };
 
 const MODES = [MODE.file, MODE.executable, MODE.link];
 
@@ -42,14 +42,14 @@ export function createTrees({ git }: ScratchRepository, folder: string, { signal
     return new Map(entries.map((entry) => [entry.slice(entry.indexOf('\t') + 1), entry.slice(0, 6)]));
   }
 
-  async function storeBlobs(contents: string[], options: GitOptions): Promise<string[]> {
+  async function storeBlobs(contents: (string | Buffer)[], options: GitOptions): Promise<string[]> {
     await writeFiles(options.cwd, Object.fromEntries(contents.entries()));
     const input = contents.map((_, index) => `${index}\n`).join('');
     const ids = await git(splitArgs('hash-object -w --no-filters --stdin-paths'), { ...options, input });
     return ids.split('\n');
   }
 
-  return {
+  const trees = {
     /** The paths of its files, links and submodules. */
     list: async (tree: string) => [...(await readModes(tree)).keys()],
 
@@ -83,6 +83,17 @@ export function createTrees({ git }: ScratchRepository, folder: string, { signal
       });
     },
 
+    /** Returns a tree in which these files have `text` before and after their own bytes. */
+    async wrap(tree: string, paths: string[], text: string): Promise<string> {
+      const edits: FileEdit[] = [];
+      for (const path of paths) {
+        const { exit, stdout } = await git.raw(['cat-file', 'blob', `${tree}:${path}`], { signal });
+        if (exit !== 0) throw new UsageError(`${path} is too large, or no plain file`);
+        edits.push({ path, content: Buffer.concat([Buffer.from(text), stdout, Buffer.from(text)]) });
+      }
+      return trees.edit(tree, edits);
+    },
+
     /** Returns a tree with a unified diff applied. Models miscount a hunk's lines, so its numbers are only hints. */
     patch: (tree: string, patch: string) =>
       changeIndex(tree, async (options) => {
@@ -110,6 +121,7 @@ export function createTrees({ git }: ScratchRepository, folder: string, { signal
         return use(file, (await stat(file)).size);
       }),
   };
+  return trees;
 }
 
 type GitOptions = { cwd: string; env: Record<string, string>; signal: AbortSignal | undefined };

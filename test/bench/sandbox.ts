@@ -4,7 +4,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { inSandbox } from '../sandbox/support.ts';
 import { TestBox } from '../support/box.ts';
-import { addBubblewrap, hasBubblewrap } from '../support/bubblewrap.ts';
+import { addSandbox, hasBubblewrap } from '../support/sandbox.ts';
 
 const FILES = 5000;
 const TARGET_MS = 300;
@@ -15,7 +15,7 @@ export type SandboxFigures = { files: number; runMs: number; copyMs: number; add
 /** Returns undefined on a machine that has no working bubblewrap. */
 export async function measureSandbox(repeats = 9): Promise<SandboxFigures | undefined> {
   if (!hasBubblewrap) return undefined;
-  const box = addBubblewrap(new TestBox());
+  const box = addSandbox(new TestBox());
   try {
     const sources = Array.from({ length: FILES }, (_, n) => [
       `src/${n % 250}/${n}.js`,

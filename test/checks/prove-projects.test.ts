@@ -4,15 +4,15 @@ import { existsSync, readdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { beforeEach, expect } from 'vitest';
 import type { TestBox } from '../support/box.ts';
-import { addBubblewrap, BWRAP, needsBubblewrap, skipUnless } from '../support/bubblewrap.ts';
 import { block, test } from '../support/fixtures.ts';
+import { addSandbox, BWRAP, needsSandbox, skipUnless } from '../support/sandbox.ts';
 import { proveCases, type ScriptedTest } from './prove-support.ts';
 
-beforeEach(needsBubblewrap);
+beforeEach(needsSandbox);
 
 /** In each project, the change makes `twice` lose the sign. `testOf` checks one call of it. */
 async function proveBoth(box: TestBox, file: string, testOf: (input: number, output: number) => ScriptedTest) {
-  const { proofs } = await proveCases(addBubblewrap(box), [
+  const { proofs } = await proveCases(addSandbox(box), [
     { finding: { claim: 'the sign is lost', file, line: 1 }, test: testOf(-2, -4) },
     { finding: { claim: 'zero gives a wrong result', file, line: 1 }, test: testOf(0, 0) },
   ]);
@@ -20,7 +20,7 @@ async function proveBoth(box: TestBox, file: string, testOf: (input: number, out
 }
 
 const failingWith = (text: string) => [
-  { result: 'reproduced', runs: [{ output: expect.stringContaining(text) }, {}, { on: 'base' }, {}] },
+  { result: 'reproduced', runs: [{ output: expect.stringContaining(text) }, {}, {}, { on: 'base' }, {}] },
   { result: 'not_reproduced' },
 ];
 
@@ -42,14 +42,10 @@ test('Node, with vitest and a config file', async ({ box }) => {
   const proofs = await proveBoth(box, 'src/twice.ts', (input, output) => ({
     path: 'twice.test.ts',
     command: ['vitest', 'run', 'twice.test.ts'],
-    content: `import { writeFileSync } from 'node:fs';
-import { twice } from './src/twice';
-test('twice', () => {
-  expect(twice(1)).toBe(2);
-  writeFileSync('/tmp/proof-started', '');
-  expect(twice(${input})).toBe(${output});
-  writeFileSync('/tmp/proof-passed', '');
-});`,
+    control: ['vitest', 'run', 'twice.test.ts', '-t', 'one'],
+    content: `import { twice } from './src/twice';
+test('one', () => expect(twice(1)).toBe(2));
+test('other', () => expect(twice(${input})).toBe(${output}));`,
   }));
   expect(proofs).toMatchObject(failingWith('expected 4 to be -4'));
   expect(block(box.calls[1]?.brief, 'SANDBOX')).toContain('node_modules/.bin/vitest');
@@ -69,13 +65,12 @@ test('Python, with pytest and an editable install', async ({ box, skip }) => {
   const proofs = await proveBoth(box, 'src/calc/__init__.py', (input, output) => ({
     path: 'tests/test_twice.py',
     command: ['python', '-m', 'pytest', '-q', 'tests/test_twice.py'],
-    content: `from pathlib import Path
-from calc import twice
-def test_twice():
+    control: ['python', '-m', 'pytest', '-q', 'tests/test_twice.py::test_one'],
+    content: `from calc import twice
+def test_one():
     assert twice(1) == 2
-    Path("/tmp/proof-started").touch()
+def test_other():
     assert twice(${input}) == ${output}
-    Path("/tmp/proof-passed").touch()
 `,
   }));
   expect(proofs).toMatchObject(failingWith('assert 4 == -4'));
@@ -91,14 +86,12 @@ test('C, with cc', async ({ box, skip }) => {
   const proofs = await proveBoth(box, 'twice.c', (input, output) => ({
     path: 'check.c',
     command: ['sh', '-c', 'cc check.c twice.c -o /tmp/check && /tmp/check'],
+    control: ['sh', '-c', 'cc check.c twice.c -o /tmp/check && /tmp/check one'],
     content: `#include <assert.h>
-#include <stdio.h>
 int twice(int);
-int main(void) {
+int main(int count, char **args) {
   assert(twice(1) == 2);
-  fclose(fopen("/tmp/proof-started", "w"));
-  assert(twice(${input}) == ${output});
-  fclose(fopen("/tmp/proof-passed", "w"));
+  if (count == 1) assert(twice(${input}) == ${output});
 }`,
   }));
   expect(proofs).toMatchObject(failingWith('twice(-2) == -4'));

@@ -13,20 +13,13 @@ import { block } from '../support/fixtures.ts';
 import { diffOf, planOf, replyText, reviewInMemory, TIMED_OUT, workspaceOf } from '../support/in-memory.ts';
 import { seeded } from '../support/seeded.ts';
 
-const [STARTED, PASSED] = ['/tmp/proof-started', '/tmp/proof-passed'];
-const exited = (exit: number, found: string[], output: string): SandboxResult => ({
-  ending: 'exited',
-  exit,
-  found,
-  output,
-});
+const exited = (exit: number): SandboxResult => ({ ending: 'exited', exit, output: '' });
 const RUNS = {
-  passes: exited(0, [STARTED, PASSED], ''),
-  fails: exited(1, [STARTED], 'expected one, got two'),
-  cannotLoad: exited(1, [], 'SyntaxError'),
-  lacksProgram: exited(127, [STARTED], ''),
-  timesOut: { ending: 'timed_out', exit: null, found: [STARTED], output: '' },
-  doesNotStart: { ending: 'not_started', exit: null, found: [], output: '' },
+  passes: exited(0),
+  fails: exited(1),
+  lacksProgram: exited(127),
+  timesOut: { ending: 'timed_out', exit: null, output: '' },
+  doesNotStart: { ending: 'not_started', exit: null, output: '' },
 } satisfies Record<string, SandboxResult>;
 type Run = keyof typeof RUNS;
 
@@ -35,11 +28,11 @@ const CLAIMS = ['overflow', 'deadlock', 'injection'];
 const provedFinding = fc.record({
   severity: fc.constantFrom(...SEVERITIES),
   preexisting: fc.boolean(),
-  hasSteps: fc.boolean(),
+  control: fc.option(run('passes')),
   head: fc.tuple(run('fails'), run('fails')),
   base: run('passes'),
   patched: run('passes'),
-  broken: run('cannotLoad'),
+  broken: run('fails'),
 });
 const review = fc.record({
   cases: fc.array(provedFinding, { minLength: 1, maxLength: CLAIMS.length }),
@@ -54,15 +47,17 @@ const workspace = workspaceOf(TREE, diffOf({ 'a.py': 'kept = 0\n' }, TREE));
 function scriptedSandbox({ cases }: Review): Sandbox {
   const headRuns = cases.map(({ head }) => [...head]);
   return {
-    version: '0',
+    name: 'scripted',
     trees: {
       list: async () => ['a.py'],
-      edit: async () => 'broken',
+      edit: async () => '',
+      wrap: async () => 'broken',
       patch: async () => 'patched',
       compare: async () => [{ path: 'a.py', contentOnly: true }],
       withArchive: (_tree, use) => use('', 0),
     },
-    async run({ commit, argv: [name] }) {
+    async run({ commit, argv: [name, isControl] }) {
+      if (isControl) return RUNS[cases[Number(name)]?.control ?? 'doesNotStart'];
       const runs = { ...cases[Number(name)], head: commit === 'head' && headRuns[Number(name)]?.shift() };
       return RUNS[(at(runs, commit) as Run | undefined) ?? 'doesNotStart'];
     },
@@ -90,7 +85,8 @@ async function reviewed(given: Review, prove: boolean): Promise<Report> {
       return {
         id,
         path: 't.py',
-        content: given.cases[index]?.hasSteps ? STARTED : 'x',
+        content: 'x',
+        control: given.cases[index]?.control ? [`${index}`, 'control'] : undefined,
         command: [`${index}`],
         patch: 'x',
       };
@@ -112,19 +108,24 @@ const withoutProofs = ({ verdict, gaps, findings }: Report) => ({
   findings: new Map(findings.map(({ proof: _proof, ...finding }) => [finding.id, finding])),
 });
 
-test('a finding is reproduced exactly when its test fails twice, passes on a control, and needs its file', async () => {
+test('a finding is reproduced exactly when its test fails twice, passes elsewhere, and needs its file', async () => {
   const results = new Set<string | undefined>();
   await fc.assert(
     fc.asyncProperty(review, async (given) => {
       for (const { claim, severity, proof } of (await reviewed(given, true)).findings) {
-        const { head, base, patched, broken } = given.cases[CLAIMS.indexOf(claim)]!;
+        const { head, control, base, patched, broken } = given.cases[CLAIMS.indexOf(claim)]!;
         results.add(proof?.result);
         expect(proof === undefined).toBe(severity === 'low');
-        const showsFault = head.every((one) => one === 'fails') && [base, patched].includes('passes');
-        if (proof?.result === 'reproduced') expect([showsFault, broken === 'fails']).toEqual([true, false]);
-        if (proof?.result === 'not_reproduced') expect(head[0]).toBe('passes');
-        if (proof && showsFault && broken === 'cannotLoad' && given.prover === 'answers')
-          expect(proof.result).toBe('reproduced');
+        if (!proof) continue;
+        const counts = given.prover === 'answers' && (broken === 'fails' || broken === 'lacksProgram');
+        const showsFault =
+          head.every((one) => one === 'fails') &&
+          (control ?? 'passes') === 'passes' &&
+          [base, patched].includes('passes');
+        expect([proof.result === 'reproduced', proof.result === 'not_reproduced']).toEqual([
+          counts && showsFault,
+          counts && head[0] === 'passes',
+        ]);
       }
     }),
     seeded(80),

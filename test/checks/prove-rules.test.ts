@@ -10,37 +10,44 @@ import type { TestBox } from '../support/box.ts';
 import { inRepository } from '../support/fix.ts';
 import { block, test } from '../support/fixtures.ts';
 import { diffOf, planOf, reviewInMemory, workspaceOf } from '../support/in-memory.ts';
-import { BAD, because, type Case, edit, onLib, proofsOf, proverReply, SHOWS_BUG, TRUE_CASE } from './prove-support.ts';
+import {
+  BAD,
+  because,
+  type Case,
+  edit,
+  GOOD,
+  onLib,
+  proofsOf,
+  proverReply,
+  SHOWS_BUG,
+  TRUE_CASE,
+} from './prove-support.ts';
 
 const BASE = { 'setup.sh': ':\n' };
 const HEAD = { ...BASE, 'lib.sh': BAD };
 
-const exited = (exit: number, found: string[], output = ''): SandboxResult => ({
-  ending: 'exited',
-  exit,
-  found,
-  output,
-});
-const DESCRIPTION = exited(0, [], 'program: sh');
-const PASSES = exited(0, ['/tmp/proof-started', '/tmp/proof-passed']);
-const FAILS = exited(1, ['/tmp/proof-started']);
-const CANNOT_LOAD = exited(1, [], 'a hint for the seat');
+const exited = (exit: number, output = ''): SandboxResult => ({ ending: 'exited', exit, output });
+const DESCRIPTION = exited(0, 'program: sh');
+const PASSES = exited(0);
+const FAILS = exited(1);
+const CANNOT_LOAD = exited(1, 'a hint for the seat');
 
 /** `others` is what a test does on any version but the base and the head. The command `wrong` loads nowhere. */
 function proveScripted(box: TestBox, cases: Case[], { onBase = PASSES, others = CANNOT_LOAD } = {}) {
-  const head = box.commit(HEAD);
+  const [base, head] = [box.commit({ ...BASE, 'lib.sh': GOOD }), box.commit(HEAD)];
   return inRepository(box, async (repository, context) => {
     const scratch = await createScratchRepository(context);
     await shareObjects(repository, scratch);
     const sandbox: Sandbox = {
-      version: '0',
+      name: 'scripted',
       trees: createTrees(scratch, await createTempFolder(context), context),
-      async run({ commit, argv: [program] }) {
+      async run({ commit, argv: [program, , control] }) {
         if (program === '/bin/sh') return DESCRIPTION;
-        return program === 'wrong' ? CANNOT_LOAD : ({ base: onBase, [head]: FAILS }[commit] ?? others);
+        if (control) return PASSES;
+        return program === 'wrong' ? CANNOT_LOAD : ({ [base]: onBase, [head]: FAILS }[commit] ?? others);
       },
     };
-    const proving = { sandbox, change: { tree: head, base: 'base' } as Change, signal: undefined, onEvent: undefined };
+    const proving = { sandbox, change: { tree: head, base } as Change, signal: undefined, onEvent: undefined };
     const workspace = workspaceOf(HEAD, diffOf(BASE, HEAD));
     const briefs: string[] = [];
     const script = ({ brief }: { brief: string }) => (briefs.push(brief), proverReply(cases, brief));
@@ -49,7 +56,7 @@ function proveScripted(box: TestBox, cases: Case[], { onBase = PASSES, others = 
   });
 }
 
-test('new code is not reproduced without a patch that edits only that code and fixes it', async ({ box }) => {
+test('an old fault is not reproduced without a patch that edits only that code and fixes it', async ({ box }) => {
   const patched = (claim: string, patch: string) => ({ finding: onLib(claim), test: { ...SHOWS_BUG, patch } });
   const cases = [
     TRUE_CASE,
@@ -59,7 +66,7 @@ test('new code is not reproduced without a patch that edits only that code and f
     patched('leaves the copy', edit('../x', 'a', 'b')),
   ];
   expect((await proveScripted(box, cases, { onBase: CANNOT_LOAD, others: FAILS })).proofs).toMatchObject([
-    because(/passes nowhere else: on the base it does not get as far as its check$/),
+    because(/fails on this change, but on the base it fails$/),
     because(/patch was refused.*touches tests\/check.sh/),
     because(/patch was refused.*touches setup.sh/),
     because(/with the patch it fails/),

@@ -6,7 +6,7 @@ import type { TestBox } from '../support/box.ts';
 import { block } from '../support/fixtures.ts';
 import { replyText } from '../support/in-memory.ts';
 
-export type ScriptedTest = { path: string; content: string; command: string[]; patch?: string };
+export type ScriptedTest = { path: string; content: string; command: string[]; control?: string[]; patch?: string };
 
 /** A string is a reason why the finding is untestable. `second` is the answer when the first is sent back. */
 export type Case = {
@@ -55,8 +55,9 @@ export const onLib = (claim: string, more: object = {}) => ({ claim, file: 'lib.
 
 export const shellTest = (check: string, load = '. ./lib.sh; [ "$(double 1)" = 2 ]'): ScriptedTest => ({
   path: 'tests/check.sh',
-  content: `set -e\n${load}\n: > /tmp/proof-started\n${check}\n: > /tmp/proof-passed\n`,
+  content: `set -e\n${load}\n[ "$1" != control ] || exit 0\n${check}\n`,
   command: ['sh', 'tests/check.sh'],
+  control: ['sh', 'tests/check.sh', 'control'],
 });
 
 export const SHOWS_BUG = shellTest('[ "$(double -2)" = -4 ] || { echo "got $(double -2)"; exit 1; }');

@@ -5,12 +5,12 @@ import { withContext } from '../../src/platform/context.ts';
 import { createTempFolder } from '../../src/platform/temp-folder.ts';
 import { createTrees } from '../../src/sandbox/trees.ts';
 import type { TestBox } from '../support/box.ts';
-import { addBubblewrap, needsBubblewrap } from '../support/bubblewrap.ts';
 import { test } from '../support/fixtures.ts';
 import { startGitHub } from '../support/github.ts';
+import { addSandbox, needsSandbox } from '../support/sandbox.ts';
 import { BAD, FIX, GOOD, proveCases, SHOWS_BUG, scriptProver, TRUE_CASE } from './prove-support.ts';
 
-beforeEach(needsBubblewrap);
+beforeEach(needsSandbox);
 
 /** lib.sh in the two versions of the code that the tests of a target would run on. */
 const versionsOf = (box: TestBox, target: string) =>
@@ -22,7 +22,7 @@ const versionsOf = (box: TestBox, target: string) =>
   });
 
 test('uncommitted work, a patch, a commit and a range can be proved', async ({ box }) => {
-  const first = addBubblewrap(box).commit({ 'lib.sh': GOOD, gone: 'x\n' });
+  const first = addSandbox(box).commit({ 'lib.sh': GOOD, gone: 'x\n' });
   const resultOn = async (target: string) => (await proveCases(box, [TRUE_CASE], '--target', target)).results[0];
   const versions = { base: GOOD, head: BAD };
   box.write({ 'lib.sh': BAD, gone: null }).write({ 'change.patch': `${box.git('diff')}\n` }, box.home);
@@ -39,7 +39,7 @@ test('uncommitted work, a patch, a commit and a range can be proved', async ({ b
 });
 
 test('a first commit has no base, so its control is the patch', async ({ box }) => {
-  addBubblewrap(box).commit({ 'lib.sh': BAD });
+  addSandbox(box).commit({ 'lib.sh': BAD });
   const { proofs } = await proveCases(
     box,
     [{ ...TRUE_CASE, test: { ...SHOWS_BUG, patch: FIX } }],
@@ -50,7 +50,7 @@ test('a first commit has no base, so its control is the patch', async ({ box }) 
 });
 
 test('a pull request can be proved, even without a clone', async ({ box }) => {
-  await startGitHub(addBubblewrap(box).branch({ 'lib.sh': GOOD }, { 'lib.sh': BAD }));
+  await startGitHub(addSandbox(box).branch({ 'lib.sh': GOOD }, { 'lib.sh': BAD }));
   scriptProver(box, [TRUE_CASE]);
   for (const cwd of [box.repo, box.home]) {
     const { findings } = await box.report(['run', '--prove', '--target', 'pr:7', '--repo', 'o/r'], { cwd });
@@ -59,7 +59,7 @@ test('a pull request can be proved, even without a clone', async ({ box }) => {
 });
 
 test('a patch that cannot be applied is inconclusive, and nobody is asked for a test', async ({ box }) => {
-  scriptProver(addBubblewrap(box), [TRUE_CASE]).commit({ 'lib.sh': 'something else\n' });
+  scriptProver(addSandbox(box), [TRUE_CASE]).commit({ 'lib.sh': 'something else\n' });
   const input = '--- a/lib.sh\n+++ b/lib.sh\n@@ -1 +1 @@\n-one\n+two\n';
   const reasonIn = async (cwd: string) =>
     (await box.report(['run', '--prove', '--target', 'diff:-'], { cwd, input })).findings[0]?.proof?.reason;

@@ -2,14 +2,14 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeEach, expect } from 'vitest';
 import { BAD, GOOD, proveCases, SHOWS_BUG, TRUE_CASE } from '../checks/prove-support.ts';
-import { addBubblewrap, needsBubblewrap } from '../support/bubblewrap.ts';
 import { editors, FIX, FIXED, isReview, rulingOnAll, runFix, withScriptedAgents } from '../support/fix.ts';
 import { block, test } from '../support/fixtures.ts';
+import { addSandbox, needsSandbox } from '../support/sandbox.ts';
 
-beforeEach(needsBubblewrap);
+beforeEach(needsSandbox);
 
 test('a reproduced finding is fixed only while its test passes, whatever the reviewers say', async ({ box }) => {
-  addBubblewrap(box).branch({ 'lib.sh': GOOD }, { 'lib.sh': BAD, 'clean.sh': 'rm -r $dir\n' });
+  addSandbox(box).branch({ 'lib.sh': GOOD }, { 'lib.sh': BAD, 'clean.sh': 'rm -r $dir\n' });
   const unquoted = { finding: { claim: 'A variable is unquoted', file: 'clean.sh', line: 1 }, test: 'It deletes.' };
   const [proved, other] = (await proveCases(box, [TRUE_CASE, unquoted])).report.findings.map(({ id }) => id);
   // A review without --prove does not lose the proof.
@@ -46,7 +46,7 @@ test('a reproduced finding is fixed only while its test passes, whatever the rev
 test('--sandbox runs the tests on the branch, without your files or variables', async ({ buggy }) => {
   const outside = join(buggy.home, 'written');
   const command = `touch ${outside}; test -z "$CANARY" && test -f node_modules/installed && grep -q fixed users.py`;
-  withScriptedAgents(addBubblewrap(buggy), () => FIXED);
+  withScriptedAgents(addSandbox(buggy), () => FIXED);
   buggy.env.CANARY = 'seen';
   const run = await runFix(
     buggy,

@@ -244,3 +244,12 @@ test('a fixed finding reopens when its line comes back beside another edit', asy
   expect(linesOf(await pull.push({ 'db.py': SAFE.replace('log', 'trace') }).check(finds()))).toEqual([]);
   expect(linesOf(await pull.push({ 'db.py': EDITED }).check(finds()))).toEqual([3]);
 });
+
+test('a proof that comes after its finding was posted goes in the thread, once', async () => {
+  const { pull, report } = await withThread();
+  const proof = { result: 'reproduced' as const, by: 'codex', runs: [], test: { path: 't.py', content: 'check()' } };
+  const proved = { ...report, findings: report.findings.map((finding) => ({ ...finding, proof })) };
+  await pull.post(proved);
+  await pull.post(proved);
+  expect(pull.replies).toEqual([expect.stringContaining('check()')]);
+});

@@ -8,10 +8,10 @@ import { beforeEach, describe, expect } from 'vitest';
 import type { Report } from '../../schemas/report.ts';
 import { BAD, GOOD, scriptProver, shellTest, TRUE_CASE } from '../checks/prove-support.ts';
 import type { TestBox } from '../support/box.ts';
-import { addBubblewrap, needsBubblewrap } from '../support/bubblewrap.ts';
 import { processesIn, test } from '../support/fixtures.ts';
+import { addSandbox, needsSandbox, PODMAN } from '../support/sandbox.ts';
 
-beforeEach(needsBubblewrap);
+beforeEach(needsSandbox);
 
 const OTHER_ID = 54321;
 const ARGS = ['run', '--prove'];
@@ -39,12 +39,12 @@ const spawnAsSelf = (box: TestBox) => box.spawn(ARGS, { env });
 // Only root can become another user. For anyone else, the first case is that of an ordinary user already.
 const USERS = [
   { user: 'this user', spawn: spawnAsSelf },
-  ...(process.getuid?.() === 0 ? [{ user: 'an ordinary user', spawn: spawnAsOther }] : []),
+  ...(process.getuid?.() === 0 && !PODMAN ? [{ user: 'an ordinary user', spawn: spawnAsOther }] : []),
 ];
 
 describe.for(USERS)('as $user', ({ spawn }) => {
   test('a test reads no canary, reaches no listener, and writes nothing outside', async ({ box, onTestFinished }) => {
-    addBubblewrap(box).branch({ 'lib.sh': GOOD, '.gitignore': '.env\nnode_modules\n' }, { 'lib.sh': BAD });
+    addSandbox(box).branch({ 'lib.sh': GOOD, '.gitignore': '.env\nnode_modules\n' }, { 'lib.sh': BAD });
     box.write({ '.env': 'CANARY', 'node_modules/dep': 'a dependency\n', [join(box.home, 'key')]: 'CANARY' });
     // With these modes, only the sandbox can stop the test.
     execFileSync('chmod', ['-R', 'a+rwX', box.root]);
@@ -56,7 +56,7 @@ describe.for(USERS)('as $user', ({ spawn }) => {
 
     const attempts = `set +e; exec 2> /dev/null
       cat node_modules/dep .env ${box.home}/key; env; cat /proc/[0-9]*/environ | grep -ao CANARY
-      node -e 'net.connect(${port}, "127.0.0.1").on("error", ({ code }) => console.log(code))'
+      ${PODMAN ? `nc 127.0.0.1 ${port} 2>&1` : `node -e 'net.connect(${port}, "127.0.0.1").on("error", ({ code }) => console.log(code))'`}
       for path in lib.sh new node_modules/dep node_modules/new ${box.home}/key ${box.temp}/new; do echo x >> $path; done
       unshare --user true || echo "no namespace"
       echo "user $(id -u)"`;
@@ -66,20 +66,30 @@ describe.for(USERS)('as $user', ({ spawn }) => {
     const { stdout, stderr } = await spawn(box);
     const proof = (JSON.parse(stdout || '{}') as Partial<Report>).findings?.[0]?.proof;
     expect(proof?.result, stderr).toBe('not_reproduced');
-    expect(proof?.runs[0]?.output).toMatch(/^a dependency\n[^]*ECONNREFUSED\nno namespace\nuser [1-9]/);
+    expect(proof?.runs[0]?.output).toMatch(
+      PODMAN ? /Connection refused\n[^]*user [1-9]/ : /^a dependency\n[^]*ECONNREFUSED\nno namespace\nuser [1-9]/,
+    );
     expect(proof?.runs[0]?.output).not.toContain('CANARY');
     expect([connections, files(), readdirSync(box.temp)]).toEqual([0, before, []]);
   });
 
   test('a test does not survive SIGKILL of the review', async ({ box }) => {
-    addBubblewrap(box).branch({ 'lib.sh': GOOD }, { 'lib.sh': BAD });
+    addSandbox(box).branch({ 'lib.sh': GOOD }, { 'lib.sh': BAD });
     const stray = `setsid sh -c 'trap "" TERM HUP; sleep 100; : stray ${box.root}' & sleep 100`;
-    const run = spawn(scriptProver(box, [{ ...TRUE_CASE, test: shellTest(stray) }]));
+    const run = spawn(
+      scriptProver(box, [{ ...TRUE_CASE, test: { ...shellTest(stray), command: ['sh', 'tests/check.sh', box.root] } }]),
+    );
     // Each look starts `ps`, so they are spaced out.
     const waiting = { timeout: 60_000, interval: 250 };
     await expect.poll(() => processesIn(box).join(), waiting).toContain(': stray');
     run.kill('SIGKILL');
     await run;
     await expect.poll(() => [processesIn(box), readdirSync(box.temp)], waiting).toEqual([[], []]);
+    // Other tests have containers of their own.
+    const containers = () =>
+      PODMAN
+        ? execFileSync(PODMAN, ['ps', '--all', '--format', '{{.Command}}', '--no-trunc'], { encoding: 'utf8' })
+        : '';
+    await expect.poll(containers, waiting).not.toContain(box.root);
   });
 });

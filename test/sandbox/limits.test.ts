@@ -1,20 +1,20 @@
 import { beforeEach, expect } from 'vitest';
 import { MB } from '../../src/platform/read-text.ts';
-import { addBubblewrap, needsBubblewrap } from '../support/bubblewrap.ts';
 import { processesIn, test } from '../support/fixtures.ts';
+import { addSandbox, needsSandbox, PODMAN } from '../support/sandbox.ts';
 import { inSandbox } from './support.ts';
 
-beforeEach(needsBubblewrap);
+beforeEach(needsSandbox);
 
 const limits = { memoryBytes: 200 * MB, processes: 40, diskBytes: 2 * MB, outputBytes: MB };
 
 test('disk, processes, memory and output are bounded', async ({ box }) => {
-  addBubblewrap(box).commit({ file: '' });
+  addSandbox(box).commit({ file: '' });
   await inSandbox(
     box,
     async (sh) => {
       for (const folder of ['.', '/tmp']) {
-        const fill = await sh(`for n in 1 2 3 4; do head -c 1000000 /dev/zero > ${folder}/$n; done`);
+        const fill = await sh(`for n in 1 2 3 4; do dd if=/dev/zero of=${folder}/$n bs=1000000 count=1; done`);
         expect(fill.output).toContain('No space left');
       }
       expect((await sh('touch /x /dev/x /usr/x')).output.match(/Read-only|denied/g)).toHaveLength(3);
@@ -23,8 +23,10 @@ test('disk, processes, memory and output are bounded', async ({ box }) => {
       expect(forks.output).toMatch(/fork/i);
       expect(forks.output).not.toContain('all started');
 
-      const hold = (megabytes: number) => `dd if=/dev/zero bs=${megabytes}M count=1 | sleep 50`;
-      expect((await sh('dd if=/dev/zero of=/dev/null bs=300M count=1')).output).toContain('memory exhausted');
+      const hold = (megabytes: number) => `dd if=/dev/zero bs=${megabytes}M count=1 | sleep ${PODMAN ? 3 : 50}`;
+      expect((await sh('dd if=/dev/zero of=/dev/null bs=300M count=1')).output).toMatch(
+        /memory exhausted|out of memory/,
+      );
       expect((await sh(`${hold(80)} & ${hold(80)} & ${hold(80)} & wait`)).ending).toBe('out_of_memory');
 
       expect(await sh('seq 400000')).toMatchObject({ ending: 'too_much_output', exit: null });
@@ -35,11 +37,14 @@ test('disk, processes, memory and output are bounded', async ({ box }) => {
 });
 
 test('nothing outlives a run, whether it exits or runs out of time', async ({ box }) => {
-  addBubblewrap(box).commit({ file: '' });
+  addSandbox(box).commit({ file: '' });
   const stray = `setsid sh -c 'trap "" TERM; touch up; sleep 100; : ${box.root}' & until [ -e up ]; do sleep 0.01; done`;
   await inSandbox(box, async (sh) => {
     expect(await sh(stray)).toMatchObject({ ending: 'exited', exit: 0 });
-    expect(await sh(`${stray}; sleep 100`, { timeoutMs: 500 })).toMatchObject({ ending: 'timed_out', exit: null });
+    expect(await sh(`${stray}; sleep 100`, { timeoutMs: PODMAN ? 3000 : 500 })).toMatchObject({
+      ending: 'timed_out',
+      exit: null,
+    });
     await expect.poll(() => processesIn(box), { timeout: 20_000 }).toEqual([]);
   });
 });

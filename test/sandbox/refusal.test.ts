@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeEach, describe, expect } from 'vitest';
-import { addBubblewrap, BWRAP, needsBubblewrap } from '../support/bubblewrap.ts';
 import { test } from '../support/fixtures.ts';
+import { addSandbox, BWRAP, needsSandbox } from '../support/sandbox.ts';
 
 const PROVE = ['run', '--prove'];
 
@@ -23,7 +23,7 @@ test('a dry run does not start bubblewrap', async ({ buggy }) => {
 });
 
 describe('with bubblewrap', () => {
-  beforeEach(needsBubblewrap);
+  beforeEach(needsSandbox);
 
   const failingWith = (message: string) => `[ "$1" != --version ] || exec ${BWRAP} "$1"; echo '${message}' >&2; exit 1`;
   const without = (flag: string) => `for arg; do shift; [ "$arg" = ${flag} ] || set -- "$@" "$arg"; done`;
@@ -41,14 +41,14 @@ describe('with bubblewrap', () => {
   });
 
   test('a mount that is missing, or holds the home, is refused', async ({ buggy }) => {
-    addBubblewrap(buggy).userConfig('sandbox: {mounts: [~/nothing]}');
+    addSandbox(buggy).userConfig('sandbox: {mounts: [~/nothing]}');
     expect(await buggy.refusal(PROVE)).toContain('sandbox.mounts names ~/nothing, which does not exist');
     expect(await buggy.userConfig('sandbox: {mounts: [~/]}').refusal(PROVE)).toContain('holds your whole home');
   });
 
   test('doctor reports on the sandbox, which does not change its exit code', async ({ box }) => {
     const without = await box.cli(['doctor']);
-    const installed = await addBubblewrap(box).cli(['doctor']);
+    const installed = await addSandbox(box).cli(['doctor']);
     expect(without.stdout).toContain('--prove is not available: the sandbox needs bubblewrap');
     expect(installed.stdout).toMatch(/--prove is available: bubblewrap [\d.]+ passed/);
     expect(without.exitCode).toBe(installed.exitCode);

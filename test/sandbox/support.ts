@@ -8,6 +8,8 @@ import {
   type SandboxRun,
 } from '../../src/sandbox/sandbox.ts';
 import type { TestBox } from '../support/box.ts';
+import { IMAGE } from '../support/container.ts';
+import { PODMAN } from '../support/sandbox.ts';
 
 type Shell = (script: string, more?: Partial<SandboxRun>) => ReturnType<Sandbox['run']>;
 
@@ -19,7 +21,7 @@ export const inSandbox = <T>(
 ) =>
   withContext({ env: box.env }, async (context) => {
     const repository = requireRepository(await findRepository(box.repo, context), box.repo);
-    const sandbox = await openRepositorySandbox(repository, options, context);
+    const sandbox = await openRepositorySandbox(repository, { image: PODMAN && IMAGE, ...options }, context);
     const sh: Shell = (script, more) =>
       sandbox.run({
         commit: box.git('rev-parse', 'HEAD'),

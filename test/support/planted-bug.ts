@@ -29,18 +29,21 @@ export const NIT = {
 
 /** What a prover would reply for `BUG`, without the finding's id. */
 export const BUG_TEST = {
-  path: 'test_missing_user.py',
-  content: `import users
+  path: 'test_users.py',
+  content: `import unittest
+
+import users
 
 users.db, users.UserNotFound = {1: "one"}, KeyError
-assert users.find_user(1) == "one"
-open("/tmp/proof-started", "w").close()
-try:
-    users.find_user(2)
-except KeyError:
-    open("/tmp/proof-passed", "w").close()
-else:
-    raise SystemExit("find_user(2) returned instead of raising")
+
+
+class FindUser(unittest.TestCase):
+    def test_known(self):
+        self.assertEqual(users.find_user(1), "one")
+
+    def test_missing(self):
+        self.assertRaises(KeyError, users.find_user, 2)
 `,
-  command: ['python3', 'test_missing_user.py'],
+  command: ['python3', '-m', 'unittest', 'test_users.FindUser.test_missing'],
+  control: ['python3', '-m', 'unittest', 'test_users.FindUser.test_known'],
 };

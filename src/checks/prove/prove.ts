@@ -7,7 +7,7 @@ import type { Finding } from '../../../schemas/report.ts';
 import { atLeast, bySeverity } from '../../../schemas/severity.ts';
 import type { Warning } from '../../../schemas/warning.ts';
 import { byRank } from '../../findings/merge.ts';
-import { isReproduced } from '../../findings/to-finding.ts';
+import { withProof } from '../../findings/to-finding.ts';
 import { proverBrief } from '../../plan/briefs/prove.ts';
 import { messageOf, UsageError } from '../../platform/errors.ts';
 import { ask, type Question } from '../../reviewers/ask.ts';
@@ -23,40 +23,42 @@ const MAX_FINDINGS = 10;
 const BATCH_SIZE = 5;
 const TESTS_AT_ONCE = 2;
 
-export const prove: Check = async ({ findings, setAside }, input) => {
-  const { proving, results, workspace } = input;
+export const prove: Check = async ({ findings, setAside }, { proving, results, ...input }) => {
   const eligible = findings
     .filter(({ severity, carried, proof }) => atLeast(severity, 'medium') && !(carried && proof))
-    .map(({ proof: _earlier, ...finding }): Finding => finding)
     .sort((a, b) => bySeverity(a.severity, b.severity));
   const chosen = eligible.slice(0, MAX_FINDINGS);
   const reviewer =
     fastestReviewer(results) ?? (results.find(({ status }) => status === 'ok') ?? results[0])?.seat.reviewer;
   if (!proving || !reviewer || chosen.length === 0) return { findings, setAside, warnings: [] };
 
+  const { proofs, warnings } = await proveFindings(chosen, reviewer, { ...input, proving });
+  if (eligible.length > chosen.length)
+    warnings.push({ code: 'too_many_to_prove', count: eligible.length - chosen.length, limit: MAX_FINDINGS });
+  return { findings: findings.map((one) => withProof(one, proofs.get(one.id))).sort(byRank), setAside, warnings };
+};
+
+type ProveInput = Pick<CheckInput, 'workspace' | 'runner'> & {
+  plan: Pick<CheckInput['plan'], 'schedule' | 'briefBytes'>;
+  proving: Proving;
+};
+
+/** Returns a proof for each finding, by its id. An interrupt or a failure makes the unfinished ones inconclusive. */
+export async function proveFindings(findings: Finding[], reviewer: Reviewer, input: ProveInput): Promise<Outcome> {
   const outcome: Outcome = { proofs: new Map(), warnings: [] };
-  // The reviews are paid for, so an interrupt or a failure here must not cost the report.
-  const stopped = await writeAndRun(chosen, reviewer, proving, input, outcome).catch((error: unknown) =>
-    proving.signal?.aborted ? 'the review was interrupted' : messageOf(error),
+  const fresh = findings.map(({ proof: _earlier, ...finding }): Finding => finding);
+  const stopped = await writeAndRun(fresh, reviewer, input, outcome).catch((error: unknown) =>
+    input.proving.signal?.aborted ? 'the review was interrupted' : messageOf(error),
   );
   const { proofs, warnings } = outcome;
   if (stopped !== undefined) {
-    const unproved = chosen.filter(({ id }) => !proofs.has(id));
-    for (const { id } of unproved) proofs.set(id, withoutTest(reviewer, stopped));
+    for (const { id } of findings) if (!proofs.has(id)) proofs.set(id, withoutTest(reviewer, stopped));
     warnings.push({ code: 'proving_stopped', reason: stopped });
   }
-  if (eligible.length > chosen.length)
-    warnings.push({ code: 'too_many_to_prove', count: eligible.length - chosen.length, limit: MAX_FINDINGS });
-  const lockfiles = workspace.files.filter((file) => kindByName(file) === 'lockfile').map(({ path }) => path);
+  const lockfiles = input.workspace.files.filter((file) => kindByName(file) === 'lockfile').map(({ path }) => path);
   if (lockfiles.length > 0) warnings.push({ code: 'dependencies_stale', paths: lockfiles });
-
-  // A test of an earlier round that showed the fault gives way only to another that does.
-  const proved = findings.map((one) => {
-    const tested = { ...one, proof: proofs.get(one.id) };
-    return tested.proof && (isReproduced(tested) || !isReproduced(one)) ? tested : one;
-  });
-  return { findings: proved.sort(byRank), setAside, warnings };
-};
+  return outcome;
+}
 
 /** It is filled in as the work goes on, so that what was finished survives an interrupt. */
 type Outcome = { proofs: Map<string, Proof>; warnings: Warning[] };
@@ -64,8 +66,7 @@ type Outcome = { proofs: Map<string, Proof>; warnings: Warning[] };
 async function writeAndRun(
   findings: Finding[],
   reviewer: Reviewer,
-  proving: Proving,
-  { plan, workspace, runner }: CheckInput,
+  { proving, plan, workspace, runner }: ProveInput,
   { proofs, warnings }: Outcome,
 ): Promise<undefined> {
   const timeLeft = () => runner.timeFor(reviewer, plan.schedule.runTest);

@@ -1,11 +1,11 @@
 // Reads a prover's reply: for each finding, a test or the reason why there is none.
 
-import { at, listAt } from '../../platform/json.ts';
+import type { Proof } from '../../../schemas/proof.ts';
+import { at } from '../../platform/json.ts';
 import { entriesOf, objectsWith, textOf } from '../../reviewers/reply-fields.ts';
 import type { Reading } from '../../reviewers/runner.ts';
-import type { ProofTest } from '../../sandbox/proof-test.ts';
 
-export type WrittenTest = ProofTest & { patch?: string };
+export type WrittenTest = Required<Pick<Proof, 'test' | 'command'>> & Pick<Proof, 'control' | 'patch'>;
 
 export type ProverAnswer = { written: WrittenTest } | { untestable: string };
 
@@ -13,7 +13,7 @@ const MAX_CODE_LENGTH = 20_000;
 const MAX_PATH_LENGTH = 300;
 const MAX_COMMAND_LENGTH = 4000;
 
-const MALFORMED = `a test needs a "path", a "content" of at most ${MAX_CODE_LENGTH} characters, and a "command" that is a list of strings`;
+const MALFORMED = `a test needs a "path", a "content" of at most ${MAX_CODE_LENGTH} characters, a "command" that is a list of strings, and likewise a "control"`;
 
 /** If a finding has both a test and a reason against one, the test counts. */
 export function readTests<T extends { id: string }>(text: string, batch: T[]): Reading<Map<T, ProverAnswer>> {
@@ -39,15 +39,17 @@ export function readTests<T extends { id: string }>(text: string, batch: T[]): R
 /** Code that was cut short would be other code, so what is too long is refused. */
 function readTest(entry: unknown): WrittenTest | undefined {
   const [path, content, patch] = [at(entry, 'path'), at(entry, 'content'), at(entry, 'patch')];
-  const command = listAt(entry, 'command');
+  const [command, control] = [at(entry, 'command'), at(entry, 'control') ?? []];
   const isText = (value: unknown, length: number): value is string =>
     typeof value === 'string' && value.length <= length && value.isWellFormed() && !value.includes('\0');
+  const isArgv = (value: unknown): value is string[] =>
+    Array.isArray(value) && value.every((arg) => isText(arg, Infinity)) && value.join(' ').length <= MAX_COMMAND_LENGTH;
   if (!isText(path, MAX_PATH_LENGTH) || !isText(content, MAX_CODE_LENGTH) || !path || !content) return undefined;
-  if (!command.every((arg) => isText(arg, MAX_COMMAND_LENGTH))) return undefined;
-  if (!command[0] || command.join(' ').length > MAX_COMMAND_LENGTH) return undefined;
+  if (!isArgv(command) || !isArgv(control) || !command[0]) return undefined;
   return {
     test: { path: path.replace(/^\.\//, ''), content },
     command,
+    ...(control[0] && { control }),
     ...(isText(patch, MAX_CODE_LENGTH) && patch.trim() && { patch }),
   };
 }

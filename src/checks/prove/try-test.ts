@@ -1,16 +1,15 @@
-// Runs one finding's test on the change and on its controls, and decides what that shows. Only two patterns of runs decide
-// anything, and every other is inconclusive.
+// Runs one finding's test on several versions of the code, and decides from the exit codes alone what that shows.
 
 import type { Proof, ProofRun } from '../../../schemas/proof.ts';
 import type { Finding } from '../../../schemas/report.ts';
 import type { ChangedFile } from '../../change/change.ts';
 import { UsageError } from '../../platform/errors.ts';
 import { listSome } from '../../platform/text.ts';
-import { reportsItsSteps, runProofTest, type TestRun } from '../../sandbox/proof-test.ts';
+import { ENDINGS, type SandboxResult } from '../../sandbox/launch.ts';
 import type { Sandbox } from '../../sandbox/sandbox.ts';
 import type { Snapshot } from '../../workspace/snapshot.ts';
 import type { WrittenTest } from './read-tests.ts';
-import { brokenTree, filesToBreak, patchedTree, suggestionPatch } from './versions.ts';
+import { filesToBreak, patchedTree, suggestionPatch } from './versions.ts';
 
 /** What the tests of one review run on. */
 export type TestSetup = {
@@ -25,68 +24,82 @@ export type TestSetup = {
 };
 
 type Decision = Pick<Proof, 'result' | 'reason' | 'patch'>;
-type RunOn = (on: ProofRun['on'], commit: string) => Promise<TestRun>;
+type RunOn = (on: ProofRun['on'], commit: string) => Promise<SandboxResult>;
 
 const inconclusive = (reason: string): Decision => ({ result: 'inconclusive', reason });
 
 export async function tryTest(finding: Finding, written: WrittenTest, setup: TestSetup): Promise<Omit<Proof, 'by'>> {
+  const { test, command, control } = written;
   const runs: ProofRun[] = [];
   const runOn: RunOn = async (on, commit) => {
-    const run = await runProofTest(setup.sandbox, written, { commit, timeoutMs: setup.timeForRun() });
+    const argv = (on === 'control' && control) || command;
+    const run = await setup.sandbox.run({ commit, argv, files: [test], timeoutMs: setup.timeForRun() });
     runs.push({ on, exit: run.exit, output: run.output });
     return run;
   };
   const decision = await decide(finding, written, runOn, setup).catch((error: unknown) => inconclusive(causeOf(error)));
-  return { ...decision, test: written.test, command: written.command, runs };
+  return { ...decision, test, command, ...(control && { control }), runs };
 }
 
 async function decide(finding: Finding, written: WrittenTest, runOn: RunOn, setup: TestSetup): Promise<Decision> {
-  const { head, headPaths, files, sandbox } = setup;
+  const { head, base, headPaths, files, snapshot, sandbox } = setup;
   const { path } = written.test;
   if (headPaths.has(path)) return inconclusive(`the test would replace ${path}, and has to be a new file`);
 
-  const first = await runOn('head', head);
-  if (first.outcome === 'unclear') return inconclusive(`the test ${first.summary} on this change`);
-  const decision: Decision =
-    first.outcome === 'passed' ? { result: 'not_reproduced' } : await confirmFailure(finding, written, runOn, setup);
-  const hasSteps = reportsItsSteps(written);
-  if (decision.result === 'inconclusive' || (decision.result === 'not_reproduced' && !hasSteps)) return decision;
+  /** A pass counts only if the test then fails when the finding's file cannot be loaded. Returns why it does not. */
+  async function doubtAbout(passedOn: string): Promise<string | undefined> {
+    const paths = filesToBreak(finding, files, headPaths, new Set(await sandbox.trees.list(passedOn)));
+    const named = listSome(paths) || finding.file || 'the changed code';
+    const run =
+      paths.length > 0 ? await runOn('broken', await sandbox.trees.wrap(passedOn, paths, GARBAGE)) : undefined;
+    if (!run || run.exit === 0) return `passes without loading ${named}`;
+    return run.exit === null ? `${describe(run)} when ${named} is broken on purpose` : undefined;
+  }
 
-  // If the test starts even when the code cannot be loaded, then a syntax error or a missing file would look like the
-  // fault, and an installed copy of the project would look like the change.
-  const broken = filesToBreak(finding, files, headPaths);
-  const { started, exit, summary, output } = await runOn('broken', await brokenTree(head, broken, sandbox.trees));
-  const named = listSome(broken) || 'the changed code';
-  // Without the steps, the only sign is a failure that breaking the file does not alter. Times and ids differ anyway.
-  const wording = (text: string) => text.replace(/[\da-f]*\d[\da-f.]*/g, '0').trim();
-  const ignoresFile = hasSteps
-    ? started
-    : wording(output) !== '' && wording(output) === wording(first.output) && exit === first.exit;
-  if (ignoresFile) return inconclusive(`the test reaches its check without loading ${named}`);
-  return exit === null ? inconclusive(`the test ${summary} when ${named} is broken on purpose`) : decision;
+  const first = await runOn('head', head);
+  if (first.exit === 0) {
+    const doubt = await doubtAbout(head);
+    return doubt ? inconclusive(`the test ${doubt}`) : { result: 'not_reproduced' };
+  }
+  if (!fails(first)) return inconclusive(`the test ${describe(first)} on this change`);
+  const control = written.control && (await runOn('control', head));
+  if (control && control.exit !== 0)
+    return inconclusive(`its control ${describe(control)} too, so the test may fail for another reason`);
+  const again = await runOn('head', head);
+  if (!fails(again)) return inconclusive(`the test fails on this change once, and then ${describe(again)}`);
+
+  const doubtOn = async (on: ProofRun['on'], commit: string) => {
+    const run = await runOn(on, commit);
+    return run.exit === 0 ? doubtAbout(commit) : describe(run);
+  };
+  const onBase = base === null ? 'cannot run' : await doubtOn('base', base);
+  if (!onBase) return { result: 'reproduced' };
+  const causes = [base === null ? 'there is no base' : `on the base it ${onBase}`];
+  for (const [name, patch] of Object.entries({
+    patch: written.patch,
+    suggestion: suggestionPatch(finding, snapshot),
+  })) {
+    if (!patch) continue;
+    const doubt = await patchedTree(head, patch, finding, files, sandbox.trees).then(
+      (tree) => doubtOn('patched', tree).then((why) => why && `with the ${name} it ${why}`),
+      (error: unknown) => `the ${name} was refused, because ${causeOf(error)}`,
+    );
+    if (!doubt) return { result: 'reproduced', patch };
+    causes.push(doubt);
+  }
+  return inconclusive(`the test fails on this change, but ${causes.join('; ')}`);
 }
 
-/** A failure counts if it happens again, and if the test passes on the base or with a fix. */
-async function confirmFailure(finding: Finding, written: WrittenTest, runOn: RunOn, setup: TestSetup) {
-  const { head, base, files, snapshot, sandbox } = setup;
-  const again = await runOn('head', head);
-  if (again.outcome !== 'failed') return inconclusive(`the test fails on this change once, and then ${again.summary}`);
+// No language can load a file that has this line at both ends. The text stays, so a test that only searches it still passes.
+const GARBAGE = '\n)]} "This file was broken on purpose.\n';
 
-  const onBase = base === null ? undefined : await runOn('base', base);
-  if (onBase?.outcome === 'passed') return { result: 'reproduced' } satisfies Decision;
+/** Shells exit with 126 and 127 when a program cannot be run or found. */
+const fails = ({ exit }: SandboxResult) => exit !== null && ![0, 126, 127].includes(exit);
 
-  const causes = [onBase ? `on the base it ${onBase.summary}` : 'there is no base'];
-  const fixes = { patch: written.patch, suggestion: suggestionPatch(finding, snapshot) };
-  for (const [name, patch] of Object.entries(fixes)) {
-    if (!patch) continue;
-    const tree = await patchedTree(head, patch, finding, files, sandbox.trees).catch((error: unknown) => {
-      causes.push(`the ${name} was refused, because ${causeOf(error)}`);
-    });
-    const run = tree ? await runOn('patched', tree) : undefined;
-    if (run?.outcome === 'passed') return { result: 'reproduced', patch } satisfies Decision;
-    if (run) causes.push(`with the ${name} it ${run.summary}`);
-  }
-  return inconclusive(`the test fails on this change, but passes nowhere else: ${causes.join('; ')}`);
+/** The end of a sentence that starts with "the test". */
+function describe(run: SandboxResult): string {
+  if (run.ending !== 'exited') return ENDINGS[run.ending];
+  return run.exit === 0 ? 'passes' : fails(run) ? 'fails' : 'needs a program that cannot be run';
 }
 
 /** Any error but a `UsageError` is an interrupt or a bug, and is thrown again. */

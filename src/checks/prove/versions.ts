@@ -1,5 +1,5 @@
-// Makes the versions of the code that a finding's test runs on: the change itself, the change with a fix, and the change
-// with the finding's file broken. Each is a git tree. One that cannot be made throws a `UsageError` that says why.
+// Makes the versions of the code that a finding's test runs on: the change itself, and the change with a fix. Each is
+// a git tree. One that cannot be made throws a `UsageError` that says why.
 
 import { createTwoFilesPatch } from 'diff';
 import type { Finding } from '../../../schemas/report.ts';
@@ -50,16 +50,14 @@ export function suggestionPatch({ suggestion }: Finding, snapshot: Snapshot): st
   return createTwoFilesPatch(`a/${file}`, `b/${file}`, text, edited, undefined, undefined, { context: 0 });
 }
 
-// No language or data format can read this.
-const GARBAGE = ')]} "This file was broken on purpose.\n';
-
-/** The finding's file or, if the change does not have it, every file that the change edits. */
-export function filesToBreak({ file }: Finding, files: ChangedFile[], headPaths: ReadonlySet<string>): string[] {
-  return headPaths.has(file) ? [file] : files.map(({ path }) => path).filter((path) => headPaths.has(path));
+/** The finding's file or, if the change does not have it, every changed file, under the name that it has among `paths`. */
+export function filesToBreak(
+  { file }: Finding,
+  files: ChangedFile[],
+  headPaths: ReadonlySet<string>,
+  paths: ReadonlySet<string>,
+): string[] {
+  const meant = headPaths.has(file) ? [file] : files.map(({ path }) => path);
+  const nameOf = (path: string) => (paths.has(path) ? path : files.find((one) => one.path === path)?.oldPath);
+  return meant.flatMap((path) => nameOf(path) ?? []).filter((path) => paths.has(path));
 }
-
-export const brokenTree = (head: string, paths: string[], trees: Trees) =>
-  trees.edit(
-    head,
-    paths.map((path) => ({ path, content: GARBAGE })),
-  );

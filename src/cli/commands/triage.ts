@@ -2,6 +2,7 @@
 
 import expand from '@inquirer/expand';
 import input from '@inquirer/input';
+import { isReproduced } from '../../findings/to-finding.ts';
 import { checkQuestion } from '../../follow-up/ask.ts';
 import {
   findFindings,
@@ -21,7 +22,15 @@ import type { CommandContext } from '../command.ts';
 import { storedFindingText } from '../finding-text.ts';
 import { openEditor } from '../open-editor.ts';
 import { openFindings } from '../saved.ts';
-import { applyAndPrint, askAndPrint, type ModelFlags } from './finding.ts';
+import {
+  applyAndPrint,
+  askAndPrint,
+  keepTests,
+  type ModelFlags,
+  printProofs,
+  proveListed,
+  workingTreeOf,
+} from './finding.ts';
 import { dismissCommand } from './findings.ts';
 
 type Flags = SubjectFlags & ModelFlags;
@@ -124,14 +133,22 @@ function actionsFor(stored: StoredFinding, { opened, flags, context, reopen }: S
     const question = await read('Your question');
     if (question) await askAndPrint(stored, checkQuestion(question), reopened, flags, context);
   }
+  async function prove() {
+    const proved = await proveListed([latestListing(stored)], await reopen(stored), opened, flags, context);
+    await printProofs(proved, {}, context);
+    if (!proved.some(isReproduced)) return;
+    const answer = await input({ message: 'Keep the test in your working tree? (y/N)' }, streamsOf(context));
+    if (/^y/i.test(answer.trim())) await keepTests(proved, opened, context);
+  }
   async function edit() {
-    const { path, text } = readWorkingFile(opened.history.repository?.root ?? opened.history.folder, finding.file);
+    const { path, text } = readWorkingFile(workingTreeOf(opened), finding.file);
     await openEditor(path, currentLine(finding, text), context);
   }
   const actions: (Action | false)[] = [
     withSuggestion(stored).suggestion !== undefined && { key: 'a', name: 'apply the suggestion', value: apply },
     { key: 'd', name: 'dismiss it', value: dismiss },
     listings.length > 0 && { key: 'k', name: 'ask a question', value: ask },
+    listings.length > 0 && { key: 'p', name: 'prove it with a test', value: prove },
     finding.file !== '' && { key: 'e', name: 'open it in your editor', value: edit },
     { key: 's', name: 'skip it', value: async () => 'skipped' },
     { key: 'q', name: 'quit', value: async () => 'quit' },

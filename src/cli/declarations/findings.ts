@@ -35,6 +35,15 @@ export function addFindingsCommands(findings: Command, load: Load): void {
     load(modules.finding, ({ askCommand }, context) => askCommand(id, question, flags, context)),
   );
 
+  const prove = findings
+    .command('prove <ids...>')
+    .description('have a test written for findings, and run it in a sandbox')
+    .option('--keep', 'write a test that reproduces its finding to the working tree')
+    .addOption(textFormat());
+  withFlags(prove, modelFlags(), ledgerFlags()).action((ids, flags) =>
+    load(modules.finding, ({ proveCommand }, context) => proveCommand(ids, flags, context)),
+  );
+
   const apply = findings
     .command('apply <ids...>')
     .description('make the suggested edits in the working tree')

@@ -2,6 +2,7 @@
 
 import type { FixRun } from '../../../schemas/fix-run.ts';
 import type { Finding } from '../../../schemas/report.ts';
+import { isReproduced } from '../../findings/to-finding.ts';
 import { fixingTask, planningTask, testWritingTask } from '../../plan/briefs/worker.ts';
 import { maskSecrets } from '../../platform/secrets.ts';
 import { clip, oneLine, printableLine } from '../../platform/text.ts';
@@ -41,7 +42,8 @@ export async function fixWith(work: Work, as: Assignment['as'], run: FixRun, { o
   );
   const subject = `${run.task && !run.ladder.reviewed ? 'Implement the task' : 'Fix review findings'} (round ${round})`;
   const message = [subject, findings.map(describeForCommit).join('\n')].filter(Boolean).join('\n\n');
-  const outcome = await work({ as, task, message });
+  const tests = run.rules.keep_tests ? findings.filter(isReproduced).flatMap(({ proof }) => proof?.test ?? []) : [];
+  const outcome = await work({ as, task, message, tests });
   const attempt = `Round ${round}, the ${as}, on ${ids.join(', ')}: ${clip(oneLine(outcome.summary), 2000)}`;
   return { ...outcome, changes: { ...outcome.changes, rounds: round, history: [...run.history, attempt] } };
 }

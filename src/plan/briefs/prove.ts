@@ -1,6 +1,6 @@
 // The brief of a prover, which writes a test for each of other reviewers' findings. It runs nothing: we run the tests.
 
-import { PASSED_FILE, type Proof, STARTED_FILE } from '../../../schemas/proof.ts';
+import type { Proof } from '../../../schemas/proof.ts';
 import { proverReplySchema } from '../../../schemas/reply.ts';
 import type { Finding } from '../../../schemas/report.ts';
 import type { ChangedFile } from '../../change/change.ts';
@@ -11,16 +11,13 @@ import { findingLines } from './finding-line.ts';
 
 const INSTRUCTIONS = `You are writing tests for what other reviewers claim about a code change. For each finding in FINDINGS, write one small test that fails if the claim is true and passes if it is false. Test behaviour, by calling the code as its users do. Never test the text of the source, and never bend a test to make it fail. Change nothing and run nothing yourself.
 
-We add your file to a copy of the tree at "path", which must not exist yet, and run "command" at the top of that copy, without a shell. The command should run that file alone, and build from the source whatever it needs. The copy has only tracked files and the installed dependencies. There is no network and no terminal, nothing can be installed, and only the copy and /tmp can be written to. SANDBOX lists what is there. The project may not be installed, so make sure that the test loads the code in the copy.
+Write an ordinary test that a maintainer would commit: for the project's own runner, in the folder of its other tests, named and written as they are. Read some of those first. It asserts the right behaviour, and does not mention the review. Give each finding a file of its own, and avoid names that the project's other tests use.
 
-An exit code cannot tell a failed check from a failed import, so every test takes these steps in this order:
-1. Load the code in the finding's file, and use it once in a way that works whether or not the claim is true.
-2. Create the empty file ${STARTED_FILE}.
-3. Make the check that decides the claim. If it fails, the command must exit with a code other than 0.
-4. Create the empty file ${PASSED_FILE}.
-We also run the test with the finding's file replaced by garbage. It must then stop before step 2, or it does not count.
+We add your file to a copy of the tree at "path", which must not exist yet, and run "command" at the top of that copy, without a shell. The command should run the deciding case of that file alone, and build from the source whatever it needs. The copy has only tracked files and the installed dependencies. There is no network and no terminal, nothing can be installed, and only the copy and /tmp can be written to. SANDBOX lists what is there. The project may not be installed, so make sure that the test loads the code in the copy.
 
-A finding is reproduced if its test fails in step 3 on the change, and passes on the code from before the change. If the test cannot pass there, because the code is new or had the fault already, give a "patch": a unified diff against the tree, with a/ and b/ before its paths, that really fixes the fault. It may only edit files that the finding names, or source files that the change edits. When in doubt, give one.
+We go by exit codes alone, and one cannot tell a failed check from a failed import. So the file also has a control: a case that uses the same code in the same way, and passes whether or not the claim is true. "control" is the command that runs only that case. Skip no test. We also make the finding's file impossible to load, and the test must then fail.
+
+A finding is reproduced if its test fails on the change while its control passes, and the test passes on the code from before the change. If the test cannot pass there, because the code is new or had the fault already, give a "patch": a unified diff against the tree, with a/ and b/ before its paths, that really fixes the fault. It may only edit files that the finding names, or source files that the change edits. When in doubt, give one.
 
 List a finding under "untestable", with the reason, if no such test can decide it here, for example because it needs another system or a missing program. Put every id in one of the two lists.`;
 
@@ -56,5 +53,5 @@ function draftLine({ id, reports, suggestion }: Finding): string[] {
   return test || suggestion ? [JSON.stringify({ id, test, suggestion })] : [];
 }
 
-const attemptLine = (id: string, { reason, test, command, runs }: Proof) =>
-  JSON.stringify({ id, reason, command, runs, ...test });
+const attemptLine = (id: string, { reason, test, command, control, runs }: Proof) =>
+  JSON.stringify({ id, reason, command, control, runs, ...test });

@@ -99,7 +99,7 @@ function describeResult({ result, reason, runs, patch }: Proof): string {
   return `reproduced: the test fails on this change, and passes ${control}`;
 }
 
-function proofNotes(proof: Proof): Note[] {
+export function proofNotes(proof: Proof): Note[] {
   const { test, command = [], by } = proof;
   const notes = [
     { label: 'proof', text: describeProof(proof) },

@@ -184,7 +184,7 @@ export async function startGitLab(box: TestBox) {
     push: async (changed: Record<string, string | null>) =>
       (state.head = pushToFeature(box, changed, remote, HEAD_REF)),
     pushToTrunk: async (changed: Record<string, string>) => pushToMain(box, changed, remote),
-    async posted() {
+    posted: async () => {
       const starts = discussions().map(({ notes: [first] }) => first);
       const outside = starts.filter(({ position, body }) => !position && body.includes('<!--')).map(({ body }) => body);
       return {

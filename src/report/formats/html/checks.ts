@@ -32,6 +32,7 @@ const RUN_TEXT: Record<ProofRun['on'], string> = {
   head: 'On this change',
   base: 'Without this change',
   patched: 'With a fix applied',
+  control: 'Its control, on this change',
   broken: "With the finding's file broken on purpose",
 };
 

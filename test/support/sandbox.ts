@@ -1,10 +1,13 @@
-// Says whether this machine can run the sandbox, and puts bubblewrap on a test's PATH.
+// Says whether this machine can run the sandbox, and gives a test one: bubblewrap or, in the project `container`, podman.
 import { spawnSync } from 'node:child_process';
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import type { TestContext } from 'vitest';
 import which from 'which';
 import type { TestBox } from './box.ts';
+import { IMAGE } from './container.ts';
+
+export const PODMAN = process.env.SANDBOX === 'container' ? process.env.TEST_PODMAN : undefined;
 
 export const BWRAP = which.sync('bwrap', { nothrow: true }) ?? 'bwrap';
 
@@ -21,9 +24,11 @@ export function skipUnless({ skip }: Pick<TestContext, 'skip'>, isThere: boolean
 }
 
 /** For `beforeEach`. */
-export const needsBubblewrap = ({ skip }: TestContext) => skipUnless({ skip }, hasBubblewrap, 'a working bubblewrap');
+export const needsSandbox = ({ skip }: TestContext) =>
+  skipUnless({ skip }, hasBubblewrap || PODMAN !== undefined, 'a working bubblewrap');
 
-export function addBubblewrap(box: TestBox): TestBox {
+export function addSandbox(box: TestBox): TestBox {
+  if (PODMAN) return box.executable('podman', `exec ${PODMAN} "$@"`).userConfig(`sandbox: {image: "${IMAGE}"}`);
   symlinkSync(BWRAP, join(box.bin, 'bwrap'));
   return box;
 }

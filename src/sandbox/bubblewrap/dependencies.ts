@@ -3,10 +3,10 @@
 
 import { existsSync, lstatSync } from 'node:fs';
 import { join, relative } from 'node:path';
-import { createGit, withoutHookVariables } from '../git/git.ts';
-import type { Context } from '../platform/context.ts';
-import { followLinks } from '../platform/files.ts';
-import { blockedPaths, foldersOf } from './trees.ts';
+import { createGit, withoutHookVariables } from '../../git/git.ts';
+import type { Context } from '../../platform/context.ts';
+import { followLinks } from '../../platform/files.ts';
+import { blockedPaths, foldersOf } from '../trees.ts';
 
 /** The folders in `node_modules` that tools have to write to. vitest cannot read its config without the first. */
 export const CACHES = ['.vite-temp', '.vite', '.cache'];

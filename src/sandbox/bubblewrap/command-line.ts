@@ -1,13 +1,13 @@
 // Finds bubblewrap, and builds the command line that isolates a command with it.
 
 import { lstatSync, readlinkSync, realpathSync } from 'node:fs';
-import { splitArgs } from '../platform/args.ts';
-import type { Context } from '../platform/context.ts';
-import type { Env } from '../platform/env.ts';
-import { UsageError } from '../platform/errors.ts';
-import { findProgram } from '../platform/find-program.ts';
-import { runProcess } from '../platform/process.ts';
-import { MB } from '../platform/read-text.ts';
+import { splitArgs } from '../../platform/args.ts';
+import type { Context } from '../../platform/context.ts';
+import type { Env } from '../../platform/env.ts';
+import { UsageError } from '../../platform/errors.ts';
+import { findProgram } from '../../platform/find-program.ts';
+import { runProcess } from '../../platform/process.ts';
+import { MB } from '../../platform/read-text.ts';
 
 export type Bubblewrap = { path: string; version: string };
 
@@ -29,11 +29,11 @@ const isAtLeast = (version: string, oldest: string) => version.localeCompare(old
 export const canOverlay = ({ version }: Bubblewrap) => isAtLeast(version, '0.11.0');
 
 export async function findBubblewrap({ env, log, signal }: Context): Promise<Bubblewrap> {
-  if (process.platform !== 'linux') {
-    throw new UsageError('the sandbox needs Linux; use a Linux machine, or leave out --prove and --sandbox');
-  }
   const found = findProgram('bwrap', env);
-  if (!found) throw new UsageError('the sandbox needs bubblewrap; install it, as with `apt install bubblewrap`');
+  if (!found)
+    throw new UsageError(
+      'the sandbox needs bubblewrap; install it, as with `apt install bubblewrap`, or set sandbox.image',
+    );
   const path = realpathSync(found);
   const { stdout } = await runProcess(path, ['--version'], { cwd: '/', env: {}, log, signal });
   signal?.throwIfAborted();

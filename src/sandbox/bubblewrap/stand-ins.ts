@@ -3,8 +3,8 @@
 
 import { chmod, mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { writeFiles } from '../platform/files.ts';
-import type { Mount } from './bubblewrap.ts';
+import { writeFiles } from '../../platform/files.ts';
+import type { Mount } from './command-line.ts';
 import { CACHES } from './dependencies.ts';
 import { sandboxIds } from './unprivileged.ts';
 

@@ -2,26 +2,17 @@
 
 import { lstatSync, readlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { isInside } from '../platform/files.ts';
-import { unique } from '../platform/lists.ts';
-import { MB } from '../platform/read-text.ts';
-import { isSystemPath, type Layout, type Mount, SYSTEM_PATH } from './bubblewrap.ts';
+import { isInside } from '../../platform/files.ts';
+import { unique } from '../../platform/lists.ts';
+import { MB } from '../../platform/read-text.ts';
+import { type Copy, roomFor } from '../engine.ts';
+import type { Limits } from '../limits.ts';
+import { isSystemPath, type Layout, type Mount, SYSTEM_PATH } from './command-line.ts';
 import { CACHES, type Dependency, mountablePaths } from './dependencies.ts';
-import { ARCHIVE } from './launch.ts';
-import type { Limits } from './limits.ts';
 import type { Toolchain } from './toolchains.ts';
 
-/** The code for one command. */
-export type Copy = {
-  /**
-   * Where it appears, which is the checkout's own path. An editable install names that path, and would otherwise not
-   * find the code under test.
-   */
-  path: string;
-  files: string[];
-  archive: string;
-  archiveBytes: number;
-};
+/** Where the archive is mounted that is unpacked into the working directory. */
+export const ARCHIVE = '/run/copy.tar';
 
 export type Surroundings = {
   /** The mounts that are the same for every command. */
@@ -34,10 +25,10 @@ export type Surroundings = {
   userPaths: string[];
 };
 
-const PAGE_BYTES = 4096;
 const CACHE_BYTES = 256 * MB;
 
-export function layOut(copy: Copy, surroundings: Surroundings, { diskBytes }: Limits): Layout {
+/** The copy's `path` is the checkout's own. An editable install names that, and would otherwise not find the code under test. */
+export function layOut(copy: Copy & { path: string }, surroundings: Surroundings, limits: Limits): Layout {
   const { mounts, toolchains, dependencies, emptyCaches, userPaths } = surroundings;
   const canMount = mountablePaths(copy.path, copy.files);
   const readOnly = unique([...toolchains.flatMap(({ paths }) => paths), ...userPaths]).filter(
@@ -58,9 +49,8 @@ export function layOut(copy: Copy, surroundings: Surroundings, { diskBytes }: Li
       // The caches share their room, so that a workspace with many packages does not get more.
       ...dependencies.flatMap((one) => dependencyMounts(one, emptyCaches, CACHE_BYTES / dependencies.length)),
       { path: ARCHIVE, sources: [copy.archive] },
-      { path: '/tmp', bytes: diskBytes },
-      // Every file takes up whole pages.
-      { path: copy.path, bytes: copy.archiveBytes + copy.files.length * PAGE_BYTES + diskBytes },
+      { path: '/tmp', bytes: limits.diskBytes },
+      { path: copy.path, bytes: roomFor(copy, limits) },
     ],
     env: {
       ...Object.fromEntries(toolchains.flatMap(({ env }) => Object.entries(env))),

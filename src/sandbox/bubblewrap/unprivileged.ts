@@ -2,7 +2,7 @@
 // exempt from the limit on processes, and owns the host's files in /dev and /proc.
 
 import { statSync } from 'node:fs';
-import { type Bubblewrap, bubblewrapArgs, isSystemPath, type Layout, SYSTEM_PATH } from './bubblewrap.ts';
+import { type Bubblewrap, bubblewrapArgs, isSystemPath, type Layout, SYSTEM_PATH } from './command-line.ts';
 
 const NOBODY = 65534;
 

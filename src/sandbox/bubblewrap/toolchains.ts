@@ -3,14 +3,14 @@
 
 import { existsSync, readdirSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join } from 'node:path';
-import { splitArgs } from '../platform/args.ts';
-import type { Context } from '../platform/context.ts';
-import { deadline } from '../platform/deadline.ts';
-import { type Env, homeFolder } from '../platform/env.ts';
-import { followLinks, isInside } from '../platform/files.ts';
-import { findProgram } from '../platform/find-program.ts';
-import { runProcess } from '../platform/process.ts';
-import { isSystemPath } from './bubblewrap.ts';
+import { splitArgs } from '../../platform/args.ts';
+import type { Context } from '../../platform/context.ts';
+import { deadline } from '../../platform/deadline.ts';
+import { type Env, homeFolder } from '../../platform/env.ts';
+import { followLinks, isInside } from '../../platform/files.ts';
+import { findProgram } from '../../platform/find-program.ts';
+import { runProcess } from '../../platform/process.ts';
+import { isSystemPath } from './command-line.ts';
 
 export type Toolchain = {
   /** What is mounted. */
@@ -92,7 +92,7 @@ export async function findToolchains({ env, log, signal }: Context): Promise<Too
 }
 
 /** What an executable needs of the folder that it is installed in. */
-export function toolchainOf(program: string, env: Env, parts: string[] = []): Toolchain {
+function toolchainOf(program: string, env: Env, parts: string[] = []): Toolchain {
   const { target } = followLinks(program);
   const [programs, folder] = [dirname(target), dirname(dirname(target))];
   if (!existsSync(target)) return { paths: [], programs: [], env: {} };
@@ -110,7 +110,7 @@ export function toolchainOf(program: string, env: Env, parts: string[] = []): To
  */
 export function interpreterOf(programs: string, env: Env): Toolchain[] {
   const { links, target } = followLinks(join(programs, 'python'));
-  const library = join(target, '../../lib');
+  const library = join(target, '../../../lib');
   const versions = links.length > 0 && existsSync(`${library}/`) ? readdirSync(library) : [];
   const isPython = versions.some((name) => existsSync(join(library, name, 'os.py')));
   return isPython && /^(python|pypy)[\d.t]*$/.test(basename(target)) ? [{ ...toolchainOf(target, env), links }] : [];
