@@ -122,6 +122,8 @@ export type Harness = {
   client: RegExp;
   /** The folder in which it looks for skills. */
   skills(env: Env): string;
+  /** The same within a repository. */
+  projectSkills: string;
   /** The path of Magpie's command file for it. */
   commandFile: string;
   /** The steps that register our MCP server with it, and have it pass on these variables. They hold no value. */
@@ -130,5 +132,5 @@ export type Harness = {
   withholds?: string;
 };
 
-/** A shell line, and what the user has to know or do besides. */
-export type Registration = { command: string; note?: string };
+/** A shell line, unless `step` says what else to do with it, and what the user has to know or do besides. */
+export type Registration = { command: string; step?: string; note?: string };

@@ -27,7 +27,7 @@ export const claude: Backend = {
   command: 'claude',
   vendor: 'anthropic',
   testedVersion: '2.1.358',
-  install: 'npm install -g @anthropic-ai/claude-code',
+  install: 'npm install -g --allow-scripts=@anthropic-ai/claude-code @anthropic-ai/claude-code',
   login: 'run `claude auth login`',
   access: ['read', 'edit', 'web'],
   takesEffort: true,
@@ -91,6 +91,7 @@ export const claude: Backend = {
   harness: {
     client: /claude/i,
     skills: (env) => join(claudeHome(env), 'skills'),
+    projectSkills: '.claude/skills',
     commandFile: 'commands/adversarial-review.md',
     registerMcp: () => ({ command: 'claude mcp add --scope user adversarial-review -- adversarial-review mcp' }),
   },

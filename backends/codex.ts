@@ -126,6 +126,7 @@ export const codex: Backend = {
   harness: {
     client: /codex/i,
     skills: (env) => join(codexHome(env), 'skills'),
+    projectSkills: '.agents/skills',
     commandFile: '~/.codex/skills/adversarial-review/SKILL.md',
     registerMcp: (variables, env) => ({
       command: 'codex mcp add adversarial-review -- adversarial-review mcp',

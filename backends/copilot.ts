@@ -99,6 +99,7 @@ export const copilot: Backend = {
   harness: {
     client: /copilot/i,
     skills: (env) => join(env.COPILOT_HOME || inHome(env, '.copilot'), 'skills'),
+    projectSkills: '.github/skills',
     commandFile: '',
     registerMcp: (variables) => ({
       command: 'copilot mcp add adversarial-review -- adversarial-review mcp',

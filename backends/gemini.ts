@@ -110,6 +110,7 @@ export const gemini: Backend = {
   harness: {
     client: /gemini/i,
     skills: (env) => join(geminiHome(env), 'skills'),
+    projectSkills: '.gemini/skills',
     commandFile: '~/.gemini/commands/magpie-adversarial-review.toml',
     registerMcp: (variables) => ({
       command: [

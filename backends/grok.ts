@@ -42,7 +42,7 @@ export const grok: Backend = {
   command: 'grok',
   vendor: 'xai',
   testedVersion: '1.0.41',
-  install: 'npm install -g @xai-official/grok',
+  install: 'npm install -g --allow-scripts=@xai-official/grok @xai-official/grok',
   login: 'run `grok login`',
   access: ['read', 'edit'],
   takesEffort: true,
@@ -124,6 +124,7 @@ export const grok: Backend = {
   harness: {
     client: /grok/i,
     skills: (env) => join(grokHome(env), 'skills'),
+    projectSkills: '.grok/skills',
     commandFile: '~/.grok/skills/adversarial-review/SKILL.md',
     registerMcp: () => ({ command: 'grok mcp add adversarial-review -- adversarial-review mcp' }),
   },

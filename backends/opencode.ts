@@ -17,7 +17,7 @@ export const opencode: Backend = {
   command: 'opencode',
   vendor: 'opencode',
   testedVersion: '1.19.5',
-  install: 'npm install -g opencode-ai',
+  install: 'npm install -g --allow-scripts=opencode-ai opencode-ai',
   login: 'run `opencode auth login`',
   caveat: "with no login of yours, it sends the change to opencode.ai's free model",
   access: ['read'],

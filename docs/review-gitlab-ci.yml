@@ -23,8 +23,8 @@ adversarial-review:
     - git clone --quiet "$ADVERSARIAL_REVIEW_URL" "$work/tool"
     - git -C "$work/tool" checkout --quiet "$ADVERSARIAL_REVIEW_COMMIT"
     # npm runs outside the project, so that its .npmrc has no say in what is installed.
-    - (cd "$work/tool" && npm ci --include=dev --no-audit --no-fund && npm install --global --ignore-scripts .)
-    - (cd "$work" && npm install --global --no-audit --no-fund $REVIEWER_PACKAGES)
+    - (cd "$work/tool" && npm ci --include=dev --ignore-scripts --no-audit --no-fund && npm run build && npm install --global --ignore-scripts .)
+    - (cd "$work" && npm install --global --allow-scripts=@anthropic-ai/claude-code,@xai-official/grok,opencode-ai --no-audit --no-fund $REVIEWER_PACKAGES)
   script:
     - adversarial-review run --target "$CI_MERGE_REQUEST_PROJECT_URL/-/merge_requests/$CI_MERGE_REQUEST_IID" --reviewers "$REVIEWERS" --format json --output "$work/report.json"
     # Take out --fail-on to keep the review advisory.

@@ -12,6 +12,7 @@ const name = z.string().regex(/^\w[\w.-]*$/, 'use letters, digits, dots and dash
 // These reach a CLI's command line, where a leading dash would make them an option.
 const model = z.string().regex(/^[^\s\p{Cc}-]\P{Cc}*$/u, 'must be a model name');
 const effort = z.string().regex(/^[a-z][a-z-]*$/, 'must be a level such as low, medium or high');
+const repositoryPath = z.string().regex(/^(?!\/|(.*\/)?\.\.(\/|$))\P{Cc}+$/u, 'must be a path inside the repository');
 
 const traits = z.strictObject({ vendor: name, timeout_minutes: minutes }).partial();
 const namedBackend = traits.extend({ backend: z.string(), model: model.optional(), effort: effort.optional() });
@@ -39,9 +40,13 @@ const KINDS = {
   ),
   rounds: count.max(3),
   briefSize: z.number().min(1).max(900),
-  repositoryPaths: z.array(
-    z.string().regex(/^(?!\/|(.*\/)?\.\.(\/|$))\P{Cc}+$/u, 'must be a path inside the repository'),
+  guidelines: z.array(
+    z.union(
+      [repositoryPath, z.strictObject({ paths: globs.min(1), file: repositoryPath })],
+      'must be a path inside the repository, or `{paths: [GLOB], file: PATH}`',
+    ),
   ),
+  language: z.string().regex(/^[a-z]{2,3}(-[a-z\d]{2,8}){0,3}$/i, 'must be a language tag such as ja or pt-BR'),
   focusTexts: z.record(name, z.string().trim().min(1).max(4000)),
   sandbox: z
     .strictObject({

@@ -42,6 +42,8 @@ const DEPTH = 'Depth';
 const SIZE = 'Time and size';
 const SAFETY = 'Place and safety';
 const OUTPUT = 'Output';
+const PANELS_AND_PERSONAS = 'Panels and personas';
+const MAGPIE = 'For Magpie';
 const LOOP = 'The loop';
 
 /** The options that are keys of a config file. */
@@ -80,7 +82,7 @@ export const SETTINGS = {
     kind: [...PANELS, 'auto'],
     help: 'which roles the reviewers take; auto is plain, with --deep for a risky change',
     from: ANYONE,
-    flag: ['--panel <panel>', 'review', DEPTH],
+    flag: ['--panel <panel>', 'review', PANELS_AND_PERSONAS],
     default: 'plain',
     perTier: true,
     see: 'panels.md',
@@ -89,7 +91,7 @@ export const SETTINGS = {
     kind: 'rounds',
     help: 'rounds of personas, 1 to 3',
     from: ANYONE,
-    flag: ['--rounds <n>', 'review', DEPTH],
+    flag: ['--rounds <n>', 'review', PANELS_AND_PERSONAS],
     perTier: true,
     see: 'panels.md#personas',
   },
@@ -137,8 +139,8 @@ export const SETTINGS = {
     see: 'usage.md#second-opinions',
   },
   guidelines: {
-    kind: 'repositoryPaths',
-    help: 'the files of standards that reviewers are given',
+    kind: 'guidelines',
+    help: 'the files of standards that reviewers are given, as paths, globs or `{paths, file}`',
     from: [...CONFIGS, 'library'],
     see: 'context.md',
   },
@@ -148,6 +150,20 @@ export const SETTINGS = {
     from: CONFIGS,
     default: {},
     see: 'context.md',
+  },
+  language: {
+    kind: 'language',
+    help: 'the language in which findings are written, as a tag such as `ja`',
+    from: [...CONFIGS, 'library'],
+    see: 'context.md#language',
+  },
+  stack: {
+    kind: 'switch',
+    help: 'compare with the nearest local branch below this one',
+    from: ANYONE,
+    flag: ['--stack', 'change', CHANGE],
+    off: 'compare with the trunk, whatever the config says',
+    see: 'usage.md#targets',
   },
   track: {
     kind: 'switch',
@@ -410,7 +426,7 @@ export const ARGUMENTS = {
     kind: TIERS,
     help: "set the change's level of risk yourself",
     from: CALLERS,
-    flag: ['--tier <tier>', 'review', DEPTH],
+    flag: ['--tier <tier>', 'review', PANELS_AND_PERSONAS],
   },
   focus: {
     kind: 'texts',
@@ -418,12 +434,17 @@ export const ARGUMENTS = {
     from: CALLERS,
     flag: ['--focus <name>', 'review', DEPTH],
   },
-  seed: { kind: 'text', help: 'redraw the personas', from: CALLERS, flag: ['--seed <text>', 'run', DEPTH] },
+  seed: {
+    kind: 'text',
+    help: 'redraw the personas',
+    from: CALLERS,
+    flag: ['--seed <text>', 'run', PANELS_AND_PERSONAS],
+  },
   scout: {
     kind: 'switch',
     help: 'find outside personas by web search',
     from: CALLERS,
-    flag: ['--scout', 'run', DEPTH],
+    flag: ['--scout', 'run', PANELS_AND_PERSONAS],
   },
   full: {
     kind: 'switch',
@@ -447,13 +468,13 @@ export const ARGUMENTS = {
     kind: 'text',
     help: "where the project's config is",
     from: ['library'],
-    flag: ['--project-root <dir>', 'review', SAFETY],
+    flag: ['--project-root <dir>', 'review', MAGPIE],
   },
   allow_tracker_checkout: {
     kind: 'switch',
     help: "review in a Magpie project's private tracker",
     from: ['library'],
-    flag: ['--allow-tracker-checkout', 'review', SAFETY],
+    flag: ['--allow-tracker-checkout', 'review', MAGPIE],
   },
   output: {
     kind: 'text',
@@ -484,7 +505,7 @@ export const ARGUMENTS = {
 } as const satisfies Table;
 
 /** The order of the headings in help. */
-export const HEADINGS = [LOOP, CHANGE, REVIEWERS, DEPTH, SIZE, SAFETY, OUTPUT];
+export const HEADINGS = [LOOP, CHANGE, REVIEWERS, DEPTH, SIZE, SAFETY, OUTPUT, PANELS_AND_PERSONAS, MAGPIE];
 
 export const optionsIn = (table: Table) => Object.entries(table);
 

@@ -292,6 +292,10 @@ export const reportSchema = z.object({
     .object({
       base: z.string().nullable(),
       head: z.string().nullable(),
+      /** What was compared with what, in words. */
+      compared: z.string().optional(),
+      /** What `--base` or `--stack` chose. */
+      given_base: z.string().optional(),
       digest: z.string(),
       added: z.int(),
       removed: z.int(),
@@ -322,6 +326,7 @@ export const reportSchema = z.object({
   run_id: z.string().optional(),
   /** How many findings `--only` and `--min-severity` took out of `findings`. The verdict still counts them. */
   left_out: z.int().optional(),
+  left_out_severities: z.array(severity).optional(),
   posted: postedSchema.optional(),
 });
 export type Report = z.infer<typeof reportSchema>;

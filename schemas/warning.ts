@@ -12,6 +12,9 @@ export type Warning =
   | { code: 'not_utf8'; paths: string[] }
   | { code: 'patch_not_applied'; paths: string[] }
   | { code: 'config_edited'; path: string }
+  | { code: 'config_ignored'; paths: string[] }
+  | { code: 'stacked_branch'; branch: string }
+  | { code: 'outputs_left_out'; paths: string[] }
   | { code: 'path_unchanged'; path: string }
   | { code: 'guidelines_missing'; paths: string[] }
   // From preparing the workspace.

@@ -7,6 +7,7 @@ import type { Context } from './platform/context.ts';
 import { sum } from './platform/lists.ts';
 import { formatCount, plural, printable } from './platform/text.ts';
 import { coverageOf, truncationWarnings } from './report/coverage.ts';
+import { speaker } from './report/formats/wording.ts';
 import { describeWarnings } from './report/warnings.ts';
 import type { ReviewRequest } from './request.ts';
 import { prepareAndPlan } from './review.ts';
@@ -67,23 +68,25 @@ const BYTES_PER_TOKEN = 4;
 const estimateTokens = (seats: { brief: string }[]) =>
   Math.ceil(sum(seats.map(({ brief }) => Buffer.byteLength(brief))) / BYTES_PER_TOKEN);
 
-export function dryRunText({ reviewers, seats, warnings, tier, panel, checks, max_calls }: DryRun): string {
+const CHECK_TEXT = { group: 'joining findings that are one fault', verify: '--verify', prove: '--prove' };
+
+export function dryRunText({ reviewers, seats, warnings, panel, checks, max_calls }: DryRun): string {
   const size = (some: DryRun['seats']) =>
-    `${plural(some.length, 'call')}, about ${formatCount(estimateTokens(some))} tokens of briefs`;
+    `${plural(some.length, 'call')}, about ${formatCount(estimateTokens(some))} tokens`;
   const heading = [
-    `Dry run: ${size(seats)}; ${panel} panel, ${tier} tier. Nothing was sent.`,
+    `Dry run: ${size(seats)}${panel === 'plain' ? '' : `, for the ${panel} panel`}. Nothing was sent.`,
     ...reviewers.map(({ name, asked, reason }) => {
       const own = seats.filter(({ reviewer }) => reviewer === name);
-      return `  ${name}: ${asked ? `would be asked: ${size(own)}` : `not asked: ${reason || 'no seat'}`}`;
+      return `  ${name}: ${asked ? `would be asked: ${size(own)}` : `not asked: ${reason || 'there is nothing for it to review'}`}`;
     }),
-    `  The files that reviewers open add tokens. Retries${checks.length > 0 ? ` and checks (${checks.join(', ')})` : ''} may add calls.`,
+    `  The files that reviewers open add tokens. Calls may be added for ${['retries', ...checks.map((check) => CHECK_TEXT[check])].join(', and for ')}.`,
     ...(max_calls !== null && seats.length > max_calls ? [`  That is more than --max-calls ${max_calls} allows.`] : []),
     ...warnings.map((warning) => `  warning: ${warning}`),
   ];
   const calls = seats.map(({ reviewer, role, part, command, env, brief }) => {
     const variables = Object.entries(env).map(([name, value = '']) => `${name}=${quoteForShell(value)}`);
     const line = [...variables, ...command.map(quoteForShell)].join(' ');
-    return `\n=== ${reviewer} as ${role}, part ${part}\n$ ${line}\n\n${brief}`;
+    return `\n=== ${speaker({ reviewer, role })}${seats.some((one) => one.part > 1) ? `, part ${part}` : ''}\n$ ${line}\n\n${brief}`;
   });
   return printable(`${heading.join('\n')}\n${calls.join('')}`);
 }

@@ -24,6 +24,7 @@ import { workingDirectory } from './reviewers/launch.ts';
 import type { SeatRunner } from './reviewers/runner.ts';
 import { available, selectReviewers } from './reviewers/select.ts';
 import { countCalls, runSeats } from './run-seats.ts';
+import { maskedDiffs } from './workspace/masking.ts';
 import { prepareWorkspace, type Workspace } from './workspace/prepare.ts';
 
 /** The report, the masked diff, and what each seat said. */
@@ -64,7 +65,7 @@ export async function runReview(
       warnings,
     }),
   );
-  return { report, files: workspace.files, results };
+  return { report, files: request.settings.secrets === 'mask' ? workspace.files : maskedDiffs(workspace), results };
 }
 
 /** The steps before any reviewer sees the change. `--dry-run` stops after these, and has no runner. */

@@ -36,6 +36,8 @@ export type FileDiff = FileEntry & {
   wideHunks?: Hunk[];
   added: number;
   removed: number;
+  /** Set for a notebook whose hunks leave out its outputs, and says whether those changed. */
+  outputs?: 'changed' | 'same';
 };
 
 /** A file's diff, and what kind of file it is. The kind decides whether, and how early, reviewers are sent it. */
@@ -69,8 +71,8 @@ export const unreadEntry = (path: string, unread: Omission): FileEntry => ({
 /** What the author says about the change. `commits` holds the commit messages. */
 export type Description = { title: string; body: string; commits: string };
 
-/** One of the project's files of standards, such as REVIEW.md. */
-export type Guideline = { path: string; text: string };
+/** One of the project's files of standards, such as REVIEW.md. With `paths`, it is only about the files that those globs match. */
+export type Guideline = { path: string; text: string; paths?: string[] };
 
 /** Where a target is looked up: the user's folder, its repository if it has one, and our scratch repository. */
 export type Sources = { folder: string; repository: Repository | undefined; scratch: ScratchRepository };
@@ -82,6 +84,10 @@ export type ResolvedTarget = {
   base: string | null;
   /** Set if `base` is known to be on the trunk. */
   baseIsOnTrunk?: boolean;
+  /** What is compared with what, in words, such as `feat/status against main`. */
+  compared: string;
+  /** A local branch that the change is stacked on, and whose commits it therefore includes. */
+  branchBelow?: string;
   /** The commit that it ends at. Uncommitted work and patches have none. */
   head: string | null;
   /** The git tree that the snapshot is made from. */
@@ -93,7 +99,8 @@ export type ResolvedTarget = {
   pullRequest?: PullRequest;
   /** The same pull request on its forge, from which its comments can be read. */
   pull?: PullRequestDetails;
-  /** For a pull request into another branch than the trunk: the trunk's tip. */
+  /** For a pull request: the trunk's tip, and whether it is to be merged into another branch than the trunk. */
+  isStacked?: boolean;
   trunk?: string;
   /** A pull request's own title and body. */
   description?: Omit<Description, 'commits'>;
@@ -106,9 +113,11 @@ export type ResolvedTarget = {
 export type Overlay = Map<string, string | null>;
 
 /** A loaded change. Its text is as the author wrote it: no secret has been masked yet. */
-export type Change = Pick<ResolvedTarget, 'base' | 'head' | 'tree' | 'pullRequest' | 'pull' | 'warnings'> &
+export type Change = Pick<ResolvedTarget, 'base' | 'head' | 'compared' | 'tree' | 'pullRequest' | 'pull' | 'warnings'> &
   Sources & {
     target: string;
+    /** What `--base` or `--stack` chose. */
+    givenBase?: string;
     files: ChangedFile[];
     overlay?: Overlay;
     description: Description;

@@ -1,6 +1,14 @@
 // Loads the targets that are commits of the user's repository: `branch`, `commit:REV` and `range:A..B`.
 import { hasUncommittedWork, type Repository } from '../git/repository.ts';
-import { emptyTree, forkPoint, isAncestor, parentOf, resolveCommit } from '../git/revisions.ts';
+import {
+  currentBranch,
+  emptyTree,
+  forkPoint,
+  isAncestor,
+  parentOf,
+  resolveCommit,
+  shortName,
+} from '../git/revisions.ts';
 import type { ScratchRepository } from '../git/scratch.ts';
 import { UsageError } from '../platform/errors.ts';
 import { findBase } from './base.ts';
@@ -17,7 +25,11 @@ export async function loadBranch(
   if (!head) throw new UsageError('there are no commits yet; use --target worktree');
   const load = async () => {
     const start = await findBase(repository, head, base);
-    return { ...(await loadBetween(repository, scratch, start.base, head)), ...start };
+    const [loaded, branch] = await Promise.all([
+      loadBetween(repository, scratch, start.base, head),
+      currentBranch(repository),
+    ]);
+    return { ...loaded, ...start, compared: `${branch ?? shortName(head)} against ${start.baseName}` };
   };
   const [target, dirty] = await Promise.all([load(), hasUncommittedWork(repository)]);
   return dirty ? { ...target, warnings: [...target.warnings, { code: 'uncommitted_left_out' }] } : target;
@@ -25,14 +37,21 @@ export async function loadBranch(
 
 export async function loadCommit(repository: Repository, scratch: ScratchRepository, revision: string) {
   const head = await resolveCommit(repository, revision);
-  return loadBetween(repository, scratch, await parentOf(repository, head), head);
+  const base = await parentOf(repository, head);
+  return {
+    ...(await loadBetween(repository, scratch, base, head)),
+    compared: `commit ${shortName(head)}${base ? ' against its parent' : ''}`,
+  };
 }
 
 /** Compares with the merge base, so that commits which only `from` has are not shown as undone. */
 export async function loadRange(repository: Repository, scratch: ScratchRepository, from: string, to: string) {
   const head = await resolveCommit(repository, to);
   const base = from === emptyTree(repository.objectFormat) ? null : await forkPoint(repository, head, from);
-  return loadBetween(repository, scratch, base, head);
+  return {
+    ...(await loadBetween(repository, scratch, base, head)),
+    compared: `${shortName(to)} against ${base ? shortName(from) : 'an empty tree'}`,
+  };
 }
 
 async function loadBetween(
@@ -40,7 +59,7 @@ async function loadBetween(
   scratch: ScratchRepository,
   base: string | null,
   head: string,
-): Promise<ResolvedTarget> {
+): Promise<Omit<ResolvedTarget, 'compared'>> {
   const [diff, commitMessages] = await Promise.all([
     diffTrees(scratch, base, head),
     readCommitMessages(repository.git, base, head),

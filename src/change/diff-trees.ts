@@ -9,10 +9,12 @@ import { explainMissingObjects, type ScratchRepository } from '../git/scratch.ts
 import { splitArgs } from '../platform/args.ts';
 import { UsageError } from '../platform/errors.ts';
 import { unique } from '../platform/lists.ts';
-import { MB } from '../platform/read-text.ts';
+import { OUTPUT_LIMIT } from '../platform/process.ts';
+import { decode, MB } from '../platform/read-text.ts';
 import { firstLine } from '../platform/text.ts';
 import { binaryDiff, inspectContent, textOfBlob } from './binary.ts';
 import { type DiffSource, type FileDiff, type FileEntry, type Hunk, withHunks } from './change.ts';
+import { diffNotebook, isNotebook } from './notebook.ts';
 import { parseHunks } from './parse-diff.ts';
 
 /** A file on one side of the diff is a blob. A side that does not exist has an id of zeros and a size of 0. */
@@ -48,7 +50,13 @@ export async function diffTrees(scratch: ScratchRepository, from: string | null,
       const blobs = blobsOf.get(entry);
       return blobs ? { entry, blobs } : [];
     });
-    const changed = files.filter(({ blobs }) => blobs.old.id !== blobs.new.id);
+    const diffs = new Map<FileEntry, FileDiff>();
+    const differing = files.filter(({ blobs }) => blobs.old.id !== blobs.new.id);
+    for (const { entry, blobs } of maxBytes > 0 ? differing : []) {
+      const notebook = isNotebook(entry.path) && (await readNotebook(git, entry, blobs));
+      if (notebook) diffs.set(entry, notebook);
+    }
+    const changed = differing.filter(({ entry }) => !diffs.has(entry));
     const large = changed.filter(({ blobs }) => Math.max(blobs.old.size, blobs.new.size) > LARGE_BLOB);
     const largeBinaries = new Set<FileEntry>();
     for (const { entry, blobs } of large) {
@@ -60,7 +68,6 @@ export async function diffTrees(scratch: ScratchRepository, from: string | null,
       maxBytes,
     );
 
-    const diffs = new Map<FileEntry, FileDiff>();
     const undecided = changed.filter(({ entry }) => largeBinaries.has(entry));
     for (const file of hunks ? toDiff : []) {
       const found = hunks?.get(pairOf(file.blobs));
@@ -85,6 +92,12 @@ export async function diffTrees(scratch: ScratchRepository, from: string | null,
     return wanted.map((entry) => hunks.get(pairOf(blobsOf.get(entry))) ?? undefined);
   };
   return { entries, read, readWide };
+}
+
+async function readNotebook(git: Git, entry: FileEntry, blobs: Blobs): Promise<FileDiff | undefined> {
+  if (Math.max(blobs.old.size, blobs.new.size) > OUTPUT_LIMIT) return undefined;
+  const diff = diffNotebook(decode(await readBlob(git, blobs.old)), decode(await readBlob(git, blobs.new)));
+  return diff && { ...withHunks(entry, diff.hunks), outputs: diff.outputsDiffer ? 'changed' : 'same' };
 }
 
 const pairOf = (blobs: Blobs | undefined) => `${blobs?.old.id}..${blobs?.new.id}`;

@@ -10,6 +10,7 @@ import { DIFF_LIMIT } from '../platform/run-tool.ts';
 import { isMedia } from './binary.ts';
 import { type ChangedFile, type DiffSource, type FileDiff, type FileEntry, withHunks } from './change.ts';
 import { riskOf } from './kinds.ts';
+import { isNotebook } from './notebook.ts';
 
 // Limits on one request to the diff's source. They bound what is in memory at once, and the length of a command line.
 const BATCH_BYTES = 4 * MB;
@@ -27,7 +28,8 @@ export async function loadDiff(
   const maxFileBytes = Math.max(sendableBytes, 2 * MB);
   const kinds = new Map(source.entries.map((entry) => [entry, kindOf(entry)]));
   const rank = (entry: FileEntry) =>
-    (entry.diffBytes.least > sendableBytes ? 100 : 0) + riskOf({ kind: kinds.get(entry) ?? 'source' });
+    (entry.diffBytes.least > sendableBytes && !isNotebook(entry.path) ? 100 : 0) +
+    riskOf({ kind: kinds.get(entry) ?? 'source' });
   const wanted = source.entries
     .filter((entry) => !entry.unread && kinds.get(entry) !== 'excluded')
     .sort((a, b) => rank(a) - rank(b));
@@ -46,6 +48,7 @@ export async function loadDiff(
   const isEditedCode = (entry: FileEntry) =>
     ['source', 'test'].includes(kinds.get(entry) ?? '') &&
     !['added', 'deleted'].includes(entry.status) &&
+    !isNotebook(entry.path) &&
     entry.diffBytes.most <= MB;
   const mayFit = sum(wanted.map(({ diffBytes }) => diffBytes.least)) < briefBytes;
   const [toWiden = []] = mayFit ? inBatches(wanted.filter(isEditedCode)) : [];

@@ -19,10 +19,10 @@ import { readGuidelines } from './guidelines.ts';
 import { createClassifier } from './kinds.ts';
 import { loadDiff } from './load-diff.ts';
 import { resolveNamedPaths } from './named-paths.ts';
-import { readProjectConfig } from './project-config.ts';
+import { ignoredConfigs, readProjectConfig } from './project-config.ts';
 import { resolveTarget, type TargetOptions, targetName } from './target.ts';
 import { refuseTrackerCheckout } from './tracker.ts';
-import { findTrustedCommit } from './trusted-commit.ts';
+import { commitWithGuidelines, findTrustedCommit } from './trusted-commit.ts';
 
 export type ChangeOptions = TargetOptions &
   DescriptionOptions & { paths?: string[]; repoDir?: string; projectRoot?: string; allowTrackerCheckout?: boolean };
@@ -54,6 +54,9 @@ export async function loadChange(
   checkReviewerNames(configFiles, flags);
 
   const settings = mergeSettings(configFiles, flags);
+  const { branchBelow } = target;
+  if (settings.stack && branchBelow)
+    return loadChange({ ...options, base: `refs/heads/${branchBelow}` }, flags, context);
   const named = resolveNamedPaths(options.paths ?? [], sources, diff.entries);
   const kindOf = createClassifier({ ...settings, generated, paths: named.paths });
   const briefCount = settings.max_parts * (options.shard?.count ?? 1);
@@ -63,7 +66,9 @@ export async function loadChange(
   );
   const [files, { guidelines, warnings: guidelineWarnings }] = await Promise.all([
     loadFiles(diff),
-    readGuidelines(scratch.git, trust.commit, unique(reviewedPaths), settings.guidelines),
+    commitWithGuidelines(target, repository, trust).then((commit) =>
+      readGuidelines(scratch.git, commit, unique(reviewedPaths), settings.guidelines),
+    ),
   ]);
   const patched = await target.applyPatch?.(files);
   const change: Change = {
@@ -71,6 +76,8 @@ export async function loadChange(
     target: targetName(options),
     base,
     head,
+    compared: target.compared,
+    givenBase: options.base,
     tree,
     pullRequest,
     pull: target.pull,
@@ -91,11 +98,16 @@ export async function loadChange(
       ...trackerWarnings,
       ...target.warnings,
       ...(patched?.warnings ?? []),
+      ...(branchBelow && settings.stack === undefined
+        ? [{ code: 'stacked_branch', branch: branchBelow } as const]
+        : []),
       ...project.warnings,
+      ...ignoredConfigs(options.projectRoot ?? root, sources, reviewedPaths),
       ...named.warnings,
       ...guidelineWarnings,
       ...unmatchedGlobs(flags, files),
       ...encodingWarnings(files),
+      ...notebookWarnings(files),
     ],
   };
   return { change, configFiles };
@@ -117,4 +129,9 @@ function encodingWarnings(files: ChangedFile[]): Warning[] {
   const isGarbled = (line: string) => line[0] !== ' ' && line.includes('\uFFFD');
   const paths = files.filter(({ hunks }) => hunks.some(({ lines }) => lines.some(isGarbled))).map(({ path }) => path);
   return paths.length > 0 ? [{ code: 'not_utf8', paths }] : [];
+}
+
+function notebookWarnings(files: ChangedFile[]): Warning[] {
+  const paths = files.filter(({ outputs }) => outputs === 'changed').map(({ path }) => path);
+  return paths.length > 0 ? [{ code: 'outputs_left_out', paths }] : [];
 }

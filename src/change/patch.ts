@@ -47,7 +47,15 @@ export async function loadPatch(text: string, sources: Sources, allowedFilters: 
   };
   const head = repository?.head ?? null;
   const diff = withUnreadPaths(patchSource(patched), new Map(filtered.map((path) => [path, 'filtered'])));
-  return { diff, base: head, head: null, tree: head, applyPatch, warnings: [] };
+  return {
+    diff,
+    compared: head ? 'a patch against HEAD' : 'a patch',
+    base: head,
+    head: null,
+    tree: head,
+    applyPatch,
+    warnings: [],
+  };
 }
 
 /** Makes one entry of all the sections for a path. A series of commits has several, as has a file that became a link. */

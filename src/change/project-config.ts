@@ -2,12 +2,19 @@
 // touches that file, the trusted commit's version is used, however the working copy looks.
 
 import { existsSync, realpathSync } from 'node:fs';
-import { relative } from 'node:path';
+import { join, relative, resolve } from 'node:path';
 import type { Warning } from '../../schemas/warning.ts';
-import { CONFIG_LIMIT, type ConfigFile, onlySpelling, parseProjectConfig } from '../config/config-file.ts';
-import { projectConfigPaths } from '../config/project-paths.ts';
+import {
+  CONFIG_LIMIT,
+  type ConfigFile,
+  onlySpelling,
+  parseProjectConfig,
+  yamlSpellings,
+} from '../config/config-file.ts';
+import { PROJECT_FILE, projectConfigPaths } from '../config/project-paths.ts';
 import { readFilesAt } from '../git/blobs.ts';
 import { foldersAbove, followLinks, staysInTree } from '../platform/files.ts';
+import { unique } from '../platform/lists.ts';
 import type { Logger } from '../platform/log.ts';
 import { decode, readText } from '../platform/read-text.ts';
 import type { Sources } from './change.ts';
@@ -31,6 +38,22 @@ export async function readProjectConfig(
   }
   log.line(`config: ${projectRoot} has no project config`);
   return { warnings };
+}
+
+/** A config counts only at the top of the project. This finds those beside the reviewed files, or where the user is. */
+export function ignoredConfigs(
+  projectRoot: string,
+  { repository, folder }: Sources,
+  reviewedPaths: string[],
+): Warning[] {
+  const root = repository?.root ?? folder;
+  const inTree = [...reviewedPaths, relative(root, join(folder, PROJECT_FILE))].filter(staysInTree);
+  const paths = unique(inTree.flatMap(foldersAbove))
+    .filter((one) => one !== '.' && resolve(root, one) !== resolve(projectRoot))
+    .flatMap((one) => yamlSpellings(join(root, one, PROJECT_FILE)))
+    .filter((file) => existsSync(file))
+    .map((file) => relative(root, file));
+  return paths.length > 0 ? [{ code: 'config_ignored', paths }] : [];
 }
 
 async function readTrustedVersion(

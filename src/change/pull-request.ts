@@ -3,7 +3,7 @@
 
 import type { PullRequest } from '../../schemas/report.ts';
 import type { PullRequestDetails } from '../forge/forge.ts';
-import type { PullRequestFlags } from '../forge/index.ts';
+import { type PullRequestFlags, pullRequestName } from '../forge/index.ts';
 import { openReported, openTarget } from '../forge/open.ts';
 import { configEnv, createGit, withoutHookVariables } from '../git/git.ts';
 import type { ScratchRepository } from '../git/scratch.ts';
@@ -50,7 +50,9 @@ export async function loadPullRequest(
     tree: head,
     pullRequest: address,
     pull,
-    trunk: isStacked(pull) ? await fetchTrunk(scratch, pull, context) : undefined,
+    compared: `${pullRequestName(address)} against ${pull.branches.base ?? 'its base'}`,
+    isStacked: isStacked(pull),
+    trunk: await findTrunk(scratch, pull, context),
     description: { title, body },
     commitMessages: await readCommitMessages(scratch.git, base, head),
     async diffSince(commit) {
@@ -79,6 +81,13 @@ async function openAt(
 }
 
 const isStacked = ({ branches: { base, trunk } }: PullRequestDetails) => Boolean(base && trunk && base !== trunk);
+
+/** A pull request into the trunk can do without its tip, and then has the guidelines of its base. */
+async function findTrunk(scratch: ScratchRepository, pull: PullRequestDetails, context: Context) {
+  if (isStacked(pull)) return fetchTrunk(scratch, pull, context);
+  const { trunk = pull.branches.base } = pull.branches;
+  return trunk ? fetchTrunk(scratch, { ...pull, branches: { trunk } }, context).catch(() => undefined) : undefined;
+}
 
 /** Returns the commit at the tip of the repository's default branch. */
 export async function fetchTrunk(

@@ -2,7 +2,8 @@
 // If that base is another branch than the trunk, nobody may have accepted it yet, so the trunk's tip counts.
 
 import type { Repository } from '../git/repository.ts';
-import { trunkForkPoint } from '../git/trunk.ts';
+import { isAncestor, mergeBase } from '../git/revisions.ts';
+import { trunkForkPoint, trunkTip } from '../git/trunk.ts';
 import { splitArgs } from '../platform/args.ts';
 import type { ResolvedTarget } from './change.ts';
 
@@ -18,7 +19,8 @@ export type Trust = {
 export async function findTrustedCommit(target: ResolvedTarget, repository: Repository | undefined): Promise<Trust> {
   const { base, head, baseIsOnTrunk, pullRequest, diff } = target;
   const inChange = diff.entries.flatMap(({ path, oldPath }) => [path, oldPath]);
-  if (target.trunk) return { commit: target.trunk, touchedPaths: inLowerCase(inChange), distrustsCheckout: true };
+  if (target.trunk && target.isStacked)
+    return { commit: target.trunk, touchedPaths: inLowerCase(inChange), distrustsCheckout: true };
   if (!repository) return { commit: base, touchedPaths: inLowerCase(inChange) };
   const pathsBetween = async (from: string | null | undefined, to: string | null) =>
     from && to && from !== to
@@ -38,6 +40,20 @@ export async function findTrustedCommit(target: ResolvedTarget, repository: Repo
       ...(await pathsBetween(checkoutLeftTrunk, checkout)),
     ]),
   };
+}
+
+/** The trunk's tip, so that a rule that has been merged reaches open branches, unless the tip holds some of the change. */
+export async function commitWithGuidelines(
+  target: ResolvedTarget,
+  repository: Repository | undefined,
+  { commit }: Trust,
+) {
+  const { base, head, trunk, pullRequest } = target;
+  if (pullRequest) return trunk && trunk !== head ? trunk : commit;
+  const [tip, end] = [repository && (await trunkTip(repository)), head ?? repository?.head];
+  if (!repository || !tip || !base || !end || tip === commit) return commit;
+  const shared = await mergeBase(repository, end, [tip]);
+  return shared && (shared === base || (await isAncestor(repository, shared, base))) ? tip : commit;
 }
 
 const inLowerCase = (paths: string[]) => new Set(paths.map((path) => path.toLowerCase()));

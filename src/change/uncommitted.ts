@@ -23,7 +23,9 @@ export async function loadUncommitted(
 ): Promise<ResolvedTarget> {
   const { head, git } = repository;
   const againstHead = baseFlag === undefined && (target === 'staged' || !head);
-  const start = againstHead ? { base: head, warnings: [] } : await findBase(repository, head ?? 'HEAD', baseFlag);
+  const start = againstHead
+    ? { base: head, baseName: 'HEAD', warnings: [] }
+    : await findBase(repository, head ?? 'HEAD', baseFlag);
 
   const index = join(scratch.folder, 'captured-index');
   await copyIndex(repository, index);
@@ -44,6 +46,7 @@ export async function loadUncommitted(
   const merging = existsSync(join(repository.gitDir, 'MERGE_HEAD'));
   return {
     ...start,
+    compared: `${target === 'staged' ? 'staged work' : 'the working tree'} against ${start.baseName}`,
     diff: withUnreadPaths(await diffTrees(scratch, start.base, tree), unread),
     commitMessages: await readCommitMessages(git, start.base, head),
     head: null,

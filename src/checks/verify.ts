@@ -37,7 +37,7 @@ export const verify: Check = async ({ findings, setAside }, { plan, workspace, r
     label: (batch) => `verifying batch ${batch}`,
     pick: verifierChooser(plan.reviewers, results),
     fits: fitting(BATCH_SIZE, plan.briefBytes / 2),
-    brief: (batch) => verifierBrief(batch, workspace.files, plan.briefBytes),
+    brief: (batch) => verifierBrief(batch, workspace, plan.briefBytes),
     read: (text, batch) => readVerdicts(text, batch, reviewed.locator),
     warn: (unanswered) => ({ code: 'not_verified', ...unanswered }),
   };

@@ -43,7 +43,7 @@ export async function deliverReport(
       ? await (await import('./post.ts')).tryToPost(given, { ...flags, only }, context)
       : given;
   const screen = screenOf(env, output === undefined ? terminal.host.stdout : undefined);
-  await write(await renderReport(keepFindings(report, only, minSeverity), format, { screen, diff }));
+  await write(await renderReport(keepFindings(report, only, minSeverity), format, { screen, diff, env }));
   return report;
 }
 

@@ -27,7 +27,8 @@ export function tableFlags<const Sets extends FlagSet>(sets: Sets[], help: Recor
   const group = new Command();
   const entries = [SETTINGS, FIX_SETTINGS, ARGUMENTS].flatMap(optionsIn);
   for (const heading of HEADINGS) {
-    for (const [key, entry] of entries) {
+    // Under the first heading, `--target` comes before the settings.
+    for (const [key, entry] of entries.toSorted(([a], [b]) => Number(b === 'target') - Number(a === 'target'))) {
       const [usage = '', on, under] = entry.flag ?? [];
       if (under !== heading || !sets.some((set) => set === on)) continue;
       group.addOption(toOption(key, { ...entry, help: help[key] ?? entry.help }).helpGroup(`${heading}:`));

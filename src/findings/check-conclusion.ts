@@ -14,7 +14,7 @@ export function checkConclusion(
   contents: JsonContents,
   findingCount: number,
 ): string | undefined {
-  const { objects, hasUnknownText } = contents;
+  const { objects } = contents;
   const isEmptyList = spans.length === 1 && isDeepStrictEqual(spans[0]?.value, []);
   if (objects.length === 0 && findingCount === 0 && !isEmptyList)
     return 'it holds no JSON object with a "findings" list';
@@ -33,12 +33,15 @@ export function checkConclusion(
       : ['no_problems', ...(raisesOtherProblems(objects) ? ['problems_found'] : [])];
   if (stated.some((conclusion) => !fitting.includes(conclusion))) return 'its "conclusion" does not fit its findings';
 
-  const hasProse =
-    hasUnknownText || /[\p{L}\p{N}]/u.test(proseOf(text, spans)) || spans.some((span) => hasComment(text, span));
   const concludes = (span: Span) =>
     !isQuoted(text, span) && searchJson([span.value]).objects.some((object) => conclusionOf(object, findingCount));
-  return !hasProse || spans.some(concludes) ? undefined : 'it has other text beside its findings, and no "conclusion"';
+  return !hasProse(text, spans, contents) || spans.some(concludes)
+    ? undefined
+    : 'it has other text beside its findings, and no "conclusion"';
 }
+
+export const hasProse = (text: string, spans: Span[], { hasUnknownText }: JsonContents) =>
+  hasUnknownText || hasWordsOutside(text, spans) || spans.some((span) => hasComment(text, span));
 
 function conclusionOf(object: Record<string, unknown>, findingCount: number): string | undefined {
   const given = object.conclusion ?? object.overall_correctness;
@@ -65,12 +68,12 @@ function onlyExcuses(objects: Record<string, unknown>[]): boolean {
 }
 
 /** What lies outside the JSON, without the code fences around it. */
-function proseOf(text: string, spans: Span[]): string {
+/** The name of a language after a fence is no word. */
+function hasWordsOutside(text: string, spans: Span[]): boolean {
   const json = spans.filter(({ value }) => value !== undefined);
-  return [0, ...json.map(({ end }) => end)]
-    .map((from, index) => text.slice(from, json[index]?.start))
-    .join(' ')
-    .replace(/```(json\w?)?/gi, '');
+  return [0, ...json.map(({ end }) => end)].some((from, index) =>
+    /(?<![\p{L}\p{N}])(?!(?<=```)json\w?(?![\p{L}\p{N}]))[\p{L}\p{N}]/iu.test(text.slice(from, json[index]?.start)),
+  );
 }
 
 /** A repair drops comments, which are prose too. */

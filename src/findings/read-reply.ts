@@ -6,7 +6,7 @@ import { jsonSpans } from '../platform/json-spans.ts';
 import { sum } from '../platform/lists.ts';
 import { clip } from '../platform/text.ts';
 import { withoutReasoning } from '../reviewers/reply-fields.ts';
-import { checkConclusion, raisesOtherProblems } from './check-conclusion.ts';
+import { checkConclusion, hasProse, raisesOtherProblems } from './check-conclusion.ts';
 import { type RawFinding, readFinding } from './read-finding.ts';
 import { priorityIn } from './read-severity.ts';
 import { searchJson } from './search-json.ts';
@@ -21,6 +21,8 @@ export type Reply = {
   unreadCount: number;
   /** The highest severity that it gives, whether or not that finding could be read. */
   highestSeverity?: Severity;
+  /** Whether it has words outside the JSON that we asked for. */
+  hasProse?: boolean;
   /** Why it is no answer. Its findings still count. */
   error?: string;
 };
@@ -28,7 +30,8 @@ export type Reply = {
 export function readReply(given: string): Reply {
   const text = withoutReasoning(given);
   const spans = jsonSpans(text);
-  if (!spans) return { findings: [], objects: [], unreadCount: 0, error: 'it holds too many fragments of JSON' };
+  if (!spans)
+    return { findings: [], objects: [], unreadCount: 0, hasProse: true, error: 'it holds too many fragments of JSON' };
   const broken = spans.filter(
     ({ value, start, end }) => value === undefined && NAMES_FINDINGS.test(text.slice(start, end)),
   );
@@ -44,6 +47,7 @@ export function readReply(given: string): Reply {
   const reply = {
     findings,
     objects: contents.objects,
+    hasProse: hasProse(text, spans, contents) || contents.unknownLists.length > 0,
     unreadCount:
       contents.entries.length - findings.length + Math.max(0, cutOff) ||
       Number(promisesMore(contents.objects, findings)),

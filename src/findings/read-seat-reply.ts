@@ -68,12 +68,15 @@ export const previewFindings = (result: ReviewResult): FindingPreview[] =>
 
 /**
  * Whether a seat may have had a finding that we could not read. That is so if none of its replies was an answer, or if
- * its first started more findings, or a more severe one, than its second has.
+ * its first started more findings, or a more severe one, than its second has. The second attempt does not see the first, so
+ * prose in the first counts too, unless the second has found something that rules out approval anyway.
  */
 export function mayHideFinding({ replies, cause }: ReviewResult): boolean {
   const [first, last] = [replies[0], replies.at(-1)];
   if (!first || !last) return cause === 'bad_reply';
   if (cause === 'bad_reply' || (last.error !== undefined && cause !== 'crashed') || last.unreadCount > 0) return true;
+  const hasObjection = last.findings.some(({ severity }) => atLeast(severity, 'medium'));
+  if (first !== last && first.error && first.hasProse && !hasObjection) return true;
   const isAsSevere = last.findings.some(({ severity }) => atLeast(severity, first.highestSeverity ?? 'low'));
   return first.unreadCount > 0 && (last.findings.length < first.findings.length + first.unreadCount || !isAsSevere);
 }

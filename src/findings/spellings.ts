@@ -19,10 +19,11 @@ const quotedLines = (quote: string) => quote.split('\n').filter((line) => !/^\s*
 
 const withoutMarkers = (line: string) => line.replace(/^(\s*\d+\s*[:|→\t]|[+-])/, '').replace(/^\s*`(.*)`\s*$/, '$1');
 
-/** The quote as it is, and without diff markers and line numbers. */
+/** The quote as it is, without diff markers and line numbers, and as the lines of a cell stand in a notebook. */
 export function wholeQuoteForms(quote: string): string[] {
   const lines = quotedLines(quote);
-  return unique([lines, lines.map(withoutMarkers)].map((form) => normalizeCode(form.join('')))).filter(Boolean);
+  const inNotebook = JSON.stringify(lines.map((line) => `${line}\n`)).slice(2, -4);
+  return unique([lines.join(''), lines.map(withoutMarkers).join(''), inNotebook].map(normalizeCode)).filter(Boolean);
 }
 
 /** The whole quote, and then its longest stretches between ellipses and comments. */

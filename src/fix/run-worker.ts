@@ -53,7 +53,9 @@ export async function runWorker(
   const seat = { reviewer: worker, access: task.access, label: as, ...brief };
   const subject = branchSubject(run.branch);
   const about = { repository: repository.commonDir, subject, branch: run.branch, target: as, head: run.head };
-  const saver = settings.save ? await startSaving({ ...about, checkout: subject }, context, worker.name) : undefined;
+  const saver = settings.save
+    ? await startSaving({ ...about, checkout: subject }, settings, context, worker.name)
+    : undefined;
   const runner = createRunner(request, context, { onCall: saver?.saveCall });
   const [result] = await runner.run([seat], { read: readSummary });
   await saver?.finishWork(result?.seconds ?? 0, runner.spending().get(worker.name));

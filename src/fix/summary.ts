@@ -31,7 +31,8 @@ const QUESTIONS: Record<NonNullable<FixState['gate']>, string> = {
 
 export type RunSummary = ReturnType<typeof summariseRun>;
 
-export function summariseRun(run: FixRun, { open: findings, fixed }: RunFindings) {
+/** `merged` says that the user has taken the run's edits already. */
+export function summariseRun(run: FixRun, { open: findings, fixed }: RunFindings, merged = false) {
   const { id, ladder: state, paused } = run;
   const blockers = blockersAmong(findings, run).filter((one) => !state.reviewed || state.blockers.includes(one.id));
   const others = findings.filter((finding) => !blockers.includes(finding));
@@ -69,7 +70,8 @@ export function summariseRun(run: FixRun, { open: findings, fixed }: RunFindings
     other_findings: others.filter((finding) => !notFound.includes(finding)),
     fixed,
     diffstat: run.diffstat || null,
-    merge: mergeCommand(run),
+    merge: merged ? null : mergeCommand(run),
+    merged,
     /** Whether the branch and the worktree are gone, because the run changed nothing. */
     removed: run.removed ?? false,
     weakened_tests: run.weakenings,
@@ -115,6 +117,7 @@ export function runSummaryText(summary: RunSummary): string {
     ]),
     ...(summary.diffstat ? ['', 'Edits', summary.diffstat.replace(/^/gm, ' ')] : []),
     ...(summary.merge ? ['', 'To take them, run', `  ${summary.merge}`] : []),
+    ...(summary.merged ? ['', 'You have taken these edits already.'] : []),
     ...(status === 'rejected' && !summary.removed
       ? ['', 'To discard its edits, run', `  git worktree remove ${quoteForShell(worktree)} && git branch -D ${branch}`]
       : []),

@@ -50,3 +50,6 @@ export const treeOf = ({ git }: Repository, commit: string) => git(['rev-parse',
 
 /** The id of the tree that has no files. A diff from it shows every file as added. */
 export const emptyTree = (objectFormat: string) => createHash(objectFormat).update('tree 0\0').digest('hex');
+
+/** A revision as a heading shows it. */
+export const shortName = (revision: string) => revision.replace(/^refs\/heads\/|(?<=^[0-9a-f]{8})[0-9a-f]{32,}$/, '');

@@ -44,7 +44,7 @@ export async function reviewWithHistory(
   const { memory, round } = review.track ? await file.update(start) : start(stored ?? EMPTY_LEDGER);
 
   // From here on the reviewers are being paid, so what cannot be written is only a warning.
-  const saver = request.settings.save ? await startSaving(about, context) : undefined;
+  const saver = request.settings.save ? await startSaving(about, request.settings, context) : undefined;
   const runner = createRunner(request, context, {
     onCall: saver?.saveCall,
     savedReplies: round?.answers,

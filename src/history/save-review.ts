@@ -5,11 +5,12 @@ import { join } from 'node:path';
 import type { Report } from '../../schemas/report.ts';
 import type { ReviewSummary, SavedCall, SavedDiff } from '../../schemas/saved-review.ts';
 import type { ChangedFile } from '../change/change.ts';
+import type { Settings } from '../config/settings.ts';
 import type { Context } from '../platform/context.ts';
 import { messageOf } from '../platform/errors.ts';
 import { sum } from '../platform/lists.ts';
 import { MB } from '../platform/read-text.ts';
-import { maskSecrets } from '../platform/secrets.ts';
+import { maskAll, maskSecrets, maskWithDiff } from '../platform/secrets.ts';
 import { makePrivateFolder, writePrivate, writeStored } from '../platform/stored-file.ts';
 import { addWarnings } from '../report/warnings.ts';
 import { type Spending, totalUsage } from '../reviewers/runner.ts';
@@ -29,10 +30,11 @@ export type About = Pick<ReviewSummary, 'repository' | 'subject' | 'checkout' | 
 
 /**
  * The review is listed as unfinished from the start, so that an earlier one cannot pass for it if it is killed. Nothing
- * here throws, because the review has been paid for.
+ * here throws, because the review has been paid for. Secrets are masked in all of it, even if reviewers may see them.
  */
 export async function startSaving(
   about: About,
+  { secrets }: Pick<Settings, 'secrets'>,
   { env, signal, addCleanup }: Context,
   worker?: string,
 ): Promise<ReviewSaver> {
@@ -77,7 +79,8 @@ export async function startSaving(
     isOpen,
     async saveCall(call) {
       const name = callFile(++callCount);
-      await attempt(() => write(name, withOutputMasked({ version: 1, ...call })));
+      const brief = secrets === 'mask' ? call.brief : maskWithDiff(call.brief);
+      await attempt(() => write(name, withOutputMasked({ version: 1, ...call, brief })));
     },
     finishWork: (seconds, spent) =>
       attempt(() => write(FILES.summary, { ...unfinished, ...spent, ...asWork(seconds) })),
@@ -93,7 +96,10 @@ export async function startSaving(
         usage: totalUsage(reviewers.map(({ usage }) => usage)),
       };
       const saved = await attempt(async () => {
-        await Promise.all([write(FILES.report, withId), write(FILES.diff, diff)]);
+        await Promise.all([
+          write(FILES.report, secrets === 'mask' ? withId : maskAll(withId)),
+          write(FILES.diff, diff),
+        ]);
         await write(FILES.summary, summary);
       });
       await attempt(() => removeOldReviews(env, folder));
@@ -110,12 +116,23 @@ export function withOutputMasked(call: SavedCall): SavedCall {
   const { reply, stdout, stderr, opened, failure } = call;
   return {
     ...call,
-    reply: maskSecrets(reply),
-    stdout: maskSecrets(stdout),
-    stderr: maskSecrets(stderr),
+    reply: maskSecrets(shortened(reply)),
+    stdout: maskSecrets(shortened(stdout)),
+    stderr: maskSecrets(shortened(stderr)),
     opened: opened?.map(maskSecrets),
     failure: failure && { ...failure, reason: maskSecrets(failure.reason) },
   };
+}
+
+const KEPT_AT_EACH_END = MB;
+
+/** The word at each cut goes too, because half of a secret would not be recognised. */
+function shortened(text: string): string {
+  if (text.length <= 2 * KEPT_AT_EACH_END) return text;
+  const start = text.slice(0, KEPT_AT_EACH_END);
+  const end = text.slice(-KEPT_AT_EACH_END);
+  const whole = `${start.slice(0, start.lastIndexOf(' ') + 1)}\n[the middle was not saved]\n${end.slice(end.indexOf(' '))}`;
+  return whole.toWellFormed();
 }
 
 const MAX_DIFF_LENGTH = 10 * MB;

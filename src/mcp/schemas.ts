@@ -1,10 +1,9 @@
 // The inputs and outputs of the MCP tools.
 
 import * as z from 'zod';
-import { compactReportSchema } from '../../schemas/compact-report.ts';
 import { shapeOpenTo } from '../../schemas/config.ts';
 import { ARGUMENTS, SETTINGS } from '../../schemas/options.ts';
-import { reportSchema } from '../../schemas/report.ts';
+import { findingSchema, reportSchema } from '../../schemas/report.ts';
 
 const waitSeconds = z
   .number()
@@ -32,21 +31,22 @@ export const findingsInput = z.strictObject({
   repo_dir: reviewInput.shape.repo_dir,
 });
 
+export const findingsOutput = z.looseObject({ findings: z.array(z.looseObject({ id: z.string() })) });
+
 export const jobInput = z.strictObject({ job_id: z.string() });
 
 export const resultInput = jobInput.extend({ detail: detail.optional(), wait_seconds: waitSeconds });
 
 export const jobOutput = z.object({ job_id: z.string(), status: z.enum(['running', 'cancelled', 'finished']) });
 
-const [full, compact] = [reportSchema.shape, compactReportSchema.shape];
-
-/** The report in either detail, or else only `job_id` and `status`. MCP wants one object here, and not a union. */
+/**
+ * The report in either detail, or else only `job_id` and `status`. Every conversation pays for this schema, so it has only
+ * the keys that a caller goes by. The package has the whole one.
+ */
 export const reviewOutput = z
-  .object({
-    ...full,
-    ...compact,
-    reviewers: z.union([full.reviewers, compact.reviewers]),
-    findings: z.union([full.findings, compact.findings]),
+  .looseObject({
+    ...reportSchema.pick({ verdict: true, complete: true, gaps: true }).shape,
+    findings: z.array(z.looseObject(findingSchema.pick({ id: true, severity: true, file: true, claim: true }).shape)),
     ...jobOutput.shape,
   })
   .partial();

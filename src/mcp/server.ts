@@ -19,7 +19,16 @@ import { detectBackends } from '../reviewers/detect.ts';
 import { describeEvent, type ReviewEvent } from '../reviewers/events.ts';
 import { Jobs, type ReviewJob } from './jobs.ts';
 import { linesWithinLimit, MESSAGE_LIMIT } from './message-limit.ts';
-import { type Detail, findingsInput, jobInput, jobOutput, resultInput, reviewInput, reviewOutput } from './schemas.ts';
+import {
+  type Detail,
+  findingsInput,
+  findingsOutput,
+  jobInput,
+  jobOutput,
+  resultInput,
+  reviewInput,
+  reviewOutput,
+} from './schemas.ts';
 import { readFindings, readSavedReview, withoutReasons } from './stored.ts';
 
 const HEARTBEAT_MS = 10_000;
@@ -83,6 +92,7 @@ function createServer(jobs: Jobs, context: Context): McpServer {
     {
       description: `Lists this branch's findings. With id, gives one whole. With run_id, gives that saved review. Calls no model.`,
       inputSchema: findingsInput,
+      outputSchema: findingsOutput,
       annotations,
     },
     async ({ id, run_id, repo_dir }) =>

@@ -7,6 +7,12 @@ import { digest } from '../platform/digest.ts';
 
 export type Basis = { settings: string; diff: string };
 
+// biome-ignore format: a plain list
+const SHAPE_A_REVIEW = [
+  'panel', 'deep', 'tier', 'rounds', 'seed', 'scout', 'effort', 'verify', 'prove', 'blind', 'secrets', 'exclude', 'include',
+  'shard', 'named', 'language',
+] as const;
+
 export function basisOf({
   change,
   settings,
@@ -16,45 +22,12 @@ export function basisOf({
   settings: Settings;
   focus: Focus[];
 }): Basis {
-  const {
-    panel,
-    deep,
-    tier,
-    rounds,
-    seed,
-    scout,
-    effort,
-    verify,
-    prove,
-    blind,
-    secrets,
-    exclude,
-    include,
-    shard,
-    named,
-  } = settings;
   // In a plain panel each reviewer works alone, so one job's review stands whoever else takes part.
-  const team = panel === 'plain' ? [] : settings.reviewers;
-  const chosen = [
-    panel,
-    team,
-    deep,
-    tier,
-    rounds,
-    seed,
-    scout,
-    effort,
-    verify,
-    prove,
-    blind,
-    secrets,
-    exclude,
-    include,
-    shard,
-    named,
-  ];
+  const team = settings.panel === 'plain' ? [] : settings.reviewers;
   return {
-    settings: digest([JSON.stringify([...chosen, focus, change.guidelines, change.paths])]),
+    settings: digest([
+      JSON.stringify([team, ...SHAPE_A_REVIEW.map((key) => settings[key]), focus, change.guidelines, change.paths]),
+    ]),
     // Line numbers are left out, because a rebase changes them.
     diff: digest(
       change.files.flatMap(({ path, oldPath, status, newMode = '', hunks, contentId }) => [

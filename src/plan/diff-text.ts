@@ -1,6 +1,7 @@
 // Writes a file's diff as text for a brief, whole or in pieces that fit a number of bytes.
 
 import type { FileDiff, Hunk } from '../change/change.ts';
+import { codeOnLine } from '../change/notebook.ts';
 import { sum } from '../platform/lists.ts';
 
 /** The most bytes that a text takes in a brief. Some CLIs need each `@` escaped, and a NUL is shown as a symbol. */
@@ -64,7 +65,13 @@ export function pieceAround(file: FileDiff, side: 'old' | 'new', line: number, r
 
 const LEAD_LINES = 20;
 
-function takeFromHunk({ hunks }: FileDiff, from: Cursor, room: number): { text: string; rest?: Cursor } {
+/** A line of a notebook's cell is shown as its code, unless that would make several lines of it. */
+function withoutEscapes(line: string): string {
+  const code = codeOnLine(line.slice(1));
+  return code === undefined || /[\n\r]/.test(code) ? line : line.charAt(0) + code;
+}
+
+function takeFromHunk({ hunks, outputs }: FileDiff, from: Cursor, room: number): { text: string; rest?: Cursor } {
   const { lines = [], oldStart = 0, newStart = 0, heading } = hunks[from.hunk] ?? {};
   // Further into a hunk, its heading may no longer be the function that the lines are in.
   const suffix = from.line === 0 && room > 2 * sizeInBrief(headingText(heading)) + 200 ? headingText(heading) : '';
@@ -73,7 +80,8 @@ function takeFromHunk({ hunks }: FileDiff, from: Cursor, room: number): { text: 
   const cursor = { ...from };
   let left = roomForLines;
   while (cursor.line < lines.length) {
-    const whole = lines[cursor.line] || ' ';
+    const stored = lines[cursor.line] || ' ';
+    const whole = outputs ? withoutEscapes(stored) : stored;
     const line = whole.charAt(0) + whole.slice(1 + cursor.column, 2 + cursor.column + room);
     left -= sizeInBrief(line) + 1;
     if (left < 0) {
@@ -114,8 +122,8 @@ function header({ path, oldPath, status, oldMode, newMode, hunks }: FileDiff): s
   const verb = { renamed: 'rename', copied: 'copy' }[status as string];
   const lines = [
     `diff --git ${before} ${after}`,
-    ...(oldMode && oldMode !== newMode ? [`old mode ${oldMode}`] : []),
-    ...(newMode && newMode !== oldMode ? [`new mode ${newMode}`] : []),
+    ...(oldMode && oldMode !== newMode ? [`${status === 'deleted' ? 'deleted file' : 'old'} mode ${oldMode}`] : []),
+    ...(newMode && newMode !== oldMode ? [`${status === 'added' ? 'new file' : 'new'} mode ${newMode}`] : []),
     ...(verb ? [`${verb} from ${shownPath(oldPath)}`, `${verb} to ${shownPath(path)}`] : []),
     ...(hunks.length > 0
       ? [`--- ${status === 'added' ? '/dev/null' : before}`, `+++ ${status === 'deleted' ? '/dev/null' : after}`]

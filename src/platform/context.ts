@@ -1,5 +1,6 @@
 // The context that every step of a command gets, and the clean-up that runs when the command ends.
 import type { Env } from './env.ts';
+import { UsageError } from './errors.ts';
 import { type Logger, SILENT_LOGGER } from './log.ts';
 
 export type Context = {
@@ -15,6 +16,11 @@ export async function withContext<T>(
   { env = process.env, signal, log = SILENT_LOGGER }: Partial<Pick<Context, 'env' | 'signal' | 'log'>>,
   use: (context: Context) => Promise<T>,
 ): Promise<T> {
+  // There, our checks of paths would let anything through, and a `git.cmd` in the change would be run in place of git.
+  if (process.platform === 'win32')
+    throw new UsageError(
+      'it is not safe on native Windows; install it inside WSL (https://aka.ms/wsl), and run it there',
+    );
   const tasks: (() => Promise<unknown>)[] = [];
   try {
     return await use({ env, signal, log, addCleanup: (task) => void tasks.unshift(task) });

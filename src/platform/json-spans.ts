@@ -19,6 +19,7 @@ type Node = { start: number; end: number; closed: boolean; children: Node[] };
 // These bound the work on hostile text.
 const MAX_DEPTH = 32;
 const MAX_PARSES = 20_000;
+const MAX_VALUES = 100_000;
 const REPAIR_BUDGET = 200_000;
 
 /** The JSON among a model's prose, in order. Takes time linear in the text. Undefined if there is too much of it. */
@@ -45,8 +46,9 @@ export function jsonSpans(text: string): Span[] | undefined {
 
 /** `JSON.parse` keeps only the last value of a repeated key, which would silently drop the others. */
 function parseStrictly(text: string): unknown {
-  const value = tryParseJson(text);
-  return keysIn(value) === colonsOutsideStrings(text) ? value : undefined;
+  const { colons, values } = countOutsideStrings(text);
+  const value = values <= MAX_VALUES ? tryParseJson(text) : undefined;
+  return keysIn(value) === colons ? value : undefined;
 }
 
 function keysIn(value: unknown): number {
@@ -61,14 +63,16 @@ function keysIn(value: unknown): number {
   return keys;
 }
 
-function colonsOutsideStrings(json: string): number {
-  let colons = 0;
+/** Each value takes far more memory than its text, so they are counted before they are parsed. */
+function countOutsideStrings(json: string): { colons: number; values: number } {
+  let [colons, values] = [0, 0];
   for (let index = 0, quoted = false; index < json.length; index++) {
     if (json[index] === '"') quoted = !quoted;
     else if (quoted) index += Number(json[index] === '\\');
-    else colons += Number(json[index] === ':');
+    else if (json[index] === ':') colons++;
+    else if (json[index] === ',' || json[index] === '[') values++;
   }
-  return colons;
+  return { colons, values };
 }
 
 function repair(text: string): unknown {
@@ -88,7 +92,7 @@ const FRESH_START = /^[ \t]{0,8}```|\{\s{0,200}"findings"\s{0,8}:/gm;
 
 function outermost(text: string): Node[] | undefined {
   const nodes: Node[] = [];
-  const budget = { nodes: 10 * MAX_PARSES };
+  const budget = { nodes: MAX_VALUES };
   let limit = 0;
   for (let opener = find(OPENER, text, 0); opener < text.length; ) {
     if (limit <= opener) limit = find(FRESH_START, text, opener + 1);

@@ -37,10 +37,10 @@ function findSecrets(content: string): Range[] {
   return ranges;
 }
 
-// The password of a URL, after the user's name or as a parameter. It ends at any character that could end a string or
-// start a command, because a rule accepts those in a password.
-const URL_PASSWORD =
-  /(?<=:\/\/[^:/\s]{1,256}:(?=[^@/\s]{1,256}@)|[?&;](?:password|pwd)=)(?:[^@\s;|&`'"<>(){}\\$]|\$(?![({]))+/gi;
+// The password of a URL, after the user's name or as a parameter. A rule accepts any character in a password, so those
+// that could end a string or start a command stay, between the masks, and so does what a shell would substitute.
+const URL_PASSWORD = /(?<=:\/\/[^:/\s]{1,256}:)[^@/\s]{1,256}(?=@)|(?<=[?&;](?:password|pwd)=)[^&;\s'"]+/gi;
+const PASSWORD_PIECE = /\$\([^)]*\)|\$\{[^}]*\}|`[^`]*`|(?:[^;|&`'"<>(){}\\$]|\$(?![({]))+/g;
 // The lines of a private key. A rule accepts any words between its markers, and those could be commands.
 const KEY_LINE = /(?<!\\)[A-Za-z0-9+/]{16,}={0,2}|(?<!\\)[A-Za-z0-9+/]+={1,2}/g;
 
@@ -51,9 +51,27 @@ function secretsInMatch(content: string, [from, to]: Range, data: object | undef
   const offset = value ? content.slice(from, to + value.length + 1000).indexOf(value) : -1;
   const start = from + Math.max(0, offset);
   const matched = value && offset >= 0 ? value : content.slice(from, to);
-  const pattern = matched.startsWith('-----') ? KEY_LINE : /:\/\/[^/\s]*@/.test(matched) ? URL_PASSWORD : /[^\r\n]+/g;
-  return Array.from(matched.matchAll(pattern), ({ 0: secret, index }) => [
-    start + index,
-    start + index + secret.length,
+  const whole: Range = [start, start + matched.length];
+  if (matched.startsWith('-----')) return matchesIn(content, whole, KEY_LINE);
+  if (!/:\/\/[^/\s]*@/.test(matched)) return matchesIn(content, whole, /[^\r\n]+/g);
+  return matchesIn(content, whole, URL_PASSWORD)
+    .flatMap((password) => matchesIn(content, password, PASSWORD_PIECE))
+    .filter(([at]) => !/^(`|\$[({])/.test(content.slice(at, at + 2)));
+}
+
+const matchesIn = (content: string, [from, to]: Range, pattern: RegExp): Range[] =>
+  Array.from(content.slice(from, to).matchAll(pattern), ({ 0: text, index }) => [
+    from + index,
+    from + index + text.length,
   ]);
+
+/** Masks every string in a value that is plain data. */
+export const maskAll = <T>(value: T): T =>
+  JSON.parse(JSON.stringify(value), (_key, one: unknown) => (typeof one === 'string' ? maskSecrets(one) : one)) as T;
+
+/** For a text with a diff in it. A key behind plus signs is not recognised, so each line is scanned without its sign. */
+export function maskWithDiff(text: string): string {
+  const signs = text.split('\n').map((line) => /^[+ -]?/.exec(line)?.[0] ?? '');
+  const lines = maskSecrets(maskSecrets(text).replace(/(?<=^|\n)[+ -]/g, '')).split('\n');
+  return lines.map((line, index) => `${signs[index]}${line}`).join('\n');
 }

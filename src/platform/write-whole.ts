@@ -29,7 +29,7 @@ export async function writeWhole(path: string, text: string | Buffer, mode?: num
 }
 
 /** For a file that the user keeps, such as a config or a hook. It makes the folder, and words a failure. */
-export async function writeUserFile(path: string, text: string, mode?: number): Promise<void> {
+export async function writeUserFile(path: string, text: string | Buffer, mode?: number): Promise<void> {
   try {
     await mkdir(dirname(path), { recursive: true });
     await writeWhole(path, text, mode);

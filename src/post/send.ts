@@ -8,7 +8,7 @@ import type { OpenedPullRequest } from '../forge/open.ts';
 import type { Context } from '../platform/context.ts';
 import { messageOf, UsageError } from '../platform/errors.ts';
 import { groupBy } from '../platform/lists.ts';
-import { maskSecrets } from '../platform/secrets.ts';
+import { maskAll } from '../platform/secrets.ts';
 import { type DiffFile, numberLines } from './diff-lines.ts';
 import { type PlannedPost, type PullRequestState, planPost } from './plan.ts';
 import { type CountingPost, readCountingPosts } from './read-posts.ts';
@@ -32,7 +32,8 @@ export type PreparedPost = {
 /** This only reads from the forge. */
 export async function preparePost(given: Report, opened: OpenedPullRequest, records: Records): Promise<PreparedPost> {
   const { address, forge, pull } = opened;
-  const report = maskReport(given);
+  // Every string is masked before it is rendered, because Markdown's escapes would hide a secret from the scan.
+  const report = maskAll(given);
   const { diff, diffError } = report.findings.some(({ carried }) => !carried) ? await readDiff(pull) : {};
   const state = { records, subject: pullRequestName(address), head: pull.head, diff };
   return { opened, report, state, planned: planPost(report, forge, state), diffError };
@@ -106,9 +107,3 @@ async function readDiff(pull: PullRequestDetails): Promise<{ diff?: DiffFile[]; 
     return { diffError: messageOf(error) };
   }
 }
-
-/** Every string is masked before it is rendered, because Markdown's escapes would hide a secret from the scan. */
-const maskReport = (report: Report) =>
-  JSON.parse(JSON.stringify(report), (_key, value: unknown) =>
-    typeof value === 'string' ? maskSecrets(value) : value,
-  ) as Report;

@@ -30,7 +30,14 @@ export function writeSummary(
   const reviewed = reviewedAfter(report, known, unposted) ?? records.reviewed;
   const shared = asEveryoneSeesIt(report, known, unposted);
   const state = digest([
-    JSON.stringify([shared.change?.head, shared.verdict, shared.gaps, reviewed, records.warnings]),
+    JSON.stringify([
+      shared.change?.head,
+      shared.verdict,
+      shared.gaps,
+      shared.left_out_severities,
+      reviewed,
+      records.warnings,
+    ]),
     ...known
       .map(({ finding, status, reason }) => JSON.stringify([finding.id, finding.reports.length, status, reason]))
       .sort(),

@@ -27,7 +27,7 @@ import { describeWarnings } from './warnings.ts';
 /** What was reviewed, and who wrote it. */
 export type ReviewSubject = {
   change: Pick<Change, 'target' | 'base' | 'head' | 'digest' | 'pullRequest' | 'paths'> &
-    Partial<Pick<Change, 'files'>>;
+    Partial<Pick<Change, 'files' | 'compared' | 'givenBase'>>;
   triage: Triage;
   authors: Authors;
   basis?: Basis;
@@ -88,6 +88,8 @@ export function buildReport(
     change: {
       base: change.base,
       head: change.head,
+      compared: change.compared,
+      given_base: change.givenBase,
       digest: change.digest,
       added: sum(files.map(({ added }) => added)),
       removed: sum(files.map(({ removed }) => removed)),

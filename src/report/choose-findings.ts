@@ -19,8 +19,16 @@ export function keepFindings(report: Report, ids: string[] | undefined, minSever
   const findings = report.findings.filter(
     (finding) => (!ids || idsOf(finding).some((id) => ids.includes(id))) && atLeast(finding.severity, minSeverity),
   );
-  const leftOut = report.findings.length - findings.length;
-  return leftOut === 0 ? report : { ...report, findings, left_out: (report.left_out ?? 0) + leftOut };
+  const kept = new Set(findings);
+  const leftOut = report.findings.filter((finding) => !kept.has(finding)).map(({ severity }) => severity);
+  if (leftOut.length === 0) return report;
+  const { left_out = 0, left_out_severities = [] } = report;
+  return {
+    ...report,
+    findings,
+    left_out: left_out + leftOut.length,
+    left_out_severities: [...left_out_severities, ...leftOut],
+  };
 }
 
 function idIn({ findings, set_aside }: Report, given: string): string {

@@ -49,6 +49,9 @@ export function combineReports(files: ReportFile[], expected: string[] = []): Re
     basis: joinBases(reports),
     unread_records: reports.find(({ unread_records }) => unread_records)?.unread_records,
     left_out: sum(reports.map(({ left_out = 0 }) => left_out)) || undefined,
+    left_out_severities: reports.some(({ left_out }) => left_out)
+      ? all(({ left_out_severities = [] }) => left_out_severities)
+      : undefined,
     change: first.change && {
       ...first.change,
       paths: isPartial ? distinct(({ change }) => change?.paths ?? []) : undefined,

@@ -31,7 +31,7 @@ export function seatRow(result: ReviewResult): SeatRow {
   };
 }
 
-const NO_SEAT: Outcome = { status: 'skipped', cause: 'no_seat', reason: 'there was no seat left for it' };
+const NO_SEAT: Outcome = { status: 'skipped', cause: 'no_seat', reason: 'there was nothing left for it to review' };
 
 export function reviewerRow(
   reviewer: Reviewer,
@@ -67,7 +67,7 @@ export function combinedOutcome(seats: SeatRow[]): Outcome | undefined {
   const shown = failures[0] ?? seats.find(({ reason }) => reason) ?? seats[0];
   if (!shown) return undefined;
   const someFailed = failures.length > 0 && failures.length < seats.length;
-  const prefix = someFailed ? `${failures.length} of its ${seats.length} seats failed: ` : '';
+  const prefix = someFailed ? `${failures.length} of its ${seats.length} calls failed: ` : '';
   return { status: shown.status, cause: shown.cause, reason: prefix + shown.reason };
 }
 

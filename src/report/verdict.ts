@@ -40,6 +40,10 @@ export function conclude(facts: ReportFacts): Report {
   return Object.assign({}, leading, facts, leading);
 }
 
+/** For a report that was read from a file. It may lack findings that block, or be an interrupted one that an earlier release approved. */
+export const corrected = (report: Report): Report =>
+  report.left_out || report.seats.some(({ cause }) => cause === 'interrupted') ? conclude(report) : report;
+
 /** The caller and a reviewer that had no seat were never asked, so they have not failed. */
 export const failedToAnswer = ({ status, cause }: Outcome) =>
   status !== 'ok' && cause !== 'self' && cause !== 'no_seat';

@@ -27,6 +27,12 @@ export function describeWarning(warning: Warning): string {
       return `the patch does not apply to ${listSome(warning.paths)} here, so reviewers see those changes only in the diff`;
     case 'config_edited':
       return `${warning.path} is edited by work that is not on the trunk, so the trunk's version of that config counts`;
+    case 'config_ignored':
+      return `${listSome(warning.paths)} is ignored, because a config counts only at the top of the repository; move its settings there, or pass --project-root`;
+    case 'stacked_branch':
+      return `this branch is on top of ${warning.branch}, whose commits are part of the review; pass --stack to leave them out`;
+    case 'outputs_left_out':
+      return `reviewers were sent the cells of these notebooks, but not their outputs, which changed too: ${listSome(warning.paths)}`;
     case 'path_unchanged':
       return `${warning.path} has no changes to review`;
     case 'guidelines_missing':
@@ -52,7 +58,7 @@ export function describeWarning(warning: Warning): string {
     case 'second_look_failed':
       return `${warning.reviewer}'s second look failed, and its first stands: ${warning.reason}`;
     case 'single_vendor':
-      return `every seat is on one vendor (${warning.vendor}), so the seats are not independent`;
+      return `every role is played by one vendor (${warning.vendor}), so they are not independent`;
     case 'scout_ignored':
       return '--scout does nothing unless the panel is personas';
     case 'scout_not_sent':
@@ -60,7 +66,7 @@ export function describeWarning(warning: Warning): string {
     case 'scout_failed':
       return `the scout failed, so the outside pool is used instead: ${warning.reason}`;
     case 'section_cut':
-      return `a brief has no room for all of the ${warning.section}, so reviewers see only the start; raise --brief-kb`;
+      return `a prompt has no room for all of the ${warning.section}, so reviewers see only the start; raise --brief-kb`;
     case 'diff_truncated':
       return `the diff is truncated, and these were not sent whole: ${listSome(warning.paths)}`;
 

@@ -19,7 +19,7 @@ export class CallBudget {
     const total = this.#taken + calls;
     if (total <= this.#limit) return;
     throw new UsageError(
-      `this review needs ${plural(total, 'call')}, and --max-calls allows ${this.#limit}; raise that, or choose fewer --reviewers, a plainer --panel or fewer files`,
+      `this review needs ${plural(total, 'call')}, and --max-calls allows ${this.#limit}; raise that, or choose fewer --reviewers or files, or leave out --deep and --panel`,
     );
   }
 

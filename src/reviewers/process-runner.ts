@@ -13,6 +13,7 @@ import type { Context } from '../platform/context.ts';
 import { deadline } from '../platform/deadline.ts';
 import { digest } from '../platform/digest.ts';
 import { groupBy } from '../platform/lists.ts';
+import { MB } from '../platform/read-text.ts';
 import { type Attempt, askWithRetry, replayAttempts, toSeatResult } from './attempts.ts';
 import { callWithBackoff } from './backoff.ts';
 import { type CallResult, callReviewer, failedCall } from './call.ts';
@@ -50,6 +51,7 @@ export type RunnerOptions = {
 };
 
 const VERSION_WAIT_MS = 1500;
+const MAX_SAVED_REPLY = 2 * MB;
 
 // Several runners may use one scratch repository, and no call may find the files of another.
 let callCount = 0;
@@ -180,7 +182,8 @@ export class ProcessRunner implements SeatRunner {
       const { status, cause, reason } = result;
       if (isLasting(result)) this.#lastingFailures.set(name, { status, cause, reason });
       const texts = attempts.filter(({ failure }) => !failure).map(({ text }) => text);
-      if (status === 'ok') await onReply?.(key, { texts, model: result.model });
+      if (status === 'ok' && texts.every(({ length }) => length <= MAX_SAVED_REPLY))
+        await onReply?.(key, { texts, model: result.model });
       return { ...result, warnings };
     });
   }

@@ -107,7 +107,7 @@ export const authorsOf = (caller: string | null, vendors: string[] = []): Author
 
 function skipIfAuthor({ name, vendor }: Reviewer, { caller, vendors }: Authors): Outcome | undefined {
   const skip = (reason: string): Outcome => ({ status: 'skipped', cause: 'self', reason });
-  if (name === caller) return skip('it is the calling harness; pass --self none to ask it anyway');
+  if (name === caller) return skip('it is the agent that called this tool; pass --self none to ask it anyway');
   if (vendors.includes(vendor))
     return skip(`its model is from ${vendor}, like the author's, so it is no second opinion`);
   return undefined;

@@ -36,11 +36,18 @@ export async function maskWorkspace(workspace: Texts): Promise<Texts> {
     files: maskDiffs(files),
     newCommits: newCommits && { ...newCommits, files: maskDiffs(newCommits.files) },
     description,
-    guidelines: workspace.guidelines.map(({ path, text }) => ({ path, text: maskSecrets(text) })),
+    guidelines: workspace.guidelines.map((guideline) => ({ ...guideline, text: maskSecrets(guideline.text) })),
     focus: workspace.focus.map(({ name, text }) => ({ name, text: maskSecrets(text) })),
+    language: workspace.language,
     maskedPaths: new Set(rewritten.keys()),
     warnings: places.length > 0 ? [{ code: 'secrets_masked', places: unique(places) }, ...warnings] : warnings,
   };
+}
+
+/** For a diff that reviewers were allowed to see as it is, and that is to be stored. */
+export function maskedDiffs({ snapshot, files }: Pick<Texts, 'snapshot' | 'files'>): ChangedFile[] {
+  const secrets = new Map(scanFiles(snapshot, files));
+  return files.map((file) => maskDiff(file, secrets.get(file), snapshot));
 }
 
 /** The lines of one file that hold a secret, by their text without the white space at its ends. */

@@ -63,7 +63,7 @@ function stampsIn(folder: string): Map<string, string> {
 /** Undoes a file's hunks. Returns undefined if it is new, its diff was not loaded, or the hunks do not fit the snapshot. */
 export function oldTextOf(file: ChangedFile, snapshot: Pick<Snapshot, 'read'>): string | undefined {
   const { path, status, kind, unread, binary, hunks } = file;
-  if (status === 'added' || kind === 'excluded' || unread || binary) return undefined;
+  if (status === 'added' || kind === 'excluded' || unread || binary || file.outputs) return undefined;
   const text = status === 'deleted' ? '' : snapshot.read(path);
   if (text === undefined || hunks.length === 0) return text;
 

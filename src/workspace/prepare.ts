@@ -21,13 +21,18 @@ export type Workspace = {
   description: Description | undefined;
   guidelines: Guideline[];
   focus: Focus[];
+  language?: string;
   /** The files whose text in the snapshot differs from the real one, because a secret was masked. */
   maskedPaths: ReadonlySet<string>;
   warnings: Warning[];
 };
 
 export async function prepareWorkspace(
-  { change, settings, focus }: { change: Change; settings: Pick<Settings, 'secrets' | 'blind'>; focus: Focus[] },
+  {
+    change,
+    settings,
+    focus,
+  }: { change: Change; settings: Pick<Settings, 'secrets' | 'blind' | 'language'>; focus: Focus[] },
   reviewedCommit?: string,
 ): Promise<Workspace> {
   const [snapshot, newFiles = []] = await Promise.all([
@@ -42,6 +47,7 @@ export async function prepareWorkspace(
     description: settings.blind ? undefined : change.description,
     guidelines: change.guidelines,
     focus,
+    language: settings.language,
     maskedPaths: new Set<string>(),
     warnings: [],
   };

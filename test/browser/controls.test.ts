@@ -1,13 +1,17 @@
 // The filters, the keys, the links and the commands to copy.
 import type { Page } from 'playwright-core';
 import { expect } from 'vitest';
-import { focusedId, isInView, shownFindings, test } from './fixtures.ts';
+import { reply } from '../support/box.ts';
+import { isReview } from '../support/fix.ts';
+import { AFTER, BUG } from '../support/fixtures.ts';
+import { focusedId, isInView, PHONE, shownFindings, test } from './fixtures.ts';
 import { FULL_REVIEW } from './full-review.ts';
 import { fileOf, findingOf, largeReview, reviewOf } from './samples.ts';
 
 const ALL = ['general', 'deleted', 'proved', 'whole-file', 'outside', 'earlier', 'missing'];
 
 const button = (page: Page, name: string) => page.getByRole('button', { name });
+const copyButton = (page: Page, name: string) => page.getByRole('group', { name }).getByRole('button');
 const commands = (page: Page) => page.locator('#commands code:visible').allTextContents();
 
 async function press(page: Page, keys: string): Promise<void> {
@@ -86,16 +90,14 @@ test('ticked findings give the commands, which can be copied', async ({ open }) 
   await press(page, 'jjx');
   await page.getByLabel('Tick finding proved').check();
   expect(await commands(page)).toEqual([
+    'adversarial-review findings apply proved',
+    "adversarial-review findings dismiss deleted proved --reason ''",
     'adversarial-review show run-1 --only deleted,proved --post',
-    'adversarial-review fix --only deleted,proved --worker claude',
-    'adversarial-review findings dismiss deleted proved --reason "..."',
   ]);
-  await page.getByLabel('Worker').selectOption('codex');
-  await page.getByRole('group', { name: 'Fix' }).getByRole('button').click();
+  expect(await copyButton(page, 'Dismiss').isDisabled()).toBe(true);
+  await copyButton(page, 'Apply').click();
   await button(page, 'Copied').waitFor();
-  expect(await page.evaluate(() => navigator.clipboard.readText())).toBe(
-    'adversarial-review fix --only deleted,proved --worker codex',
-  );
+  expect(await page.evaluate(() => navigator.clipboard.readText())).toBe('adversarial-review findings apply proved');
   await button(page, 'low').click();
   await button(page, 'Tick shown').click();
   expect(await page.locator('#ticked').textContent()).toBe('5 ticked, 2 hidden by the filters');
@@ -106,28 +108,45 @@ test('ticked findings give the commands, which can be copied', async ({ open }) 
 test('where the clipboard is refused, the command is selected instead', async ({ open }) => {
   const page = await open(FULL_REVIEW, { permissions: [] });
   await press(page, 'jx');
-  await page.getByRole('group', { name: 'Fix' }).getByRole('button').click();
+  await copyButton(page, 'Read').click();
   await button(page, 'Selected').waitFor();
-  expect(await page.evaluate(() => getSelection()?.toString())).toContain('fix --only general');
+  expect(await page.evaluate(() => getSelection()?.toString())).toContain('findings show general');
 });
 
-test('a shell reads the copied reason as one word', async ({ open, box }) => {
-  const reason = `it's "fine" $(touch made) \`touch made\`; \\ !`;
-  const page = await open(reviewOf([fileOf('a.py', ['+a'])], [findingOf('one')]));
+test('every command that the page offers works on the code that was reviewed', async ({ open, buggy }) => {
+  const text = `-it's "fine" $(touch made) \`touch made\`; \\ !`;
+  buggy.git('branch', 'lower');
+  buggy.write({ 'users.py': AFTER.replace('default\n', 'default or 0\n') }).installCli();
+  buggy.reviewers(['codex', 'claude'], (call) => {
+    if (!isReview(call)) return { text: '{"answer": "Yes."}' };
+    return reply([{ ...BUG, suggestion: 'return user' }]);
+  });
+  const args = 'run --target worktree --base lower --reviewers codex --format html'.split(' ');
+  expect(await (await open((await buggy.cli([...args, '--no-save'])).stdout)).locator('.tick, #commands').count()).toBe(
+    0,
+  );
+  const page = await open((await buggy.cli(args)).stdout);
   await press(page, 'jx');
-  await page.getByLabel('Reason').fill(reason);
-  const [fix, dismiss = '', ...more] = await commands(page);
-  expect([fix, more]).toEqual([expect.stringContaining(' fix '), []]);
-  const { stdout } = await box.executable('adversarial-review', 'printf "%s\\n" "$@"').exec('sh', ['-c', dismiss]);
-  expect(stdout.split('\n')).toEqual(['findings', 'dismiss', 'one', '--reason', reason]);
+  for (const label of ['Reason', 'Question']) await page.getByLabel(label).fill(text);
+  const [read = '', ask = '', apply = '', fix = '', dismiss = '', ...more] = await commands(page);
+  expect([fix, more]).toEqual([expect.stringMatching(/--worker claude --target worktree --base lower$/), []]);
+
+  const run = (line: string) => buggy.exec('sh', ['-c', line]);
+  expect((await run(ask)).stdout).toContain('Yes.');
+  expect((await run(fix)).stderr).toContain('starting from the saved review, with 1 finding');
+  await run(dismiss);
+  expect((await run(read)).stdout).toContain(`dismissed: ${text}`);
+  expect((await run(apply)).stdout).toContain('+    return user or 0');
 });
 
 test('an id that is not plain gets into no command', async ({ open }) => {
   const findings = ['$(touch made)', '--post', 'a,b', 'a\nb', '', 'plain', 'plain'].map((id) => findingOf(id));
-  const page = await open({ report: { ...FULL_REVIEW.report, run_id: '--output=x', findings } });
+  const page = await open({ ...FULL_REVIEW, report: { ...FULL_REVIEW.report, findings } });
   await button(page, 'Tick shown').click();
   expect(new Set(await shownFindings(page)).size).toBe(findings.length);
-  expect((await commands(page))[0]).toBe('adversarial-review show REPORT.json --only plain --post');
+  expect((await commands(page)).at(-1)).toBe('adversarial-review show run-1 --only plain --post');
+  const hostile = await open({ ...FULL_REVIEW, report: { ...FULL_REVIEW.report, run_id: '--output=x' } });
+  expect(await hostile.locator('#commands').count()).toBe(0);
 });
 
 test('on a large page, links, keys and filters still land on their finding', async ({ open }) => {
@@ -140,4 +159,50 @@ test('on a large page, links, keys and filters still land on their finding', asy
   await page.keyboard.press('Enter');
   expect(await page.locator('#shown').textContent()).toBe('1 of 2000 findings shown');
   await expect.poll(() => isInView(page, '#finding-critical77')).toBe(true);
+});
+
+test.for([10, 100])(
+  'a reload of a page of %i files keeps the filters, and the finding in view',
+  async (count, { open }) => {
+    const page = await open(largeReview(count));
+    for (const filtered of [false, true]) {
+      if (filtered) await button(page, 'critical').click();
+      if (filtered) await page.getByLabel('Reviewer', { exact: true }).selectOption({ label: 'claude' });
+      await page.locator('.index a[href="#finding-critical9"]').click();
+      await page.reload();
+      await page.waitForTimeout(500);
+      expect(await isInView(page, '#finding-critical9')).toBe(true);
+    }
+    expect(await page.locator('#shown').textContent()).toBe(`${count} of ${4 * count} findings shown`);
+    expect(await page.locator('#reviewer').inputValue()).toContain('claude');
+  },
+);
+
+test('typing a reason does not scroll the page, and a filter unfolds its matches', async ({ open }) => {
+  const page = await open(largeReview(10), { hash: '#finding-high4' });
+  await press(page, 'x');
+  const position = () => page.evaluate(() => scrollY);
+  const before = await position();
+  await press(page, 'c');
+  await page.locator('#reason').evaluate((input) => input.focus({ preventScroll: true }));
+  await page.keyboard.type('It is on purpose');
+  expect(await position()).toBe(before);
+  await button(page, 'low').click();
+  expect(await page.locator('.index li:visible').count()).toBe(10);
+});
+
+test("on a phone, a long path does not cover a finding's line", async ({ open }) => {
+  const file = `${'a-long-folder/'.repeat(12)}a.py`;
+  const rows = Array.from({ length: 80 }, (_, row) => `+line ${row}`);
+  const page = await open(reviewOf([fileOf(file, rows)], [findingOf('one', { file, line: 40 })]), {
+    ...PHONE,
+    hash: '#finding-one',
+  });
+  expect(await isInView(page, '.row[data-new="40"]')).toBe(true);
+});
+
+test('the heading and the filters give the same counts', async ({ open }) => {
+  const page = await open(reviewOf([], [findingOf('new'), findingOf('old', { preexisting: true })]));
+  expect(await page.locator('h1').textContent()).toContain('1 high, 1 from before this change');
+  expect(await page.locator('#severities button').allTextContents()).toEqual(['high 1', 'from before 1']);
 });

@@ -25,7 +25,10 @@ export const test = base.extend<{ browser: Browser; open: Open }>({
   async open({ browser, box }, use) {
     const problems: string[] = [];
     await use(async (review, { hash = '', ...options } = {}) => {
-      const html = typeof review === 'string' ? review : await toHtml(review.report, review.diff);
+      const html =
+        typeof review === 'string'
+          ? review
+          : await toHtml(review.report, review.diff, box.reviewers(['codex', 'claude']).env);
       const address = pathToFileURL(join(box.write({ 'page.html': html }, box.root).root, 'page.html')).href;
       const page = await browser.newPage(options);
       page.on('request', (request) => request.url().startsWith(address) || problems.push(request.url()));

@@ -56,6 +56,7 @@ export function reviewOf(files: SavedDiff['files'], findings: Finding[], facts: 
   const seat = { role: 'reviewer', part: 1, status: 'ok', cause: null, reason: '', seconds: 1, findings: 0 } as const;
   const report = conclude({
     target: 'branch',
+    run_id: 'run-1',
     self: null,
     files: files.map(({ path }) => path),
     warnings: [],

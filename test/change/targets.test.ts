@@ -216,7 +216,7 @@ test("other people's work in the change gets a warning", async ({ buggy }) => {
   buggy.git('update-ref', 'refs/remotes/company/main', 'feature');
   buggy.git('checkout', '-q', '-b', 'mine', '--track', 'company/main');
   buggy.commit({ 'mine.py': 'x\n' });
-  expect((await reviewLoaded(buggy)).warnings).toEqual([expect.stringContaining('--base company/main')]);
+  expect((await reviewLoaded(buggy)).warnings).toContainEqual(expect.stringContaining('--base company/main'));
 
   buggy.git('checkout', '-q', '--no-track', '-b', 'merging', 'main');
   buggy.git('merge', '--no-commit', '--no-ff', 'mine');

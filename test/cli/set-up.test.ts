@@ -1,11 +1,11 @@
-import { readdirSync, readFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
 import { expect } from 'vitest';
 import { SKILL } from '../../src/cli/skill.ts';
 import { review } from '../../src/index.ts';
 import { digest } from '../../src/platform/digest.ts';
 import type { ReviewEvent } from '../../src/reviewers/events.ts';
-import { FIVE, never, reply } from '../support/box.ts';
+import { CLI, FIVE, never, reply } from '../support/box.ts';
 import { processesIn, test } from '../support/fixtures.ts';
 import { load, reviewPatch } from '../support/library.ts';
 
@@ -118,3 +118,29 @@ test.for(['recipients', 'queued', 'started', 'finished', 'report'])(
     expect([processesIn(box), readdirSync(box.temp)]).toEqual([[], []]);
   },
 );
+
+test('install --project writes the skill for the team, but through no link', async ({ box }) => {
+  await box.cli(['install', '--project']);
+  await box.cli(['install', '--project', '--harness', 'cursor']);
+  const skills = ['.agents', '.claude', '.cursor'].map((folder) => `${folder}/skills/adversarial-review/SKILL.md`);
+  expect(box.git('ls-files', '--others').split('\n')).toEqual(skills);
+  expect(box.contents()[skills[0] ?? '']).toMatch(/--stack[^]*--track[^]*--deep[^]*findings apply/);
+  expect(box.contents()[skills[0] ?? '']).not.toContain('findings ask');
+  symlinkSync(box.home, join(box.repo, '.grok'));
+  expect(await box.refusal(['install', '--project', '--harness', 'grok'])).toContain('is a link');
+  expect((await box.cli(['install', '--harness', 'cursor'])).stdout).toMatch(/\.cursor\/skills[^]*\.cursor\/mcp\.json/);
+});
+
+test('on native Windows, the CLI, the MCP server and the library refuse at once', async ({ buggy }) => {
+  const script = `const library = await import('${dirname(CLI)}/index.js');
+    Object.defineProperty(process, 'platform', { value: 'win32' });
+    await library.review().catch(({ message }) => console.log(message));
+    process.argv = ['node', '', 'mcp'];
+    await import('${CLI}');`;
+  const refusal = expect.stringContaining('inside WSL');
+  expect(await buggy.exec('node', ['--input-type=module', '-e', script])).toMatchObject({
+    exitCode: 2,
+    stdout: refusal,
+    stderr: refusal,
+  });
+});

@@ -39,7 +39,7 @@ test.for([
 test('a caller over MCP has these arguments and no others', () => {
   const expected = `reviewers models effort panel rounds deep verify group blind timeout_minutes concurrency quorum brief_kb
     max_parts max_calls exclude include target diff paths base title body repo self tier focus seed scout repo_dir
-    detail wait_seconds`;
+    detail wait_seconds stack`;
   expect(Object.keys(reviewInput.shape).sort()).toEqual(expected.split(/\s+/).sort());
 });
 

@@ -98,4 +98,5 @@ test('uncommitted work is fixed on the new branch, and the printed command appli
   expect(buggy.git('log', '-1', '--format=%B', run.branch)).not.toMatch(/#12|@team|\[skip|^Co-authored/m);
   await buggy.exec('sh', ['-c', run.merge ?? 'false'], { cwd: buggy.root });
   expect(readFileSync(join(buggy.repo, 'users.py'), 'utf8')).toBe(FIXED['users.py']);
+  expect([run.merged, await runFix(buggy, 'status', run.id)]).toMatchObject([false, { merged: true, merge: null }]);
 });

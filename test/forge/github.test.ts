@@ -156,7 +156,7 @@ test('a post whose connection drops halfway is finished by the next, which repea
 
 test("in an Enterprise clone, the host is the remote's and not gh's default", async ({ buggy }) => {
   const { reviews } = await startGitHub(finds(buggy, BUG));
-  const hosts = 'github.com:\n    oauth_token: dummy\ngithub.localhost:\n    oauth_token: dummy\n';
+  const hosts = '{ github.com: { oauth_token: dummy }, "github.localhost": { oauth_token: dummy } }\n';
   buggy
     .write({ '.config/gh/hosts.yml': hosts }, buggy.home)
     .git('remote', 'set-url', 'origin', 'git@github.localhost:o/r.git');

@@ -115,7 +115,7 @@ test('--only and --min-severity choose what is shown, but neither the verdict no
   const { exitCode, stdout } = await buggy.cli([...only, '--fail-on', 'high']);
   expect([exitCode, stdout.split('\n')[0], stdout.includes(BUG.claim)]).toEqual([
     1,
-    'Changes requested: 1 low, 1 finding left out',
+    'Changes requested: 1 low, 1 finding left out (1 high)',
     false,
   ]);
   expect(await buggy.refusal(['show', '--only', 'zz'])).toContain('no finding "zz"');

@@ -27,9 +27,10 @@ test('five read-only tools, none of which can post or lift a safeguard', async (
     ['review', 'review_result', 'findings', 'review_cancel', 'detect'].map((name) => ({
       name,
       annotations: { readOnlyHint: true },
-      inputSchema: { type: 'object' },
+      outputSchema: { type: 'object' },
     })),
   );
+  expect(JSON.stringify(tools).length).toBeLessThan(15_000);
   for (const input of [{ post: true }, { secrets: 'allow' }, { named: {} }])
     expect((await client.callTool({ name: 'review', arguments: input })).isError).toBe(true);
   expect(await call('detect')).toMatchObject({ self: null, backends: { length: 9 } });

@@ -105,7 +105,7 @@ test('guidelines come from the trunk, for the folders that changed, outside the 
   expect(guidelines).toEqual(['AGENTS.md', 'api/REVIEW.md']);
 
   const configured = await reviewLoaded(box.userConfig('guidelines: [ui/REVIEW.md, REVIEW.md]'));
-  expect(configured.guidelines).toEqual(['ui/REVIEW.md']);
+  expect(configured.guidelines).toEqual(['ui/REVIEW.md', 'api/REVIEW.md']);
   expect(configured.warnings).toContainEqual(expect.stringMatching(/does not have.*: REVIEW\.md$/));
   expect((await reviewLoaded(box.userConfig('guidelines: []'))).brief).not.toContain('TOP RULE');
   expect(await box.userConfig('guidelines: [../secret]').refusal(['run'])).toContain('inside the repository');

@@ -121,7 +121,7 @@ test('one failed part keeps the findings of the others', async () => {
     reviewers: [
       {
         status: 'error',
-        reason: expect.stringMatching(/^1 of its 2 seats/),
+        reason: expect.stringMatching(/^1 of its 2 calls/),
       },
     ],
     coverage: [{ omitted: null }, { omitted: 'no reviewer answered for it' }],

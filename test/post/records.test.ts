@@ -253,3 +253,10 @@ test('a proof that comes after its finding was posted goes in the thread, once',
   await pull.post(proved);
   expect(pull.replies).toEqual([expect.stringContaining('check()')]);
 });
+
+test('a narrowed post says how severe the findings are that it leaves out', async () => {
+  const pull = new PullRequestInMemory({}).push({ 'db.py': UNSAFE });
+  const report = await pull.review(finds(injection(3), { ...injection(1, 'A vague name'), severity: 'low' }));
+  await pull.post(report, 'bot', (whole) => keepFindings(whole, [report.findings[1]?.id ?? '']));
+  expect(pull.summaries[0]).toContain('1 low, 1 finding left out (1 high)');
+});

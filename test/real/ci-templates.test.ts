@@ -48,7 +48,9 @@ test('the action reviews, posts, writes the summary, and only then fails on a fi
     used: ['actions/setup-node', 'github/codeql-action/upload-sarif'],
   });
   expect(github.reviews).toMatchObject([{ comments: [{ body: expect.stringContaining('claude, codex') }] }]);
-  expect(readFileSync(log, 'utf8')).toMatch(/npm ci[^]*@openai\/codex\S+ @anthropic-ai[^]*sudo sysctl/);
+  expect(readFileSync(log, 'utf8')).toMatch(
+    /npm ci[^]*--allow-scripts=@anthropic-ai\/claude-code.*@openai\/codex\S+ @anthropic-ai[^]*sudo sysctl/,
+  );
   expect(action.runs.steps.find(({ uses }) => uses?.includes('sarif'))).toMatchObject({ 'continue-on-error': true });
 });
 

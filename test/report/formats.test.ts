@@ -42,7 +42,7 @@ test('text shows the verdict, the reviewers, the code and where claims differ', 
       .replace(/\(\w{12}\)/, '(id)')
       .replace(/as \w{8}\n/, 'as ID\n'),
   ).toBe(`Changes requested: 1 high
-branch · 1 file, +1 -3 · routine
+feature against main · 1 file, +1 -3
 
   ✓ codex   1 finding, N s
   ✓ claude  1 finding, N s
@@ -60,7 +60,11 @@ high: find_user no longer raises UserNotFound for a missing user
    = claude (medium): A missing user no longer raises UserNotFound
 
 Saved as ID
-2 calls · 200 tokens in, 40 out · no cost reported`);
+2 calls · 200 tokens in, 40 out · no cost reported
+
+Next
+  adversarial-review findings triage
+  adversarial-review findings show fabda73bf715`);
 });
 
 test('text fits the width', async () => {

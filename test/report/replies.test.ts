@@ -6,6 +6,7 @@ import { AFTER, BUG, test } from '../support/fixtures.ts';
 import { replyText, reviewAdded } from '../support/in-memory.ts';
 
 const LOW = { ...BUG, severity: 'low' };
+const CLEAN = replyText([], { conclusion: 'no_problems' });
 
 /** Reviews with one reviewer, which gives these replies in turn and then repeats the last. */
 function afterReplies(...replies: string[]) {
@@ -42,8 +43,15 @@ test('the shape that `codex review` prints is read', async () => {
 });
 
 test('a second reply that is understood is an answer', async () => {
-  const replies = [`Looks fine.\n${replyText()}`, replyText([], { conclusion: 'no_problems' })];
-  expect(await afterReplies(...replies)).toMatchObject({ verdict: 'approve', complete: true });
+  expect(await afterReplies('', CLEAN)).toMatchObject({ verdict: 'approve', complete: true });
+});
+
+test.for([
+  ['An unknown id now acts as the default account.'],
+  [`An unknown id now acts as the default account.\n${replyText()}`],
+])('a clean second reply does not make up for prose in the first: %s', async ([prose = '']) => {
+  expect(await afterReplies(prose, CLEAN)).toMatchObject({ verdict: 'inconclusive', complete: false });
+  expect(await afterReplies(prose, replyText([BUG]))).toMatchObject({ verdict: 'request_changes', complete: true });
 });
 
 test('one reviewer that was not understood rules out approval, whatever the others say', async () => {

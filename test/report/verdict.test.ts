@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { exitCodeFor } from '../../src/cli/deliver.ts';
+import { parseReport } from '../../src/report/read-report.ts';
 import { conclude } from '../../src/report/verdict.ts';
 import { lines } from '../support/fixtures.ts';
 import { replyText, reviewAdded, TIMED_OUT } from '../support/in-memory.ts';
@@ -68,6 +69,10 @@ test('an interrupt is a gap, although another reviewer read everything', async (
     reviewer.name === 'grok' ? { status: 'error', cause: 'interrupted', reason: 'stopped' } : replyText(),
   );
   expect(report).toMatchObject({ verdict: 'inconclusive', gaps: [expect.stringMatching(/interrupted/)] });
+
+  // An earlier release stored such a report as approved.
+  const stored = JSON.stringify({ ...report, verdict: 'approve', gaps: [] });
+  expect(parseReport(stored, 'old.json')).toMatchObject({ verdict: 'inconclusive', gaps: report.gaps });
 });
 
 test('a changed file that the coverage does not list is a gap', async () => {

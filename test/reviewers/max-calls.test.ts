@@ -40,7 +40,7 @@ test('a saved reply is no call, and is not announced as one', async ({ buggy }) 
   await buggy.reviewers(['codex', 'claude']).run('--track', '--reviewers', 'codex');
   const { stdout, stderr } = await buggy.cli(['run', '--track', '--max-calls', '1', '--format', 'text']);
   expect(stderr).toMatch(/sending 1 changed file to claude\n[^]*codex: its earlier answer still holds/);
-  expect(stdout.split('\n').at(-1)).toBe('1 call · 100 tokens in, 20 out · no cost reported');
+  expect(stdout.split('\n')).toContain('1 call · 100 tokens in, 20 out · no cost reported');
 });
 
 test('a dry run starts with its calls and tokens', async ({ buggy }) => {

@@ -17,7 +17,7 @@ test('disk, processes, memory and output are bounded', async ({ box }) => {
         const fill = await sh(`for n in 1 2 3 4; do dd if=/dev/zero of=${folder}/$n bs=1000000 count=1; done`);
         expect(fill.output).toContain('No space left');
       }
-      expect((await sh('touch /x /dev/x /usr/x')).output.match(/Read-only|denied/g)).toHaveLength(3);
+      expect((await sh('touch /x /dev/x /bin/x')).output.match(/Read-only|denied/g)).toHaveLength(3);
 
       const forks = await sh('for n in $(seq 60); do sleep 60 & done; echo all started');
       expect(forks.output).toMatch(/fork/i);

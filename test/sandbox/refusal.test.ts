@@ -7,8 +7,10 @@ import { addSandbox, BWRAP, needsSandbox } from '../support/sandbox.ts';
 const PROVE = ['run', '--prove'];
 
 test('without a sandbox, --prove is refused before anyone is asked, and the rest works', async ({ buggy }) => {
-  expect(await buggy.reviewers(['codex']).refusal(PROVE)).toMatch(/the sandbox needs (bubblewrap; install|Linux)/);
-  expect(await buggy.userConfig('prove: true').refusal(['run'])).toMatch(/the sandbox needs/);
+  expect(await buggy.reviewers(['codex']).refusal(PROVE)).toMatch(
+    /the sandbox (needs bubblewrap; install|is a container)/,
+  );
+  expect(await buggy.userConfig('prove: true').refusal(['run'])).toMatch(/the sandbox (needs|is a)/);
   expect(buggy.calls).toEqual([]);
   expect((await buggy.run('--no-prove')).verdict).toBe('approve');
 });

@@ -52,6 +52,6 @@ export const savedForms = (text: string): Record<string, Buffer> => ({
 
 /** The command lines of the running processes that name a path in the box. */
 export const processesIn = (box: TestBox) =>
-  execFileSync('ps', ['-Ao', 'args='], { encoding: 'utf8' })
+  execFileSync('ps', ['-Awwo', 'args='], { encoding: 'utf8' })
     .split('\n')
     .filter((line) => line.includes(box.root));

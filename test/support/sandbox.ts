@@ -16,9 +16,9 @@ const TRIAL = '--unshare-all --unshare-user --disable-userns --ro-bind / / --pro
 
 export const hasBubblewrap = spawnSync(BWRAP, TRIAL).status === 0;
 
-/** Under CI nothing is skipped, so a test fails there if what it needs is missing. */
+/** Under CI on Linux nothing is skipped, so a test fails there if what it needs is missing. */
 export function skipUnless({ skip }: Pick<TestContext, 'skip'>, isThere: boolean, what: string): void {
-  if (isThere || process.env.CI) return;
+  if (isThere || (process.env.CI && process.platform === 'linux')) return;
   console.warn(`skipped: this test needs ${what}`);
   skip(`needs ${what}`);
 }

@@ -133,6 +133,27 @@ test.for([
   expect(maskSecrets(line.replace('%', 'pw9Xq2kk'))).toBe(line.replace('%', MASK));
 });
 
+test.for([
+  ['pw9X;q2kk&Zr7(t5)v', 'M;M&M(M)M'],
+  ['pw9Xq2kk`reboot`Zr7', 'M`reboot`M'],
+])('every part of the password %s is masked, but not what would make it code', ([password, masked = '']) => {
+  const urlWith = (text = '') => `DB="postgres://app:${text}@db.example.com:5432/app"`;
+  expect(maskSecrets(urlWith(password))).toBe(urlWith(masked.replaceAll('M', MASK)));
+});
+
+test('with --secrets allow, reviewers see a secret, and the saved review still does not have it', async ({ box }) => {
+  const body = `MIIE${'Qk7x'.repeat(50)}`;
+  const [begin, end] = ['BEGIN', 'END'].map((word) => `-----${word} RSA PRIVATE KEY-----`);
+  box.branch({ 'a.txt': '' }, { 'a.py': `KEY = "${TOKEN}"\n`, 'key.txt': `${begin}\n${body}\n${end}\n` });
+  box.reviewers(['codex'], () => reply([{ severity: 'high', file: 'a.py', line: 1, claim: 'It leaks', quote: TOKEN }]));
+  await box.run('--secrets', 'allow');
+  const saved = JSON.stringify(box.contents(join(box.home, '.local/state/adversarial-review/reviews')));
+  expect([TOKEN, body].map((secret) => [box.calls[0]?.brief.includes(secret), saved.includes(secret)])).toEqual([
+    [true, false],
+    [true, false],
+  ]);
+});
+
 test('a brief that holds a mask says what it is', async ({ box }) => {
   const { brief } = await reviewScripted(box, adding(box, { 'a.js': `login("${TOKEN}", run())\n` }));
   expect(brief).toContain(`login("${MASK}", run())`);

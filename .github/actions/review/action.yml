@@ -53,9 +53,11 @@ runs:
       shell: bash
       run: |
         cd "$GITHUB_ACTION_PATH/../../.."
-        npm ci --include=dev --no-audit --no-fund
+        npm ci --include=dev --ignore-scripts --no-audit --no-fund
+        npm run build
         npm install --global --ignore-scripts .
 
+    # npm 12 runs a package's install script only if it is named, and these three do not work without theirs.
     - name: Install the reviewers
       if: inputs.stage != 'publish'
       shell: bash
@@ -64,7 +66,7 @@ runs:
       run: |
         cd "$RUNNER_TEMP"
         read -ra packages <<< "${PACKAGES//$'\n'/ }"
-        ((${#packages[@]} == 0)) || npm install --global --no-audit --no-fund "${packages[@]}"
+        ((${#packages[@]} == 0)) || npm install --global --allow-scripts=@anthropic-ai/claude-code,@xai-official/grok,opencode-ai --no-audit --no-fund "${packages[@]}"
 
     # codex's sandbox needs user namespaces, which Ubuntu restricts. A machine of your own is left as it is.
     - name: Allow codex's sandbox

@@ -5,6 +5,7 @@ import { FIX_SETTINGS } from '../../../schemas/options.ts';
 import { pickAsSnakeCase } from '../../config/options.ts';
 import { createRun } from '../../fix/create-run.ts';
 import { type GateDecision, resumeRun, startRun } from '../../fix/drive.ts';
+import { isMerged } from '../../fix/merged.ts';
 import { listRunIds, loadRun } from '../../fix/run-file.ts';
 import { readRunFindings } from '../../fix/run-findings.ts';
 import type { FixContext } from '../../fix/step.ts';
@@ -68,7 +69,7 @@ async function followRun(
 }
 
 const summarise = async (run: FixRun, context: CommandContext) =>
-  summariseRun(run, await readRunFindings(run, context));
+  summariseRun(run, await readRunFindings(run, context), await isMerged(run, context));
 
 export async function statusCommand(id: string | undefined, flags: ListFlags, context: CommandContext) {
   const { env, terminal } = context;

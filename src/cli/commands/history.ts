@@ -23,7 +23,7 @@ export async function historyCommand(flags: HistoryFlags, context: CommandContex
     return context.terminal.printListing(
       flags,
       { removed: reviews.length },
-      `Removed ${plural(reviews.length, 'saved review')}. The ledger stays, with your dismissals.\n`,
+      `Removed ${plural(reviews.length, 'saved review')}. Your dismissals and the open findings are kept.\n`,
     );
   }
 

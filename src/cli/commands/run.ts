@@ -82,7 +82,9 @@ function printSummary(report: Report, { quiet, format, output }: RunFlags, { say
   say(`${VERDICT_TEXT[report.verdict].toLowerCase()}: ${summariseFindings(report)}`);
 }
 
-function pointToShow({ run_id }: Report, { quiet, format = 'json', output }: RunFlags, { say, host }: Terminal): void {
-  const jsonOnTerminal = (format === 'json' || format === 'compact') && output === undefined && host.stdout.isTTY;
-  if (run_id && jsonOnTerminal && !quiet) say(`to read this review as text, run: adversarial-review show ${run_id}`);
+/** The text format ends with the commands to run next. After any other, a person is told how to read it. */
+function pointToShow({ run_id }: Report, { quiet, format, output }: RunFlags, { say, host }: Terminal): void {
+  const hasReadIt = format === 'text' && output === undefined;
+  if (run_id && !hasReadIt && !quiet && (host.stdout.isTTY || host.stderr.isTTY))
+    say(`to read this review as text, run: adversarial-review show ${run_id}`);
 }

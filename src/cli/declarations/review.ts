@@ -24,15 +24,14 @@ export function addReviewCommands(root: Command, load: Load): void {
     .description('review a change')
     .argument('[paths...]', 'review only these files and folders of it')
     .addHelpText('after', EXAMPLES);
+  addShortHelp(run, 'target base reviewers model deep verify prove track format post fail-on dry-run');
   const help = { format: 'how to print the report (default: json)' };
   withFlags(run, tableFlags(['change', 'review', 'run', 'report'], help)).action((paths, flags) =>
     load(modules.run, ({ runCommand }, context) => runCommand({ ...flags, paths }, context)),
   );
 
-  addShortHelp(run, 'target base reviewers model deep verify prove track format post fail-on dry-run');
-
   const prePush = root
-    .command('pre-push <remote> [url]')
+    .command('pre-push [remote] [url]')
     .description("review the commits of a push, as git's hook")
     .addOption(
       choice('--fail-on <severity>', 'stop the push at this severity or above', SEVERITIES).default('high' as const),

@@ -3,13 +3,13 @@ import type { Command } from 'commander';
 import type { Load } from '../command.ts';
 import { choice, listFormat } from '../flags.ts';
 
-const HARNESSES = 'the agent: codex, copilot, gemini, grok or claude';
+const HARNESSES = 'the agent: codex, copilot, gemini, grok, claude or cursor';
 
 const modules = {
   init: () => import('../commands/init.ts'),
   install: () => import('../commands/install.ts'),
   mcp: () => import('../../mcp/server.ts'),
-  prePush: () => import('../commands/pre-push.ts'),
+  installHook: () => import('../commands/install-hook.ts'),
   personas: () => import('../commands/personas.ts'),
 };
 
@@ -24,10 +24,17 @@ export function addSetUpCommands(root: Command, load: Load): void {
     .command('install')
     .description('install the skill for a coding agent, or a git hook')
     .option('--harness <name>', HARNESSES)
-    .addOption(choice('--hook <name>', 'review every push of this repository', ['pre-push']).conflicts('harness'))
-    .action(({ harness, hook }, command) => {
-      if (hook) return load(modules.prePush, ({ installHookCommand }, context) => installHookCommand(context));
-      if (harness === undefined) return command.error('error: pass --harness NAME or --hook pre-push');
+    .option('--project', 'write the skill into this repository, for the whole team')
+    .addOption(
+      choice('--hook <name>', 'review every push of this repository', ['pre-push']).conflicts(['harness', 'project']),
+    )
+    .option('--remove', 'with --hook, take it out again')
+    .action(({ harness, project, hook, remove }, command) => {
+      if (hook)
+        return load(modules.installHook, ({ installHookCommand }, context) => installHookCommand({ remove }, context));
+      if (remove) return command.error('error: --remove needs --hook pre-push');
+      if (project) return load(modules.install, ({ installInProject }, context) => installInProject(harness, context));
+      if (harness === undefined) return command.error('error: pass --harness NAME, --project or --hook pre-push');
       return load(modules.install, ({ installCommand }, context) => installCommand({ harness }, context));
     });
   root

@@ -1,20 +1,15 @@
 // A notebook keeps each line of a cell as a string in JSON. This gives the code of one cell, and writes an edit of it back.
 
-import { tryParseJson } from '../../platform/json.ts';
+import { codeOnLine } from '../../change/notebook.ts';
 import type { Reading } from './readings.ts';
-
-const stringOn = (line = '') => {
-  const value = tryParseJson(line.trim().replace(/,$/, ''));
-  return typeof value === 'string' ? value : undefined;
-};
 
 /** Undefined if the line at `index` is no line of a cell. `first` is the index of the cell's first line in the file. */
 export function cellAt(lines: string[], index: number) {
   let [first, last] = [index, index];
-  while (stringOn(lines[first - 1]) !== undefined) first--;
-  while (stringOn(lines[last + 1]) !== undefined) last++;
-  if (stringOn(lines[index]) === undefined || !lines[first - 1]?.includes('"source"')) return undefined;
-  const code = lines.slice(first, last + 1).map((line) => stringOn(line)?.replace(/\n$/, '') ?? '');
+  while (codeOnLine(lines[first - 1]) !== undefined) first--;
+  while (codeOnLine(lines[last + 1]) !== undefined) last++;
+  if (codeOnLine(lines[index]) === undefined || !lines[first - 1]?.includes('"source"')) return undefined;
+  const code = lines.slice(first, last + 1).map((line) => codeOnLine(line) ?? '');
   const indent = /^\s*/.exec(lines[first] ?? '')?.[0];
 
   function toFile(reading: Reading): Reading {

@@ -2,6 +2,7 @@
 // `findings apply`, the forges' suggestions, SARIF, the page and a proof's patch all use the edit that is made here.
 
 import type { Place, ReviewerFinding } from '../../../schemas/report.ts';
+import { isNotebook } from '../../change/notebook.ts';
 import { KB } from '../../platform/read-text.ts';
 import { MASK } from '../../platform/secrets.ts';
 import { FileScopes } from '../scopes.ts';
@@ -56,7 +57,7 @@ async function readingsIn(
   code: { quote: string[]; replacement: string[] },
   isSound: SyntaxCheck,
 ): Promise<Reading[] | undefined> {
-  const cell = /\.ipynb$/i.test(file) ? cellAt(lines, index) : undefined;
+  const cell = isNotebook(file) ? cellAt(lines, index) : undefined;
   const inCell = cell && (await readingsIn(cell.code, index - cell.first, '', code, isSound));
   if (cell && inCell) {
     const edited = (one: Reading) => cell.code.toSpliced(one.first, one.last - one.first + 1, ...one.lines).join('\n');

@@ -1,10 +1,12 @@
 // Runs GitHub's `gh` CLI for one host, and reads which hosts it is logged in to.
 
-import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Context } from '../../platform/context.ts';
 import { type Env, homeFolder } from '../../platform/env.ts';
+import { isRecord } from '../../platform/json.ts';
+import { MB, readText } from '../../platform/read-text.ts';
 import { runTool } from '../../platform/run-tool.ts';
+import { parseYaml } from '../../platform/yaml.ts';
 import { type Api, createApi } from '../api.ts';
 import { plainOutputEnv, type RunCli, sendWithCli } from '../cli-transport.ts';
 
@@ -31,6 +33,7 @@ export function githubApi(host: string, context: Context): Api {
 /** `gh auth status` would call every one of them, so their names are read from gh's own file. */
 export async function loggedInHosts(env: Env): Promise<string[]> {
   const folder = env.GH_CONFIG_DIR || join(env.XDG_CONFIG_HOME || join(homeFolder(env), '.config'), 'gh');
-  const text = await readFile(join(folder, 'hosts.yml'), 'utf8').catch(() => '');
-  return Array.from(text.matchAll(/^["']?(\w[\w.:-]*?)["']?:(?=\s|$)/gm), ([, host = '']) => host.toLowerCase());
+  const text = await readText(join(folder, 'hosts.yml'), MB, 'hosts.yml').catch(() => '');
+  const hosts = await parseYaml(text, 'hosts.yml').catch(() => ({}));
+  return Object.keys(isRecord(hosts) ? hosts : {}).map((host) => host.toLowerCase());
 }

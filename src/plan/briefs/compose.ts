@@ -15,6 +15,11 @@ export type Brief = Pick<Seat, 'brief' | 'schema'>;
 
 export const ABOUT_THE_TREE = `The tree is in the folder checkout/ of your working directory. Give paths relative to that folder. The old version of each changed file is in base/. Files that a coding agent would obey have the suffix ${INERT} there, and links are plain files. Where you see ${MASK}, we hid a secret that the real text has; the mask is not a fault in the code.`;
 
+export const aboutLanguage = (tag: string | undefined) =>
+  tag
+    ? `Write your claims, evidence and other sentences in the language with the tag "${tag}". Keys, their fixed values, paths and code stay as they are.`
+    : '';
+
 /**
  * A string is one of our instructions. The first entry has to be one, because a CLI would take a leading slash for one of
  * its commands. A list of sections is text from others.

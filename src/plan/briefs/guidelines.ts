@@ -11,8 +11,9 @@ export function quoteGuidelines(
   guidelines: Guideline[],
   room: number,
 ): { text: string; paths: string[]; cut: boolean } {
-  const files = guidelines.map(({ path, text }) => {
-    const whole = `From ${shownPath(path)}:\n${text.replace(/^/gm, '> ')}`;
+  const files = guidelines.map(({ path, text, paths }) => {
+    const scope = paths ? `, only for the files that match ${JSON.stringify(paths)}` : '';
+    const whole = `From ${shownPath(path)}${scope}:\n${text.replace(/^/gm, '> ')}`;
     return { path, whole, shown: '' };
   });
   // The shortest go first and pass on what they leave of an equal share, so that one long file crowds out no other.

@@ -9,7 +9,7 @@ import { APPENDED_BYTES } from '../../reviewers/attempts.ts';
 import type { Workspace } from '../../workspace/prepare.ts';
 import { prefixWithin, shownPath, sizeInBrief } from '../diff-text.ts';
 import type { Role } from '../roles.ts';
-import { ABOUT_THE_TREE, type Brief, type BriefSection, composeBrief, firstLines } from './compose.ts';
+import { ABOUT_THE_TREE, aboutLanguage, type Brief, type BriefSection, composeBrief, firstLines } from './compose.ts';
 import { findingLine } from './finding-line.ts';
 import { quoteGuidelines } from './guidelines.ts';
 
@@ -45,7 +45,13 @@ export type BriefContext = {
 
 /** Each section is cut to a share of `briefBytes`, so that most of a brief is left for the diff. */
 export function createBriefContext(
-  { files, description, guidelines, focus }: Pick<Workspace, 'files' | 'description' | 'guidelines' | 'focus'>,
+  {
+    files,
+    description,
+    guidelines,
+    focus,
+    language,
+  }: Pick<Workspace, 'files' | 'description' | 'guidelines' | 'focus' | 'language'>,
   openFindings: Finding[],
   extras: BriefExtras | undefined,
   briefBytes: number,
@@ -67,6 +73,7 @@ export function createBriefContext(
       ...focus.map(
         ({ name, text }) => `The user wants the closest attention on ${name}, though every fault still counts. ${text}`,
       ),
+      aboutLanguage(language),
       ...(extras?.instructions ?? []),
       wantsRulings ? RULINGS : '',
     ],
@@ -120,5 +127,5 @@ export function roomForDiff(roles: Role[], shared: BriefContext, briefBytes: num
   return Math.max(briefBytes - Math.max(...sizes) - APPENDED_BYTES, 1000);
 }
 
-const fileLine = ({ path, status, added, removed, kind, unread }: ChangedFile) =>
-  `${shownPath(path)} (${status}, ${kind}, ${unread || kind === 'excluded' ? 'content not shown' : `+${added} -${removed}`})`;
+const fileLine = ({ path, status, added, removed, kind, unread, outputs }: ChangedFile) =>
+  `${shownPath(path)} (${status}, ${kind}, ${unread || kind === 'excluded' ? 'content not shown' : `+${added} -${removed}`}${outputs ? ', shown without its outputs and with its cells unescaped' : ''})`;

@@ -3,8 +3,8 @@
 import * as z from 'zod';
 import { verifierVerdictSchema } from '../../../schemas/reply.ts';
 import type { Finding } from '../../../schemas/report.ts';
-import type { ChangedFile } from '../../change/change.ts';
-import { ABOUT_THE_TREE, type Brief, composeBrief } from './compose.ts';
+import type { Workspace } from '../../workspace/prepare.ts';
+import { ABOUT_THE_TREE, aboutLanguage, type Brief, composeBrief } from './compose.ts';
 import { diffNear } from './diff-near.ts';
 import { findingLines } from './finding-line.ts';
 
@@ -12,10 +12,14 @@ const INSTRUCTIONS = `You are verifying what another reviewer claims about a cod
 
 const schema = z.strictObject({ verdicts: z.array(verifierVerdictSchema) });
 
-export function verifierBrief(findings: Finding[], files: ChangedFile[], briefBytes: number): Brief {
+export function verifierBrief(
+  findings: Finding[],
+  { files, language }: Pick<Workspace, 'files' | 'language'>,
+  briefBytes: number,
+): Brief {
   const sections = [
     { name: 'FINDINGS', text: findingLines(findings) },
     { name: 'DIFF NEAR THE FINDINGS', text: diffNear(findings, files, briefBytes / 3) },
   ];
-  return composeBrief([INSTRUCTIONS, ABOUT_THE_TREE, sections], schema);
+  return composeBrief([INSTRUCTIONS, ABOUT_THE_TREE, aboutLanguage(language), sections], schema);
 }

@@ -13,6 +13,7 @@ import {
   describeScope,
   describeSpending,
   labelsOf,
+  nextCommands,
   PREEXISTING_HEADING,
   placeOf,
   splitPreexisting,
@@ -46,6 +47,7 @@ export function toText(report: Report, screen: Screen): string {
   const folded = foldedAmong(report.findings);
   const show = (finding: Finding) => (folded.has(finding) ? headline : diagnostic)(finding, screen);
   const howToUnfold = report.run_id ? '`findings show ID` prints one' : '--format markdown prints them';
+  const next = nextCommands(report);
   const blocks = [
     incomplete.length > 0 ? [paint(['bold', 'yellow'], 'Incomplete review'), ...bullets(incomplete)] : [],
     [
@@ -67,6 +69,7 @@ export function toText(report: Report, screen: Screen): string {
     [report.run_id && `Saved as ${report.run_id}`, describeSpending(report)].flatMap((line) =>
       line ? wrapAfter('', paint('dim', printableLine(line)), screen) : [],
     ),
+    next.length > 0 ? [paint('bold', 'Next'), ...next.map((command) => `  ${printableLine(command)}`)] : [],
   ];
   return `${blocks
     .filter(({ length }) => length > 0)

@@ -1,7 +1,8 @@
 // The wording that the text, Markdown and SARIF formats share. Everything here may hold a reviewer's text.
 
 import type { Finding, Report, ReviewerFinding, ReviewerRow } from '../../../schemas/report.ts';
-import { SEVERITIES } from '../../../schemas/severity.ts';
+import { SEVERITIES, type Severity } from '../../../schemas/severity.ts';
+import { quoteForShell } from '../../platform/args.ts';
 import { groupBy, sum } from '../../platform/lists.ts';
 import { formatCost, formatCount, listSome, plural } from '../../platform/text.ts';
 import { totalUsage } from '../../reviewers/runner.ts';
@@ -16,13 +17,16 @@ export const VERDICT_TEXT: Record<Report['verdict'], string> = {
 };
 
 /** What follows the verdict: the findings by severity, and whether the review was partial. It holds nobody else's text. */
-export function summariseFindings({ findings, change, coverage, left_out }: Report): string {
-  const count = (severity: string) => findings.filter((one) => one.severity === severity && !one.preexisting).length;
+export function summariseFindings({ findings, change, coverage, left_out, left_out_severities = [] }: Report): string {
   const preexisting = findings.filter((one) => one.preexisting).length;
   const counts = [
-    ...SEVERITIES.flatMap((severity) => (count(severity) > 0 ? `${count(severity)} ${severity}` : [])),
+    ...countBySeverity(findings.flatMap((one) => (one.preexisting ? [] : one.severity))),
     ...(preexisting > 0 ? [`${preexisting} from before this change`] : []),
-    ...(left_out ? [`${plural(left_out, 'finding')} left out`] : []),
+    ...(left_out
+      ? [
+          `${plural(left_out, 'finding')} left out${left_out_severities.length > 0 ? ` (${countBySeverity(left_out_severities).join(', ')})` : ''}`,
+        ]
+      : []),
   ];
   const named = coverage.filter(({ kind }) => kind !== 'excluded').length;
   const partial =
@@ -31,6 +35,11 @@ export function summariseFindings({ findings, change, coverage, left_out }: Repo
       : '';
   return (counts.join(', ') || 'no findings') + partial;
 }
+
+const countBySeverity = (all: Severity[]) =>
+  SEVERITIES.flatMap((severity) =>
+    all.includes(severity) ? `${all.filter((one) => one === severity).length} ${severity}` : [],
+  );
 
 export const PREEXISTING_HEADING = 'From before this change';
 
@@ -46,16 +55,15 @@ export function whyIncomplete({ complete, gaps, reviewers }: Report): string[] {
     : [...gaps, ...(silent.length > 0 ? [`no full answer from ${silent.map(({ name }) => name).join(', ')}`] : [])];
 }
 
-export function describeScope({ target, files, change, panel, tier }: Report): string {
+export function describeScope({ target, files, change, panel }: Report): string {
   const size = change ? [`${plural(files.length, 'file')}, +${change.added} -${change.removed}`] : [];
   const since = change?.since ? [`since ${change.since.slice(0, 8)}`] : [];
   const only = change?.paths ? [`only ${listSome(change.paths)}`] : [];
   return [
-    target,
+    change?.compared ?? target,
     ...size,
     ...since,
     ...only,
-    ...(tier ? [tier] : []),
     ...(panel === 'plain' ? [] : [`${panel} panel`]),
   ].join(' · ');
 }
@@ -131,4 +139,19 @@ export function appendices(report: Report, audience: 'user' | 'public'): [headin
     ['Warnings', warnings],
   ];
   return sections.filter(([, entries]) => entries.length > 0);
+}
+
+/** The one or two commands that someone who has read a saved review is likeliest to want. */
+export function nextCommands({ run_id, findings: [first], reviewers, change }: Report): string[] {
+  if (!run_id) return [];
+  const show = `show ${quoteForShell(run_id)}`;
+  const failed = reviewers.find((row) => failedToAnswer(row) && row.calls);
+  const pull = change?.pull_request;
+  const commands = [
+    first && `findings triage${pull ? ` --target pr:${pull.number} --repo ${quoteForShell(pull.repo)}` : ''}`,
+    failed && `${show} --log ${quoteForShell(failed.name)}`,
+    first && `findings show ${quoteForShell(first.id)}`,
+    reviewers.some(({ status }) => status === 'ok') ? `${show} --open` : 'detect --format text',
+  ];
+  return commands.flatMap((command) => (command ? `adversarial-review ${command}` : [])).slice(0, 2);
 }

@@ -1,6 +1,6 @@
 // Renders the controls that filter the findings. browser/filter.ts makes them work.
 
-import type { Report } from '../../../../schemas/report.ts';
+import type { Finding, Report } from '../../../../schemas/report.ts';
 import { SEVERITIES } from '../../../../schemas/severity.ts';
 import { unique } from '../../../platform/lists.ts';
 import { type Content, element } from './markup.ts';
@@ -9,11 +9,22 @@ import { button } from './widgets.ts';
 /** How the filter and a finding name a reviewer. It is never empty and has no line end, whatever the name holds. */
 export const reviewerKey = (name: string) => JSON.stringify(name);
 
-export function filterBar({ findings }: Report): Content {
-  const severities = SEVERITIES.map((severity) => {
-    const count = findings.filter((finding) => finding.severity === severity).length;
-    const attributes = { type: 'button', class: severity, value: severity, 'aria-pressed': 'false' };
-    return count > 0 && element('button', attributes, `${severity} `, element('b', {}, count));
+/** As in the page's heading, a finding from before the change is not counted under its severity. */
+export const filterKey = ({ severity, preexisting }: Finding) => (preexisting ? 'earlier' : severity);
+
+export function filterBar({ findings }: Report, hasCommands: boolean): Content {
+  const severities = [...SEVERITIES, 'earlier'].map((value) => {
+    const count = findings.filter((finding) => filterKey(finding) === value).length;
+    const attributes = {
+      type: 'button',
+      class: value === 'earlier' ? 'neutral' : value,
+      value,
+      'aria-pressed': 'false',
+    };
+    return (
+      count > 0 &&
+      element('button', attributes, `${value === 'earlier' ? 'from before' : value} `, element('b', {}, count))
+    );
   });
   const reviewers = unique(findings.flatMap((finding) => finding.reviewers))
     .sort()
@@ -25,24 +36,27 @@ export function filterBar({ findings }: Report): Content {
     element('div', { id: 'severities', role: 'group', 'aria-label': 'Severity' }, severities),
     element(
       'select',
-      { id: 'reviewer', 'aria-label': 'Reviewer' },
+      { id: 'reviewer', autocomplete: 'off', 'aria-label': 'Reviewer' },
       element('option', { value: '' }, 'Any reviewer'),
       reviewers,
     ),
-    element('input', { id: 'search', type: 'search', placeholder: 'Filter by text', 'aria-label': 'Filter by text' }),
+    element('input', {
+      id: 'search',
+      type: 'search',
+      autocomplete: 'off',
+      placeholder: 'Filter by text',
+      'aria-label': 'Filter by text',
+    }),
     element('span', { id: 'shown', role: 'status' }),
     button('clear-filters', 'Show all'),
-    button('tick-shown', 'Tick shown'),
+    hasCommands && button('tick-shown', 'Tick shown'),
     element(
       'span',
       { class: 'keys muted' },
       key('j'),
       key('k'),
       ' move ',
-      key('x'),
-      ' tick ',
-      key('c'),
-      ' commands ',
+      hasCommands && [key('x'), ' tick ', key('c'), ' commands '],
       key('/'),
       ' filter',
     ),

@@ -10,7 +10,7 @@ import { proofPart, untriedTests, verifierPart } from './checks.ts';
 import { sharedStart } from './code/edited-ranges.ts';
 import { listing, type PageTools, plainRows } from './code/listing.ts';
 import { numberRows } from './code/rows.ts';
-import { reviewerKey } from './filter-bar.ts';
+import { filterKey, reviewerKey } from './filter-bar.ts';
 import { isPlainId } from './links.ts';
 import { type Content, element, joined } from './markup.ts';
 import { inlineProse, prose } from './prose.ts';
@@ -23,10 +23,12 @@ export function findingCard(finding: Finding, tools: PageTools): Content {
     class: `finding ${severity}`,
     id: tools.links.idOf(finding),
     tabindex: -1,
-    'data-severity': severity,
+    'data-severity': filterKey(finding),
+    'data-suggestion': finding.suggestion !== undefined,
     'data-reviewers': reviewers.map(reviewerKey).join('\n'),
   };
   const tick =
+    tools.hasCommands &&
     isPlainId(id) &&
     element('input', { class: 'tick needs-script', type: 'checkbox', value: id, 'aria-label': `Tick finding ${id}` });
   return element(

@@ -6,23 +6,32 @@ import { all, one } from './select.ts';
 /** Returns the function that brings the commands up to date. */
 export function setUpCommands(cards: HTMLElement[]): () => void {
   const panel = one('#commands');
-  const worker = one<HTMLSelectElement>('#worker');
-  const reason = one<HTMLInputElement>('#reason');
+  const valueOf = (id: string) => document.querySelector<HTMLInputElement>(`#${id}`)?.value.trim() ?? '';
   const findings = cards.flatMap((card) => all<HTMLInputElement>('.tick', card).map((tick) => ({ card, tick })));
 
   function update() {
     const ticked = findings.filter(({ tick }) => tick.checked);
     const hidden = ticked.filter(({ card }) => card.hidden).length;
     // Only a finding whose id needs no quoting has a box to tick.
-    const ids = [...new Set(ticked.map(({ tick }) => tick.value))];
+    const idsOf = (some: typeof ticked) => [...new Set(some.map(({ tick }) => tick.value))];
+    const ids = idsOf(ticked);
+    const typed = (id: string) => (valueOf(id) ? quoteForShell(valueOf(id)) : "''");
     const blanks: Record<string, string> = {
+      id: ids.length === 1 ? ids.join() : '',
       ids: ids.join(' '),
       'id-list': ids.join(','),
-      worker: worker.value,
-      reason: reason.value.trim() ? quoteForShell(reason.value.trim()) : '"..."',
+      'ids-with-suggestion': idsOf(ticked.filter(({ card }) => 'suggestion' in card.dataset)).join(' '),
+      worker: valueOf('worker'),
+      reason: typed('reason'),
+      question: typed('question'),
     };
-    for (const blank of all('[data-blank]', panel)) blank.textContent = blanks[blank.dataset.blank ?? ''] ?? '';
-    for (const button of all('.command button', panel)) button.textContent = 'Copy';
+    for (const command of all('.command', panel)) {
+      const own = all('[data-blank]', command);
+      for (const blank of own) blank.textContent = blanks[blank.dataset.blank ?? ''] ?? '';
+      command.hidden = own.some(({ textContent }) => textContent === '');
+      const disabled = all<HTMLInputElement>('input', command).some(({ value }) => !value.trim());
+      Object.assign(one('button', command), { textContent: 'Copy', disabled });
+    }
     one('#ticked').textContent = `${ticked.length} ticked${hidden > 0 ? `, ${hidden} hidden by the filters` : ''}`;
     panel.hidden = ticked.length === 0;
   }

@@ -1,5 +1,6 @@
 // Hides the findings that do not match the filters, and the files and entries that then have none.
 
+import { changeAddress } from './address.ts';
 import { all, one, targetOf } from './select.ts';
 
 /** Returns the function that clears the filters. */
@@ -37,19 +38,27 @@ export function setUpFilter(cards: HTMLElement[], onChange: () => void): () => v
       if (isShown) show(link);
     }
     for (const group of groups) group.hidden = isFiltered && !visible.has(group);
+    for (const list of all<HTMLDetailsElement>('#findings details')) list.open ||= isFiltered && visible.has(list);
 
     const count = cards.filter(({ hidden }) => !hidden).length;
     one('#shown').textContent = isFiltered ? `${count} of ${cards.length} findings shown` : '';
     clearButton.hidden = !isFiltered;
+    const filters = Object.entries({ severity: chosen.join(), reviewer: name, text: search.value });
+    changeAddress('search', `${new URLSearchParams(filters.filter(([, value]) => value))}`);
     onChange();
   }
 
-  function clear() {
-    for (const button of severities) button.ariaPressed = 'false';
-    reviewer.value = '';
-    search.value = '';
+  function set(filters: URLSearchParams) {
+    const chosen = filters.get('severity')?.split(',') ?? [];
+    for (const button of severities) button.ariaPressed = `${chosen.includes(button.value)}`;
+    reviewer.selectedIndex = Math.max(
+      0,
+      [...reviewer.options].findIndex(({ value }) => value === filters.get('reviewer')),
+    );
+    search.value = filters.get('text') ?? '';
     apply();
   }
+  const clear = () => set(new URLSearchParams());
 
   for (const button of severities) {
     button.addEventListener('click', () => {
@@ -63,9 +72,7 @@ export function setUpFilter(cards: HTMLElement[], onChange: () => void): () => v
     clear();
     search.focus();
   });
-  // After going back to the page, a browser puts earlier values into the controls without an input event.
-  window.addEventListener('pageshow', apply);
-  clearButton.hidden = true;
+  set(new URLSearchParams(location.search));
   return clear;
 }
 

@@ -8,7 +8,7 @@ import { all } from './select.ts';
 const cards = all('.finding');
 if (cards.length > 0) {
   document.documentElement.classList.add('has-script');
-  const updateCommands = setUpCommands(cards);
+  const updateCommands = document.querySelector('#commands') ? setUpCommands(cards) : () => {};
   const clearFilter = setUpFilter(cards, updateCommands);
   setUpNavigation(cards, clearFilter);
 }

@@ -1,5 +1,6 @@
 // Moves between findings with the keyboard, and makes sure that what a link leads to can be seen.
 
+import { changeAddress } from './address.ts';
 import { one, targetOf } from './select.ts';
 
 export function setUpNavigation(cards: HTMLElement[], clearFilter: () => void): void {
@@ -12,7 +13,7 @@ export function setUpNavigation(cards: HTMLElement[], clearFilter: () => void): 
     for (let at: Element | null = target; at; at = at.parentElement) {
       if (at instanceof HTMLDetailsElement) at.open = true;
     }
-    target.scrollIntoView();
+    settleOn(target);
     target.focus({ preventScroll: true });
   }
 
@@ -22,15 +23,14 @@ export function setUpNavigation(cards: HTMLElement[], clearFilter: () => void): 
     const next = current && isOnScreen(current) ? shown[shown.indexOf(current) + step] : nearestToScreen(shown, step);
     if (!next) return;
     reveal(next);
-    // The address then links to this finding, and Back still leaves the page in one step.
-    history.replaceState(null, '', `#${next.id}`);
+    changeAddress('hash', next.id);
   }
 
   const actions = new Map([
     ['j', () => move(1)],
     ['k', () => move(-1)],
     ['x', () => focusedCard()?.querySelector<HTMLElement>('.tick')?.click()],
-    ['c', () => one('#commands').focus({ preventScroll: true })],
+    ['c', () => document.querySelector<HTMLElement>('#commands')?.focus({ preventScroll: true })],
     ['/', () => search.focus()],
   ]);
   document.addEventListener('keydown', (event) => {
@@ -50,7 +50,23 @@ export function setUpNavigation(cards: HTMLElement[], clearFilter: () => void): 
     if (link?.hash === location.hash) reveal(targetOf(link));
   });
   window.addEventListener('hashchange', () => reveal(targetOf(location)));
-  reveal(targetOf(location));
+  // The position that the browser remembers is of a page that was laid out differently.
+  window.addEventListener('pagehide', () => {
+    history.scrollRestoration = targetOf(location) ? 'manual' : 'auto';
+  });
+  // A filter that was set after the jump to a finding stays.
+  const linked = targetOf(location);
+  if (!linked?.closest('[hidden]')) reveal(linked);
+}
+
+const SETTLING_FRAMES = 10;
+let frame = 0;
+
+/** On a large page, what comes into view is laid out only then, which moves the target. So this scrolls for a few frames. */
+function settleOn(target: HTMLElement, framesLeft = document.querySelector('.large') ? SETTLING_FRAMES : 0): void {
+  cancelAnimationFrame(frame);
+  target.scrollIntoView();
+  if (framesLeft > 0) frame = requestAnimationFrame(() => settleOn(target, framesLeft - 1));
 }
 
 function isOnScreen(element: Element): boolean {

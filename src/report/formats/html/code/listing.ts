@@ -9,7 +9,7 @@ import type { Highlighter, Token } from './highlight.ts';
 import { MAX_LINE_LENGTH, type Row } from './rows.ts';
 
 /** What every part of the page that shows code needs. */
-export type PageTools = { links: Links; highlight: Highlighter; folded: Set<Finding> };
+export type PageTools = { links: Links; highlight: Highlighter; folded: Set<Finding>; hasCommands: boolean };
 
 const TAGS = { context: 'code', added: 'ins', removed: 'del', remark: 'em' };
 
