@@ -79,7 +79,7 @@ export type CallInput = Launch & {
   effort?: string;
 };
 
-export type CommandLine = {
+type CommandLine = {
   args: string[];
   env?: Env;
   stdin?: string;
@@ -133,4 +133,4 @@ export type Harness = {
 };
 
 /** A shell line, unless `step` says what else to do with it, and what the user has to know or do besides. */
-export type Registration = { command: string; step?: string; note?: string };
+type Registration = { command: string; step?: string; note?: string };

@@ -1,4 +1,4 @@
-// How to run claude with its safeguards on, and how to read what it prints. docs/backends.md explains each flag.
+// How to run claude with its safeguards on, and how to read what it prints.
 import { join } from 'node:path';
 import { optionalFlag, splitArgs } from '../src/platform/args.ts';
 import type { Env } from '../src/platform/env.ts';
@@ -64,6 +64,10 @@ export const claude: Backend = {
     );
   },
 
+  // `--tools` is an allow list, because a deny list misses tools such as `EnterWorktree`, which writes to the
+  // repository. `--safe-mode` and `--setting-sources user` together ignore a project's hooks, key helper and API
+  // endpoint, and keep the user's login. The variables stop `@path` from attaching a file, and limit retries, which
+  // otherwise last three minutes.
   buildCommand: ({ access, brief, schema, model, effort }) => ({
     args: [
       ...splitArgs('-p --output-format json --safe-mode --setting-sources user'),

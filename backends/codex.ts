@@ -1,4 +1,4 @@
-// How to run codex with its safeguards on, and how to read what it prints. docs/backends.md explains each flag.
+// How to run codex with its safeguards on, and how to read what it prints.
 import { join } from 'node:path';
 import { optionalFlag, splitArgs } from '../src/platform/args.ts';
 import type { Env } from '../src/platform/env.ts';
@@ -75,6 +75,10 @@ export const codex: Backend = {
     };
   },
 
+  // A permission profile stands in for `-s read-only`, which would let codex read every file. `--ignore-rules` and
+  // `approval_policy` stop the user's allow rules from running a command outside the sandbox. The settings for root
+  // markers, project docs and skills keep instruction files from being loaded. `-c mcp_servers={}` has no effect, so
+  // each server is disabled by name. `--json` separates errors from the echoed prompt.
   buildCommand(seat, { mcpServers = [], unsupported = [], ownFiles }) {
     const effort = seat.effort ?? defaultEffort(seat.env);
     const resultFile = join(seat.folder, 'answer.json');

@@ -1,4 +1,4 @@
-// How to run copilot with its safeguards on, and how to read what it prints. docs/backends.md explains each flag.
+// How to run copilot with its safeguards on, and how to read what it prints.
 import { join } from 'node:path';
 import { optionalFlag, splitArgs } from '../src/platform/args.ts';
 import {
@@ -59,6 +59,9 @@ export const copilot: Backend = {
     return { mcpServers: entriesAt(listed, 'mcpServers').map(([name]) => name) };
   },
 
+  // `--available-tools` removes subagents, skills and MCP tools, and `--disallow-temp-dir` keeps copilot from reading
+  // the whole temp folder. The brief goes in on stdin, because the `view` tool cannot return a file over 20 kB, and
+  // `--add-dir` would run that folder's hooks. JSON output separates the reply from the model's narration.
   buildCommand({ access, brief, folder, model, effort }, { mcpServers = [] }) {
     const resultFile = join(folder, 'usage.json');
     return {

@@ -1,4 +1,4 @@
-// How to run gemini with its safeguards on, and how to read what it prints. docs/backends.md explains each flag.
+// How to run gemini with its safeguards on, and how to read what it prints.
 import { join } from 'node:path';
 import { optionalFlag, splitArgs } from '../src/platform/args.ts';
 import type { Env } from '../src/platform/env.ts';
@@ -72,6 +72,9 @@ export const gemini: Backend = {
 
   probe: async (launch) => ({ refusal: refuseIfAncestorHas(launch, ['.gemini/.env']) }),
 
+  // `--approval-mode plan` is not used, because the model can leave that mode and get a shell. In a folder that it does
+  // not trust, gemini ignores our settings and exits 55. Without NO_BROWSER, a login prompt would read the brief as its
+  // answer.
   buildCommand({ access, brief, folder, model }) {
     const policy = join(folder, 'policy.toml');
     return {

@@ -1,4 +1,4 @@
-// How to run goose with its safeguards on, and how to read what it prints. docs/backends.md explains each flag.
+// How to run goose with its safeguards on, and how to read what it prints.
 
 import { optionalFlag, splitArgs } from '../src/platform/args.ts';
 import { at, listAt, textAt, tryParseJson } from '../src/platform/json.ts';

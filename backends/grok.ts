@@ -1,4 +1,4 @@
-// How to run grok with its safeguards on, and how to read what it prints. docs/backends.md explains each flag.
+// How to run grok with its safeguards on, and how to read what it prints.
 import { join } from 'node:path';
 import { optionalFlag, quoteForShell, splitArgs } from '../src/platform/args.ts';
 import type { Env } from '../src/platform/env.ts';
@@ -81,6 +81,9 @@ export const grok: Backend = {
     unescape: (reply) => reply.replace(/\uFF20|\\uFF20/gi, '@'),
   },
 
+  // Without `--verbatim`, grok cuts a prompt at about 99 kB. The variables turn its check of a folder's trust back on,
+  // and stop it from loading claude's and Cursor's settings and from sending a second copy of the conversation. They
+  // also limit retries, which otherwise last over eight minutes.
   buildCommand(seat) {
     const { tools, rules } = seat.access === 'edit' ? EDIT : READ;
     const [agent, guard] = [join(seat.folder, 'reviewer.md'), join(seat.folder, 'guard.mjs')];

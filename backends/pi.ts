@@ -1,4 +1,4 @@
-// How to run pi with its safeguards on, and how to read what it prints. docs/backends.md explains each flag.
+// How to run pi with its safeguards on, and how to read what it prints.
 import { join } from 'node:path';
 import { optionalFlag, splitArgs } from '../src/platform/args.ts';
 import { at, describeToolCall, jsonLines, listAt, ofType, textAt } from '../src/platform/json.ts';

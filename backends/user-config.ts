@@ -3,13 +3,12 @@
 
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { homedir } from 'node:os';
 import { join } from 'node:path';
-import type { Env } from '../src/platform/env.ts';
+import { type Env, homeFolder } from '../src/platform/env.ts';
 import { isRecord } from '../src/platform/json.ts';
 import { variablesIn } from './credentials.ts';
 
-export const inHome = (env: Env, path: string) => join(env.HOME || homedir(), path);
+export const inHome = (env: Env, path: string) => join(homeFolder(env), path);
 
 export function readUserFile(path: string): string {
   try {

@@ -54,7 +54,7 @@ export const SETTINGS = {
     from: ANYONE,
     flag: ['--reviewers <a,b>', 'review', REVIEWERS],
     perTier: true,
-    see: 'usage.md#who-reviews',
+    see: 'reviewers.md',
   },
   models: {
     kind: 'models',
@@ -76,7 +76,7 @@ export const SETTINGS = {
     help: 'reviewers with their own name, model or command',
     from: CONFIGS,
     default: {},
-    see: 'config.md#named-reviewers',
+    see: 'reviewers.md#named-reviewers',
   },
   panel: {
     kind: [...PANELS, 'auto'],
@@ -129,7 +129,7 @@ export const SETTINGS = {
     off: 'do not group findings',
     default: true,
     perTier: true,
-    see: 'merging.md#grouping-by-a-reviewer',
+    see: 'report.md#merging',
   },
   blind: {
     kind: 'switch',
@@ -142,20 +142,20 @@ export const SETTINGS = {
     kind: 'guidelines',
     help: 'the files of standards that reviewers are given, as paths, globs or `{paths, file}`',
     from: [...CONFIGS, 'library'],
-    see: 'context.md',
+    see: 'config.md#guidelines',
   },
   focus: {
     kind: 'focusTexts',
     help: 'further names for --focus, each with its text',
     from: CONFIGS,
     default: {},
-    see: 'context.md',
+    see: 'config.md#focus',
   },
   language: {
     kind: 'language',
     help: 'the language in which findings are written, as a tag such as `ja`',
     from: [...CONFIGS, 'library'],
-    see: 'context.md#language',
+    see: 'config.md',
   },
   stack: {
     kind: 'switch',
@@ -195,7 +195,7 @@ export const SETTINGS = {
     help: 'finish once this many have answered',
     from: ANYONE,
     flag: ['--quorum <n>', 'review', SIZE],
-    see: 'usage.md#who-reviews',
+    see: 'reviewers.md',
   },
   brief_kb: {
     kind: 'briefSize',
@@ -253,7 +253,7 @@ export const SETTINGS = {
     kind: 'variables',
     help: 'for each reviewer, more secrets that it keeps',
     from: ['user'],
-    see: 'logins.md#which-variables-a-reviewer-gets',
+    see: 'reviewers.md#which-variables-a-reviewer-gets',
   },
   sandbox: {
     kind: 'sandbox',
@@ -278,14 +278,14 @@ export const SETTINGS = {
     off: 'do not keep the review',
     default: true,
     personal: true,
-    see: 'saved-reviews.md',
+    see: 'results.md',
   },
   author_may_dismiss: {
     kind: 'switch',
     help: "in the trunk's config, whether a pull request's author may dismiss its findings",
     from: CONFIGS,
     default: true,
-    see: 'required-check.md#who-may-dismiss',
+    see: 'pull-requests.md#who-may-dismiss',
   },
   version: { kind: 'version', help: "the version of the config's format, which is 1", from: CONFIGS },
   mode: {

@@ -28,8 +28,8 @@ export type Warning =
   | { code: 'unverified_safeguard'; reviewer: string; safeguard: string; risk: string }
   | { code: 'reply_partly_read'; reviewer: string; reason: string }
   | { code: 'author_vendor'; reviewer: string; vendor: string }
-  // From planning.
   | { code: 'second_look_failed'; reviewer: string; reason: string }
+  // From planning.
   | { code: 'single_vendor'; vendor: string }
   | { code: 'scout_ignored' }
   | { code: 'scout_not_sent' }

@@ -25,7 +25,8 @@ import type { SeatRunner } from './reviewers/runner.ts';
 import { available, selectReviewers } from './reviewers/select.ts';
 import { countCalls, runSeats } from './run-seats.ts';
 import { maskedDiffs } from './workspace/masking.ts';
-import { prepareWorkspace, type Workspace } from './workspace/prepare.ts';
+import { prepareWorkspace } from './workspace/prepare.ts';
+import type { Workspace } from './workspace/workspace.ts';
 
 /** The report, the masked diff, and what each seat said. */
 export type ReviewOutcome = { report: Report; files: ChangedFile[]; results: ReviewResult[] };
@@ -90,7 +91,7 @@ export async function prepareAndPlan(
   return { workspace, plan, warnings: [...change.warnings, ...workspace.warnings] };
 }
 
-async function sandboxFor({ change, settings }: ReviewRequest, context: Context) {
+export async function sandboxFor({ change, settings }: ReviewRequest, context: Context) {
   const { openSandbox } = await import('./sandbox/sandbox.ts');
   return openSandbox(change.scratch, { ...settings.sandbox, checkout: change.repository?.root }, context);
 }

@@ -68,3 +68,14 @@ test('the dependencies are exactly the libraries that run in production', () => 
 test('every source file opens with a comment', () => {
   expect(files.filter((file) => !/^(#!.*\n)?\/\/ /.test(readFileSync(file, 'utf8')))).toEqual([]);
 });
+
+test('no file imports itself through others', () => {
+  let remaining = imports.filter(({ to }) => to.startsWith('./'));
+  // An import of a file that imports nothing is in no circle, so dropping those until none is left leaves only circles.
+  for (let count = Infinity; remaining.length < count; ) {
+    count = remaining.length;
+    const importers = new Set(remaining.map(({ from }) => `./${from}`));
+    remaining = remaining.filter(({ to }) => importers.has(to));
+  }
+  expect(remaining).toEqual([]);
+});

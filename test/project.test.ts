@@ -70,6 +70,6 @@ test('links to a section name one that exists', () => {
 });
 
 test('the troubleshooting page explains every cause', () => {
-  const explained = readFileSync('docs/troubleshooting.md', 'utf8').match(/(?<=^\| `)\w+(?=`)/gm);
+  const explained = readFileSync('docs/troubleshooting.md', 'utf8').match(/(?<=^- `)\w+(?=`)/gm);
   expect(explained).toEqual(expect.arrayContaining(outcomeSchema.shape.cause.unwrap().options));
 });

@@ -49,7 +49,7 @@ async function createFileReader({ repository, folder, scratch }: Sources) {
   // The committed version comes first, so that unrelated uncommitted edits stay private.
   return async (path: string) => [
     edited.has(path) ? await readCommitted(path) : undefined,
-    tracked?.has(path) === false ? undefined : await readPlainFile(join(repository?.root ?? folder, path)),
+    tracked?.has(path) === false ? undefined : await readWithoutLinks(join(repository?.root ?? folder, path)),
   ];
 }
 
@@ -74,7 +74,7 @@ const asPatch = ({ hunks }: FileDiff): StructuredPatch => ({
 });
 
 /** Follows no link, at any level of the path. */
-async function readPlainFile(path: string): Promise<string | undefined> {
+async function readWithoutLinks(path: string): Promise<string | undefined> {
   if ((await realpath(path).catch(() => undefined)) !== path) return undefined;
   const stats = await stat(path);
   return stats.isFile() && stats.size <= DIFF_LIMIT ? decode(await readFile(path)) : undefined;

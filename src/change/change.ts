@@ -46,7 +46,7 @@ export type ChangedFile = FileDiff & { kind: FileKind };
 /** The files of a diff. Their content is loaded only on request, because most of a huge diff can never be sent. */
 export type DiffSource = {
   entries: FileEntry[];
-  /** Returns one diff for each entry, in order. A diff of more than `maxBytes` comes back as `over_budget`. */
+  /** Returns one diff for each entry, in order. A diff of more than `maxBytes` comes back as `over_budget`, unless it is a notebook's. */
   read(entries: FileEntry[], maxBytes: number): Promise<FileDiff[]>;
   /** Returns the `wideHunks` of each entry, in order. A patch has none. */
   readWide?(entries: FileEntry[]): Promise<(Hunk[] | undefined)[]>;
@@ -99,8 +99,9 @@ export type ResolvedTarget = {
   pullRequest?: PullRequest;
   /** The same pull request on its forge, from which its comments can be read. */
   pull?: PullRequestDetails;
-  /** For a pull request: the trunk's tip, and whether it is to be merged into another branch than the trunk. */
+  /** Set if the pull request is to be merged into another branch than the trunk. */
   isStacked?: boolean;
+  /** For a pull request: the commit at the trunk's tip, if it could be fetched. */
   trunk?: string;
   /** A pull request's own title and body. */
   description?: Omit<Description, 'commits'>;

@@ -95,7 +95,9 @@ export async function diffTrees(scratch: ScratchRepository, from: string | null,
 }
 
 async function readNotebook(git: Git, entry: FileEntry, blobs: Blobs): Promise<FileDiff | undefined> {
-  if (Math.max(blobs.old.size, blobs.new.size) > OUTPUT_LIMIT) return undefined;
+  // A submodule, a link or a script can have a notebook's name.
+  const isPlainFile = [entry.oldMode, entry.newMode].every((mode) => !mode || mode === MODE.file);
+  if (!isPlainFile || Math.max(blobs.old.size, blobs.new.size) > OUTPUT_LIMIT) return undefined;
   const diff = diffNotebook(decode(await readBlob(git, blobs.old)), decode(await readBlob(git, blobs.new)));
   return diff && { ...withHunks(entry, diff.hunks), outputs: diff.outputsDiffer ? 'changed' : 'same' };
 }
@@ -104,7 +106,7 @@ const pairOf = (blobs: Blobs | undefined) => `${blobs?.old.id}..${blobs?.new.id}
 
 const contentOf = (blobs: Blobs) => (exists(blobs.new) ? blobs.new : blobs.old);
 
-const STATUS: Record<string, FileEntry['status']> = { A: 'added', D: 'deleted', R: 'renamed', C: 'copied' };
+const STATUS: Record<string, FileEntry['status']> = { A: 'added', D: 'deleted', R: 'renamed' };
 
 async function listChanges(git: Git, diffTree: string[]): Promise<Map<FileEntry, Blobs>> {
   const fields = await git.list([...diffTree, '--raw', '-z']);
@@ -114,7 +116,7 @@ async function listChanges(git: Git, diffTree: string[]): Promise<Map<FileEntry,
       fields[index++]?.slice(1).split(' ') ?? [];
     const status = STATUS[letter.charAt(0)] ?? 'modified';
     const oldPath = fields[index++] ?? '';
-    const path = status === 'renamed' || status === 'copied' ? (fields[index++] ?? '') : oldPath;
+    const path = status === 'renamed' ? (fields[index++] ?? '') : oldPath;
     records.push({ path, oldPath, status, oldMode, newMode, oldId, newId });
   }
   const sizes = await readBlobSizes(

@@ -10,6 +10,9 @@ export function globMatcher(globs: string[]): (path: string) => boolean {
   const plain = patterns.map((pattern) =>
     pattern.replace(/\\.|[()|+]/g, (match) => (match.length > 1 ? match : `\\${match}`)),
   );
-  const matches = picomatch(plain, { dot: true, nonegate: true, noextglob: true });
+  const matches = matcherOf(plain);
   return (path) => matches(path);
 }
+
+/** Matches whole paths, from the top of the tree. */
+export const matcherOf = (globs: string | string[]) => picomatch(globs, { dot: true, nonegate: true, noextglob: true });

@@ -9,10 +9,10 @@ import { readFilesAt } from '../git/blobs.ts';
 import type { Git } from '../git/git.ts';
 import { splitArgs } from '../platform/args.ts';
 import { foldersAbove, staysInTree } from '../platform/files.ts';
-import { byText, unique, uniqueBy } from '../platform/lists.ts';
+import { byText, groupBy, unique, uniqueBy } from '../platform/lists.ts';
 import { decode } from '../platform/read-text.ts';
 import type { Guideline } from './change.ts';
-import { globMatcher } from './globs.ts';
+import { globMatcher, matcherOf } from './globs.ts';
 import { importsIn, readScope } from './guideline-text.ts';
 
 // What codex, claude, gemini, grok and copilot read: in any folder, at the top, and as folders of rules.
@@ -54,13 +54,13 @@ export async function readGuidelines(
   const isFound = ({ file }: Entry) => found.includes(file) || found.some((path) => matcherOf(file)(path));
   const missing = (named ?? []).filter((entry) => !isFound(entry)).map(({ file }) => file);
   // CLAUDE.md is often a link to AGENTS.md, or a copy of it.
-  const distinct = uniqueBy(guidelines, ({ text }) => text).filter(({ text }) => text);
+  const distinct = uniqueBy(guidelines, ({ path, text, paths }) =>
+    JSON.stringify([posix.dirname(path), paths, text]),
+  ).filter(({ text }) => text);
   const warnings: Warning[] = missing.length > 0 ? [{ code: 'guidelines_missing', paths: missing }] : [];
   if (distinct.length > MAX_FILES) warnings.push({ code: 'section_cut', section: 'guidelines' });
   return { guidelines: distinct.slice(0, MAX_FILES), warnings };
 }
-
-const matcherOf = (glob: string) => picomatch(glob, { dot: true, nonegate: true, noextglob: true });
 
 async function expandGlobs(git: Git, commit: string, entries: Entry[]): Promise<Entry[]> {
   const globs = entries.map(({ file }) => picomatch.scan(file)).filter(({ isGlob }) => isGlob);
@@ -86,7 +86,8 @@ async function readWithImports(git: Git, commit: string, entries: Entry[], appli
   for (let depth = 0; depth <= MAX_IMPORT_DEPTH && wanted.length > 0; depth++) {
     const files = await readFilesAt(git, commit, unique(wanted.map(({ file }) => file)));
     const level: Guideline[] = [];
-    for (const { file, paths: given } of uniqueBy(wanted, (entry) => entry.file)) {
+    for (const [file, named] of groupBy(wanted, (entry) => entry.file)) {
+      const given = named.every(({ paths }) => paths) ? unique(named.flatMap(({ paths = [] }) => paths)) : undefined;
       const bytes = files.get(file);
       if (!bytes) continue;
       found.push(file);

@@ -54,7 +54,7 @@ export const isHandWritten = (kind: FileKind) => ['source', 'test', 'config', 'd
 
 export const hasReviewableFiles = (files: ChangedFile[]) => files.some(({ kind }) => kind !== 'excluded');
 
-export type KindRules = { exclude: string[]; include: string[]; generated: ReadonlySet<string>; paths?: string[] };
+type KindRules = { exclude: string[]; include: string[]; generated: ReadonlySet<string>; paths?: string[] };
 
 /** The content has no say. If a marker comment or a long line counted, a change could have its own code sent last. */
 export function createClassifier({

@@ -24,7 +24,7 @@ import { resolveTarget, type TargetOptions, targetName } from './target.ts';
 import { refuseTrackerCheckout } from './tracker.ts';
 import { commitWithGuidelines, findTrustedCommit } from './trusted-commit.ts';
 
-export type ChangeOptions = TargetOptions &
+type ChangeOptions = TargetOptions &
   DescriptionOptions & { paths?: string[]; repoDir?: string; projectRoot?: string; allowTrackerCheckout?: boolean };
 
 export async function loadChange(

@@ -9,7 +9,7 @@ export const isNotebook = (path: string) => /\.ipynb$/i.test(path);
 const CONTEXT_LINES = 3;
 const MAX_EDITS = 10_000;
 
-// What Jupyter writes by itself when cells are run. The numbers of the cells are left out of these paths.
+// Outputs, pasted pictures and the state of widgets, as JSON paths without array indexes.
 const OUTPUT_PATHS = ['cells.outputs', 'cells.attachments', 'metadata.widgets'];
 
 type Line = { number: number; text: string };
@@ -56,7 +56,7 @@ function addLine(hunks: Hunk[], marker: string, text: string, oldLine: number, n
   hunk.newLines += Number(marker !== '-');
 }
 
-/** A line is left out only if all of it lies within an output, by the structure of the JSON, so no code can pass for one. */
+/** A line is left out only if all of it lies within an output, by the structure of the JSON, so a cell's source is always kept. */
 function splitNotebook(text: string): { kept: Line[]; outputs: string } | undefined {
   if (text === '') return { kept: [], outputs: '' };
   if (tryParseJson(text) === undefined || !text.trim().includes('\n')) return undefined;

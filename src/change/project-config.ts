@@ -11,7 +11,7 @@ import {
   parseProjectConfig,
   yamlSpellings,
 } from '../config/config-file.ts';
-import { PROJECT_FILE, projectConfigPaths } from '../config/project-paths.ts';
+import { MAGPIE_LOCK, PROJECT_FILE, projectConfigPaths } from '../config/project-paths.ts';
 import { readFilesAt } from '../git/blobs.ts';
 import { foldersAbove, followLinks, staysInTree } from '../platform/files.ts';
 import { unique } from '../platform/lists.ts';
@@ -27,7 +27,9 @@ export async function readProjectConfig(
   log: Logger,
 ): Promise<{ configFile?: ConfigFile; warnings: Warning[] }> {
   const warnings: Warning[] = [];
-  for (const spellings of projectConfigPaths(existsSync(projectRoot) ? realpathSync(projectRoot) : projectRoot)) {
+  const root = existsSync(projectRoot) ? realpathSync(projectRoot) : projectRoot;
+  const lock = await readTrustedVersion(join(root, MAGPIE_LOCK), trust, sources);
+  for (const spellings of projectConfigPaths(root, lock.text !== undefined)) {
     const versions = await Promise.all(spellings.map((file) => readTrustedVersion(file, trust, sources)));
     for (const { touchedPath: path } of versions) if (path) warnings.push({ code: 'config_edited', path });
     const found = onlySpelling(versions.filter(({ text }) => text !== undefined));

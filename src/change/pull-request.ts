@@ -52,7 +52,7 @@ export async function loadPullRequest(
     pull,
     compared: `${pullRequestName(address)} against ${pull.branches.base ?? 'its base'}`,
     isStacked: isStacked(pull),
-    trunk: await findTrunk(scratch, pull, context),
+    trunk: await fetchTrunkIfKnown(scratch, pull, context),
     description: { title, body },
     commitMessages: await readCommitMessages(scratch.git, base, head),
     async diffSince(commit) {
@@ -66,7 +66,7 @@ export async function loadPullRequest(
 }
 
 /** A pull request as a saved review saw it, which may since have been pushed to. */
-export type Reported = { address: PullRequest; base: string; head: string };
+type Reported = { address: PullRequest; base: string; head: string };
 
 async function openAt(
   { reported, ...flags }: PullRequestFlags & { reported?: Reported },
@@ -83,7 +83,7 @@ async function openAt(
 const isStacked = ({ branches: { base, trunk } }: PullRequestDetails) => Boolean(base && trunk && base !== trunk);
 
 /** A pull request into the trunk can do without its tip, and then has the guidelines of its base. */
-async function findTrunk(scratch: ScratchRepository, pull: PullRequestDetails, context: Context) {
+async function fetchTrunkIfKnown(scratch: ScratchRepository, pull: PullRequestDetails, context: Context) {
   if (isStacked(pull)) return fetchTrunk(scratch, pull, context);
   const { trunk = pull.branches.base } = pull.branches;
   return trunk ? fetchTrunk(scratch, { ...pull, branches: { trunk } }, context).catch(() => undefined) : undefined;

@@ -9,7 +9,7 @@ export type PatchSection = {
   hunks: string;
 };
 
-export type SplitPatch = {
+type SplitPatch = {
   sections: PatchSection[];
   /** The lines that are no part of a section or of a commit message, with their numbers. */
   strayLines: { number: number; text: string }[];

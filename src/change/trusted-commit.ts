@@ -42,7 +42,7 @@ export async function findTrustedCommit(target: ResolvedTarget, repository: Repo
   };
 }
 
-/** The trunk's tip, so that a rule that has been merged reaches open branches, unless the tip holds some of the change. */
+/** The trunk's tip, so that a merged rule reaches open branches. A local change that the tip holds some of gets the trusted commit. */
 export async function commitWithGuidelines(
   target: ResolvedTarget,
   repository: Repository | undefined,

@@ -9,7 +9,7 @@ import type { Plan } from '../plan/plan.ts';
 import type { ReviewListener } from '../reviewers/events.ts';
 import type { SeatRunner } from '../reviewers/runner.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
-import type { Workspace } from '../workspace/prepare.ts';
+import type { Workspace } from '../workspace/workspace.ts';
 
 export type Check = (found: FindingSet, input: CheckInput) => Promise<CheckedFindings>;
 

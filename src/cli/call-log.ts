@@ -28,7 +28,13 @@ export function callLogText(calls: SavedCall[]): string {
       const heading = printableLine(
         [`${reviewer}, call ${index + 1} of ${calls.length}`, ...remarks].filter(Boolean).join(', '),
       );
-      const sections = { brief, 'what it opened or ran': opened.map(printableLine).join('\n'), reply, stdout, stderr };
+      const sections = {
+        prompt: brief,
+        'what it opened or ran': opened.map(printableLine).join('\n'),
+        reply,
+        stdout,
+        stderr,
+      };
       return `=== ${heading}\n\n${Object.entries(sections)
         .map(([name, text]) => section(name, text))
         .join('')}`;

@@ -8,7 +8,7 @@ import { isBlocking } from '../findings/blocking.ts';
 import { messageOf, UsageError } from '../platform/errors.ts';
 import { screenOf } from '../platform/terminal.ts';
 import { withoutCiCommands } from '../platform/text.ts';
-import { chooseFindings, keepFindings } from '../report/choose-findings.ts';
+import { keepFindings, resolveIds } from '../report/choose-findings.ts';
 import { renderReport } from '../report/formats/index.ts';
 import { findCaller } from '../reviewers/identity.ts';
 import { type CommandContext, EXIT } from './command.ts';
@@ -37,7 +37,7 @@ export async function deliverReport(
   const { env, signal, terminal } = context;
   const { format = 'json', output, minSeverity } = flags;
   // A wrong id is refused before anything is posted.
-  const only = flags.only && chooseFindings(given, flags.only).findings.map(({ id }) => id);
+  const only = resolveIds(given, flags.only);
   const report =
     flags.post && !signal.aborted
       ? await (await import('./post.ts')).tryToPost(given, { ...flags, only }, context)

@@ -15,6 +15,8 @@ export const choice = <Flags extends string, const Choices extends readonly stri
 export const listFormat = () =>
   choice('--format <format>', 'how to print it (default: text on a terminal, else json)', ['json', 'text']);
 
+export const textFormat = () => choice('--format <format>', 'how to print it (default: text)', ['json', 'text']);
+
 /** An empty list would quietly mean no findings or all of them, as when a shell variable is not set. */
 function collectIds(text: string, earlier: string[] = []): string[] {
   const ids = parseNames(text) ?? [];
@@ -51,7 +53,7 @@ export const savedReportFlags = () =>
     .option('--repo-dir <dir>', 'the repository whose reviews and dismissals count (default: here)');
 
 export const summaryFlags = () =>
-  new Command().optionsGroup('Output:').addOption(listFormat()).option('--quiet', 'print no progress on stderr');
+  new Command().optionsGroup('Output:').addOption(listFormat()).option('--quiet', ARGUMENTS.quiet.help);
 
 export const ledgerFlags = () =>
   new Command()

@@ -5,9 +5,9 @@ const BEGIN =
 const END = '# adversarial-review: end';
 const BLOCK = /^# adversarial-review: begin[^]*?^# adversarial-review: end\n/m;
 
-// The line that earlier releases wrote, or told the user to add.
+// The line that earlier releases wrote, or told the user to add. One that does anything else is the user's own.
 const OWN_LINE =
-  /^(?:# Reviews the commits that are being pushed.*\n)?(?:exec )?(adversarial-review pre-push[^|\n]*?)(?: *\|\| *exit.*)?(?:\n|$)/m;
+  /^(?:# Reviews the commits that are being pushed.*\n)?(?:exec )?(adversarial-review pre-push[^|&;#\\\n]*?)(?: *\|\| *exit.*)?(?:\n|$)/m;
 
 export const EMPTY_HOOK = '#!/bin/sh\n';
 

@@ -5,6 +5,7 @@ import type { Posted } from '../../schemas/pull-request.ts';
 import type { Report } from '../../schemas/report.ts';
 import type { Severity } from '../../schemas/severity.ts';
 import type { Warning } from '../../schemas/warning.ts';
+import { parsePullRequestTarget } from '../forge/address.ts';
 import type { InlineComment } from '../forge/forge.ts';
 import type { PullRequestFlags } from '../forge/index.ts';
 import { openReported, openTarget } from '../forge/open.ts';
@@ -62,7 +63,12 @@ export const previewPost = (given: Report, flags: PostFlags, context: Context) =
 /** A review of a branch is one of its pull request, if that has exactly the same commits. */
 export async function asPullRequestReport(report: Report, flags: PostFlags, context: Context): Promise<Report> {
   const { change } = report;
-  if (change?.pull_request) return report;
+  const [named, reviewed] = [parsePullRequestTarget(flags.target ?? ''), change?.pull_request];
+  if (named && reviewed && named.number !== reviewed.number)
+    throw new UsageError(
+      `this is a review of pull request ${reviewed.number}, not ${named.number}; name another review`,
+    );
+  if (reviewed) return report;
   if (!change?.head) throw new UsageError('--post needs a review of commits, such as one from `run --target pr:N`');
   const { address, pull } = await openTarget(flags, await resolveRepoDir(flags.repoDir), context, change.head);
   const base = await pull.findMergeBase();

@@ -6,13 +6,16 @@ import { yamlSpellings } from './config-file.ts';
 
 export const PROJECT_FILE = '.adversarial-review.yaml';
 
+/** Magpie looks in other folders if a project has this file. */
+export const MAGPIE_LOCK = '.apache-magpie.lock';
+
 /** In order: Magpie's files, then ours. Each item lists the spellings of one file. */
-export function projectConfigPaths(root: string): string[][] {
+export function projectConfigPaths(root: string, hasLock = existsSync(join(root, MAGPIE_LOCK))): string[][] {
   const [local, overrides] = [join(root, '.apache-magpie-local'), join(root, '.apache-magpie-overrides')];
   const common = commonDir(root);
   const mainCheckout = common && basename(common) === '.git' ? [join(dirname(common), '.apache-magpie-local')] : [];
   const vcs = common ?? (existsSync(join(root, '.svn/wc.db')) ? join(root, '.svn') : undefined);
-  const folders = existsSync(join(root, '.apache-magpie.lock'))
+  const folders = hasLock
     ? [local, ...mainCheckout, overrides]
     : [...(vcs ? [join(vcs, 'apache-magpie')] : []), local, overrides];
   return [...folders.map((folder) => [join(folder, 'adversarial-review.md')]), yamlSpellings(join(root, PROJECT_FILE))];

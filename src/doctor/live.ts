@@ -14,7 +14,7 @@ import type { ReviewListener } from '../reviewers/events.ts';
 import { type Reviewer, selectReviewers } from '../reviewers/select.ts';
 import { commitFiles } from './test-repo.ts';
 
-export type LiveRow = Outcome & {
+type LiveRow = Outcome & {
   name: string;
   login: Login | null;
   billing: string | null;

@@ -58,7 +58,7 @@ export function anchorAt(place: Place, code: Code): Anchor {
   return found ? scopeAnchor(found.scope, found.span) : changeAnchor(code);
 }
 
-/** Version 1 of the posted records has this, and SARIF recognises an alert by it. */
+/** A hash of one line without its white space. It is stored in ledgers, posts and SARIF, so it must never change. */
 export const hashOfLine = (line: string) => digest([normalizeCode(line)], 8);
 
 export const changeAnchor = (code: Pick<Code, 'digest'>): Anchor => ({ kind: 'change', scope: code.digest });

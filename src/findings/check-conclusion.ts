@@ -67,8 +67,7 @@ function onlyExcuses(objects: Record<string, unknown>[]): boolean {
   );
 }
 
-/** What lies outside the JSON, without the code fences around it. */
-/** The name of a language after a fence is no word. */
+/** The name of a language after a code fence does not count. */
 function hasWordsOutside(text: string, spans: Span[]): boolean {
   const json = spans.filter(({ value }) => value !== undefined);
   return [0, ...json.map(({ end }) => end)].some((from, index) =>

@@ -13,6 +13,7 @@ export type Clusterable = {
   related?: { file: string; line: number }[];
 };
 
+// Leaving out each pull request of the tuning data in turn gives this value every time, and 0.22 to 0.26 score alike.
 const MIN_SIMILARITY = 0.24;
 // A cause and its symptom are worded differently, so less is needed where one finding names the other's place.
 const MIN_SIMILARITY_IF_RELATED = 0.02;
@@ -28,7 +29,8 @@ const MAX_BATCH = 2500;
 
 /**
  * Partitions findings into groups that each describe one problem in one place, with at most one finding per seat.
- * Neither the groups nor their order depend on the order of the input. See docs/merging.md.
+ * Neither the groups nor their order depend on the order of the input.
+ * Groups are joined by average link, so a finding without a place cannot pull two places together.
  */
 export function cluster<T extends Clusterable>(findings: readonly T[]): T[][] {
   return batches(findings.toSorted(byPlaceThenWording)).flatMap((batch) => {

@@ -1,6 +1,7 @@
 // Searches lines of code for a reviewer's quote, ignoring white space.
 
 import type { NumberedLine } from '../change/change.ts';
+import { countWhile } from '../platform/lists.ts';
 
 /** Without what a model, or the escaping on the way to it, changes when it copies code. */
 export const normalizeCode = (code: string) => code.replace(/[\s\\]+/g, '');
@@ -40,12 +41,5 @@ export class CodeView {
   }
 }
 
-function lastAtMost(ascending: number[], value: number): number {
-  let [low, high] = [0, ascending.length - 1];
-  while (low < high) {
-    const middle = Math.ceil((low + high) / 2);
-    if ((ascending[middle] ?? 0) <= value) low = middle;
-    else high = middle - 1;
-  }
-  return low;
-}
+const lastAtMost = (ascending: number[], value: number) =>
+  Math.max(0, countWhile(ascending, (one) => one <= value) - 1);

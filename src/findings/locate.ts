@@ -4,10 +4,9 @@
 import type { Place } from '../../schemas/report.ts';
 import { type Hunk, hasUnloadedDiff, linesOnSide } from '../change/change.ts';
 import { clip } from '../platform/text.ts';
-import type { Workspace } from '../workspace/prepare.ts';
+import type { Workspace } from '../workspace/workspace.ts';
 import { Code } from './anchor.ts';
 import { CodeIndex, type CodeRange, type FileViews } from './code-index.ts';
-import { normalizeCode } from './code-view.ts';
 import { quoteForms, spellingsOf, tidyPath, wholeQuoteForms } from './spellings.ts';
 
 export type Pointer = { file: string; line: number | null; quote: string };
@@ -17,8 +16,6 @@ export type Locator = {
   locate(pointer: Pointer): { place: Place; quoteFound: boolean };
   /** Where the whole of a quote is, in `file` if it is there and otherwise in any file. Code that was removed comes last. */
   findQuote(quote: string, file?: string): Place | undefined;
-  /** Where a line of code is now in one file, or undefined if it is gone. */
-  findLine(pointer: Pointer): Place | undefined;
   /** The whole text of a file in the snapshot. */
   read(path: string): string | undefined;
 };
@@ -39,6 +36,8 @@ const CONTEXT_LINES = 2;
 // Shorter code than this, such as `return x`, is too common to tell which file is meant, or to prove anything.
 const DISTINCTIVE_LENGTH = 8;
 
+const distinctiveForms = (quote: string) => wholeQuoteForms(quote).filter(({ length }) => length >= DISTINCTIVE_LENGTH);
+
 export const unplaced = ({ file, line }: Pick<Pointer, 'file' | 'line'>, location: Place['location']): Place => ({
   file,
   line,
@@ -48,11 +47,7 @@ export const unplaced = ({ file, line }: Pick<Pointer, 'file' | 'line'>, locatio
   excerpt: null,
 });
 
-export function createLocator({
-  snapshot,
-  files,
-  newCommits,
-}: Pick<Workspace, 'snapshot' | 'files' | 'newCommits'>): Locator {
+function createLocator({ snapshot, files, newCommits }: Pick<Workspace, 'snapshot' | 'files' | 'newCommits'>): Locator {
   const index = new CodeIndex(snapshot, files);
   // A line that one round added and the next deleted is only in the diff of the new commits.
   const newIndex = newCommits && new CodeIndex(snapshot, newCommits.files);
@@ -62,7 +57,7 @@ export function createLocator({
     return inNewCommits ? { ...inNewCommits, in_diff: false } : place;
   };
   const findAnywhere = (quote: string, line: number | null, accept = (_path: string) => true) => {
-    const codes = wholeQuoteForms(quote).filter(({ length }) => length >= DISTINCTIVE_LENGTH);
+    const codes = distinctiveForms(quote);
     return findAny(
       codes.flatMap((code) => index.filesHolding(code).filter(accept).slice(0, 5)),
       codes,
@@ -89,7 +84,7 @@ export function createLocator({
       return { place: place ?? placeOfFile(index, paths, pointer), quoteFound: byQuote !== undefined };
     },
     findQuote(quote, file = '') {
-      const codes = wholeQuoteForms(quote).filter(({ length }) => length >= DISTINCTIVE_LENGTH);
+      const codes = distinctiveForms(quote);
       const paths = [
         ...(file ? filesMeantBy(file, index) : []),
         ...codes.flatMap((code) => index.filesHolding(code).slice(0, 5)),
@@ -97,9 +92,6 @@ export function createLocator({
       const places = paths.flatMap((path) => findAny([path], codes, null) ?? []);
       return places.find(({ side }) => side === 'new') ?? places[0];
     },
-    // A line that was too long for its excerpt ends in an ellipsis.
-    findLine: ({ file, line, quote }) =>
-      findAny([index.resolve(file) ?? file], [normalizeCode(quote.replace(/…$/, ''))].filter(Boolean), line),
     read: (path) => snapshot.read(path),
   };
 }

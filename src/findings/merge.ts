@@ -138,12 +138,6 @@ const mostSevereFirst = ({ report: a }: LocatedFinding, { report: b }: LocatedFi
 
 /** The same claim about two copies of the same code would get one id, so the later copy's id includes its position. */
 function withDistinctIds(findings: Finding[]): Finding[] {
-  const seen = new Map<string, number>();
-  return findings
-    .sort((a, b) => (a.line ?? 0) - (b.line ?? 0))
-    .map((finding) => {
-      const earlier = seen.get(finding.id) ?? 0;
-      seen.set(finding.id, earlier + 1);
-      return earlier === 0 ? finding : { ...finding, id: digest([finding.id, `${earlier}`], 12) };
-    });
+  const taken = new Set<string>();
+  return findings.sort((a, b) => (a.line ?? 0) - (b.line ?? 0)).map((one) => ({ ...one, id: takeId(one.id, taken) }));
 }

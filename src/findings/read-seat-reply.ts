@@ -58,7 +58,10 @@ export function findingsOf({ replies }: ReviewResult): RawFinding[] {
     Number(!a.severity_unknown) - Number(!b.severity_unknown) ||
     bySeverity(b.severity, a.severity) ||
     byText(a.seat, b.seat);
-  return cluster(all).map((group) => group.reduce((kept, other) => (outranks(other, kept) > 0 ? other : kept)).finding);
+  // Words alone are a guess, so two accounts are one only if they also name the same line.
+  return cluster(all)
+    .flatMap((group) => [...groupBy(group, ({ file, line }) => `${file}:${line}`).values()])
+    .map((group) => group.reduce((kept, other) => (outranks(other, kept) > 0 ? other : kept)).finding);
 }
 
 export const previewFindings = (result: ReviewResult): FindingPreview[] =>

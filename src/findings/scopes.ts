@@ -2,7 +2,7 @@
 // function that holds it or, outside any function, its statement and those around it.
 
 import { digest } from '../platform/digest.ts';
-import { groupBy, unique } from '../platform/lists.ts';
+import { countWhile, groupBy, unique } from '../platform/lists.ts';
 import { MASK } from '../platform/secrets.ts';
 import { type Range, shapeOf, statementsIn } from './statements.ts';
 import { type Style, styleOf, type Token, tokenize } from './tokens.ts';
@@ -129,15 +129,4 @@ function numberCopies(scopes: Scope[]): Scope[] {
     const count = counts.get(keyOf(scope));
     return count === 1 ? scope : { ...scope, copy: `${numbers[index]}/${count}` };
   });
-}
-
-/** How many items at the start of a list pass a test that, once failed, fails for all the rest. */
-function countWhile<T>(items: T[], passes: (item: T) => boolean): number {
-  let [low, high] = [0, items.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if (passes(items[middle]!)) low = middle + 1;
-    else high = middle;
-  }
-  return low;
 }

@@ -65,7 +65,9 @@ export function shapeOf(tokens: Token[], statement: Range, style: Style): Shape 
   const isData = /(^|[=:]|default) ?[[{]$/.test(all.slice(-2).join(' ')) && parenthesis < 0;
   const isKey = style === 'other' && all.at(-1) === ':';
   const hasFunctionWord = outer.some((text) => FUNCTION_WORD.test(text));
-  if (!hasFunctionWord && ((declares && (parenthesis < 0 || parenthesis === keyword + 2)) || isData || isKey)) {
+  // `class A(B)` is a container, but in C#, `object Get(int id)` is a method.
+  const hasBases = parenthesis === keyword + 2 && outer[keyword] !== 'object';
+  if (!hasFunctionWord && ((declares && (parenthesis < 0 || hasBases)) || isData || isKey)) {
     const body = bodyOf(tokens, statement, to);
     if (body) return { kind: 'container', name: all.join(' '), body };
   }

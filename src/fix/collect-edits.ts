@@ -9,8 +9,8 @@ import { ifMissing } from '../platform/errors.ts';
 import { DIFF_LIMIT } from '../platform/run-tool.ts';
 import { MASK } from '../platform/secrets.ts';
 import { toRealPath, toSnapshotPath } from '../workspace/inert-names.ts';
-import type { Workspace } from '../workspace/prepare.ts';
 import { isPlainFile } from '../workspace/snapshot.ts';
+import type { Workspace } from '../workspace/workspace.ts';
 import type { Edits } from './commit.ts';
 
 /**

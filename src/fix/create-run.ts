@@ -24,7 +24,7 @@ import { startingPoint, withStartingFindings } from './run-findings.ts';
 import { openFixSandbox } from './sandboxed.ts';
 import { initialState } from './state-machine.ts';
 
-export type FixOptions = ReviewOptions & {
+type FixOptions = ReviewOptions & {
   /** The loop's own flags, by their keys under `fix` in the config. */
   fix: object;
   /** The file that describes what to build. With it, the run is a `build`. */

@@ -11,9 +11,9 @@ import { messageOf } from '../platform/errors.ts';
 import { KB } from '../platform/read-text.ts';
 import { describeWarnings } from '../report/warnings.ts';
 import { createRunner } from '../request.ts';
+import { sandboxFor } from '../review.ts';
 import { schedule } from '../reviewers/schedule.ts';
 import type { Reviewer } from '../reviewers/select.ts';
-import { openSandbox } from '../sandbox/sandbox.ts';
 import type { Listing } from './find.ts';
 import type { ReopenedReview } from './reviewed-code.ts';
 
@@ -27,11 +27,7 @@ export async function proveSaved(
 ): Promise<{ proved: Finding[]; warnings: string[] }> {
   const [{ review }] = listings;
   const { change, settings, onEvent } = request;
-  const sandbox = await openSandbox(
-    change.scratch,
-    { ...settings.sandbox, checkout: change.repository?.root },
-    context,
-  );
+  const sandbox = await sandboxFor(request, context);
   // What has been paid for is shown even if it cannot be saved.
   const unsaved: string[] = [];
   const warn = (error: unknown) => void unsaved.push(`the proof was not saved: ${messageOf(error)}`);

@@ -10,7 +10,8 @@ import { readSavedDiff } from '../history/saved-reviews.ts';
 import type { Context } from '../platform/context.ts';
 import { UsageError } from '../platform/errors.ts';
 import { loadRequest, type ReviewOptions, type ReviewRequest } from '../request.ts';
-import { prepareWorkspace, type Workspace } from '../workspace/prepare.ts';
+import { prepareWorkspace } from '../workspace/prepare.ts';
+import type { Workspace } from '../workspace/workspace.ts';
 import type { Listing, StoredFinding } from './find.ts';
 
 export type ReopenedReview = { request: ReviewRequest; workspace: Workspace };

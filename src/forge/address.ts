@@ -6,7 +6,7 @@ import type { ForgeName } from '../../schemas/choices.ts';
 export type RepoAddress = { scheme?: 'http' | 'https' | 'ssh'; host: string; path: string };
 
 /** `pr:N` gives only the number. */
-export type PullRequestTarget = { number: number; url?: RepoAddress & { forge: ForgeName } };
+type PullRequestTarget = { number: number; url?: RepoAddress & { forge: ForgeName } };
 
 const HOST = String.raw`\w[\w.-]*(?::\d+)?`;
 const PATH = String.raw`\w[\w.-]*(?:/\.*[\w-][\w.-]*)+?`;

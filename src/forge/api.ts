@@ -20,7 +20,7 @@ export type ApiRequest = {
 /** The names of the headers are in lower case. */
 export type ApiResponse = { status: number; headers: Record<string, string>; text: string };
 
-export type Transport = {
+type Transport = {
   send: (request: ApiRequest) => Promise<ApiResponse>;
   /** What the user can do when the forge does not accept their login. */
   loginHint: string;
@@ -166,3 +166,9 @@ function textsIn(value: unknown): string[] {
       .join(', '),
   ];
 }
+
+/** For a promise's `catch`: gives `value` if the forge refused with one of these statuses. */
+export const ifRefused =
+  <T>(statuses: number[], value: T) =>
+  (error: unknown) =>
+    isRefusal(error, ...statuses) ? value : Promise.reject(error);

@@ -9,7 +9,7 @@ import { UsageError } from '../platform/errors.ts';
 import { FORGE_LIST, type LoginVariables } from './forges.ts';
 
 /** `url` has the scheme and any folder that the site is served from. */
-export type KnownSite = { forge: ForgeName; host: string; url?: string };
+type KnownSite = { forge: ForgeName; host: string; url?: string };
 
 /** The sites that the user has named: under `forges` in their config or with `--forge`, and in variables. */
 export type UserSites = { declared: KnownSite[]; inVariables: KnownSite[] };

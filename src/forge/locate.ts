@@ -9,7 +9,7 @@ import { recogniseHost, type UserSites } from './hosts.ts';
 import type { PullRequestFlags } from './index.ts';
 import { type Remote, withSiteHost } from './remotes.ts';
 
-export type LocatedRepo = RepoAddress & {
+type LocatedRepo = RepoAddress & {
   /** The forge that the form of the address suggests. */
   forge?: ForgeName;
   /** Set if the user wrote the host out. */

@@ -18,13 +18,12 @@ export type OpenedPullRequest = { address: PullRequest; forge: Forge; pull: Pull
  * the checkout whose remotes fill in what the flags leave out.
  */
 export async function openTarget(
-  given: PullRequestFlags,
+  flags: PullRequestFlags,
   cwd: string,
   context: Context,
   head = '',
 ): Promise<OpenedPullRequest> {
-  const named = parsePullRequestTarget(given.target ?? '');
-  const flags = named ? given : { ...given, target: 'pr:1' };
+  const named = parsePullRequestTarget(flags.target ?? '');
   const [sites, remotes] = await Promise.all([readUserSites(context), readRemotes(cwd, context)]);
   const located = await locateRepo(flags, remotes.candidates, sites, context);
   const connection = await connect({ ...located, own: located.remote ?? located, flag: flags.forge }, sites, context);

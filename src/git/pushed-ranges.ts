@@ -6,7 +6,7 @@ import { clip } from '../platform/text.ts';
 import type { Repository } from './repository.ts';
 import { emptyTree, mergeBase } from './revisions.ts';
 
-export type PushedRange = { ref: string; base: string; head: string };
+type PushedRange = { ref: string; base: string; head: string };
 
 // What is on the project's trunk is not the user's work, even if the fork that they push to lacks it.
 const TRUNKS = ['origin', 'upstream'].flatMap((remote) =>

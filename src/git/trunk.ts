@@ -3,7 +3,7 @@ import { unique } from '../platform/lists.ts';
 import type { Repository } from './repository.ts';
 import { mergeBase } from './revisions.ts';
 
-export type Trunk = {
+type Trunk = {
   /** The local and remote copies of the trunk. It is empty if there is none. */
   commits: string[];
   name?: string;

@@ -39,8 +39,16 @@ export function describeOtherCode(
   { target, head }: SavedReview,
   change: Report['change'],
   repository: Repository,
+  onBranch: SavedReview[],
 ): string | undefined {
   if (change?.paths) return 'it is of only some paths';
+  const whole = onBranch.find((one) => one.target === 'branch' || one.target === 'worktree');
+  if (
+    /^(staged|commit:|range:)/.test(target) &&
+    whole &&
+    !['approve', 'nothing_to_review'].includes(whole.verdict ?? '')
+  )
+    return `it is only of ${target}, and review ${whole.id} of the whole branch did not approve`;
   const isCheckout = change?.head
     ? change.head === (change.pull_request ? repository.head : head)
     : !target.startsWith('diff:');

@@ -1,10 +1,10 @@
 // What the `findings` commands share: the ledger of the branch or pull request that the flags name, and what is posted there.
 
 import type { KnownFinding, Ledger } from '../../schemas/ledger.ts';
-import { idsOf, unmerge } from '../findings/merge.ts';
+import { unmerge } from '../findings/merge.ts';
 import { isPullRequestTarget, type PullRequestFlags } from '../forge/index.ts';
-import { KnownAccounts, storedAccounts } from '../known/accounts.ts';
-import { dismissalOf } from '../known/dismissals.ts';
+import { dismissalOf, dismissalsIn } from '../known/dismissals.ts';
+import { replaceWithPosted } from '../known/ledger.ts';
 import type { Context } from '../platform/context.ts';
 import { openLedger } from './ledger-file.ts';
 import type { History } from './open-history.ts';
@@ -21,13 +21,10 @@ export async function openSubject(history: History, flags: PullRequestFlags, con
   return { file, history, pullRequest: { opened, readRecords: () => fetchRecords(opened, context) } };
 }
 
-/** A posted record takes the place of the ledger's own, unless the user has dismissed that finding for themselves. */
-export function withPosted(ledger: Ledger, subject: string, posted: KnownFinding[]): Ledger {
-  const ids = new Set(posted.flatMap(({ finding }) => idsOf(finding)));
-  const own = ledger.known.filter(
-    (one) => one.subject !== subject || one.status === 'dismissed' || !ids.has(one.finding.id),
-  );
-  const dismissals = new KnownAccounts(storedAccounts(own.filter(({ status }) => status === 'dismissed')));
+/** An open record that the user has dismissed for themselves is shown as dismissed. */
+export function withPosted(ledger: Ledger, subject: string, records: KnownFinding[]): Ledger {
+  const { own, posted } = replaceWithPosted(ledger.known, subject, records);
+  const dismissals = dismissalsIn(own);
   const shown = posted.flatMap((one) => {
     const covering = unmerge(one.finding).map((account) => dismissalOf(account, dismissals));
     const [dismissal] = covering;

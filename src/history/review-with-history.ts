@@ -20,7 +20,7 @@ import { addReply, finishReview, type LedgerReview, startReview } from './rounds
 import { startSaving, toSavedDiff } from './save-review.ts';
 import { branchSubject, otherCodeSubject, repositoryKey } from './subject.ts';
 
-export type HistoryOptions = {
+type HistoryOptions = {
   track?: boolean;
   full?: boolean;
   /** That of a `fix` run, whose findings are its own although the user has another branch checked out. */
@@ -107,11 +107,8 @@ async function withRecords(
   }
 }
 
-async function openLedgerFor(
-  { change, settings }: ReviewRequest,
-  { track = false, full, branch }: HistoryOptions,
-  env: Env,
-) {
+async function openLedgerFor(request: ReviewRequest, { track = false, full, branch }: HistoryOptions, env: Env) {
+  const { change } = request;
   const { repository, pullRequest, head, target } = change;
   if (track && !repository && !pullRequest)
     throw new UsageError('findings are tracked per repository or pull request, and this is neither');
@@ -121,6 +118,7 @@ async function openLedgerFor(
   const isOwn =
     Boolean(branch || pullRequest || !repository) || (head ? head === repository?.head : !target.startsWith('diff:'));
   const subject = isOwn || track ? names.subject : otherCodeSubject(names.subject);
+  const { settings } = basisOf(request);
   const review: LedgerReview = { subject, track, isCurrent: isOwn || !track || !head, change, settings, full };
   const about = {
     repository: repositoryKey(change),

@@ -3,7 +3,6 @@
 import type { Ledger, Round, Subject } from '../../schemas/ledger.ts';
 import type { Report } from '../../schemas/report.ts';
 import type { Change } from '../change/change.ts';
-import type { Settings } from '../config/settings.ts';
 import { byRank } from '../findings/merge.ts';
 import { fullyAnswered, type ReviewResult } from '../findings/read-seat-reply.ts';
 import { contentsOf } from '../known/contents.ts';
@@ -13,20 +12,17 @@ import { recordReview } from '../known/record.ts';
 import { reviewerKey } from '../plan/plan.ts';
 import { unique } from '../platform/lists.ts';
 import { withDismissals } from '../report/dismissed.ts';
-import { conclude } from '../report/verdict.ts';
+import { wouldApproveWithoutFindings } from '../report/verdict.ts';
 import type { ReviewOutcome } from '../review.ts';
 import type { SavedReply } from '../reviewers/runner.ts';
 
 /** A review as the ledger sees it. `full` sends the whole change, even if only commits were added since the last round. */
 export type LedgerReview = Pick<Memory, 'subject' | 'track' | 'isCurrent'> & {
   change: Pick<Change, 'base' | 'head' | 'digest' | 'paths'>;
-  settings: Pick<Settings, 'panel' | 'deep' | 'exclude' | 'include'>;
+  /** A hash of the settings. Earlier commits count as reviewed only under those that they were reviewed with. */
+  settings: string;
   full?: boolean;
 };
-
-/** Earlier commits count as reviewed only under the settings that they were reviewed with. */
-const settingsKey = ({ settings: { panel, deep, exclude, include }, change: { paths = [] } }: LedgerReview) =>
-  JSON.stringify([deep ? `deep ${panel}` : panel, exclude, include, ...paths]);
 
 /** A tracked review continues its subject's round if the change is the same, or else starts the next. */
 export function startReview(ledger: Ledger, review: LedgerReview): { ledger: Ledger; memory: Memory; round?: Round } {
@@ -48,7 +44,7 @@ export function startReview(ledger: Ledger, review: LedgerReview): { ledger: Led
             .sort(byRank),
           answers: {},
         };
-  const round = full || reviewed?.scope !== settingsKey(review) ? { ...current, since: undefined } : current;
+  const round = full || reviewed?.scope !== review.settings ? { ...current, since: undefined } : current;
   const read = round.since === undefined ? undefined : { commit: round.since, by: round.caught_up ?? [] };
   const earlier = { openFindings: round.open, reviewed: read };
   return { ledger: updateSubject(ledger, subject, { round }), memory: { ...memory, earlier }, round };
@@ -91,9 +87,9 @@ function updateReviewed(
 ): Subject['reviewed'] {
   const { base, head } = review.change;
   // The ledger carries only findings over. If anything else stands against approval, the same commits are sent again.
-  if (conclude({ ...report, findings: [] }).verdict !== 'approve') return before;
+  if (!wouldApproveWithoutFindings(report)) return before;
   if (!head) return undefined;
-  const scope = settingsKey(review);
+  const scope = review.settings;
   const readAll = fullyAnswered(results).map(([reviewer]) => reviewerKey(reviewer));
   const sameReview = before?.base === base && before.head === head && before.scope === scope;
   return { base, head, scope, by: unique([...(sameReview ? (before.by ?? []) : []), ...readAll]) };

@@ -10,13 +10,13 @@ import type { Context } from '../platform/context.ts';
 import { messageOf } from '../platform/errors.ts';
 import { sum } from '../platform/lists.ts';
 import { MB } from '../platform/read-text.ts';
-import { maskAll, maskSecrets, maskWithDiff } from '../platform/secrets.ts';
+import { maskAll, maskSecrets, maskWithPrefixes } from '../platform/secrets.ts';
 import { makePrivateFolder, writePrivate, writeStored } from '../platform/stored-file.ts';
 import { addWarnings } from '../report/warnings.ts';
 import { type Spending, totalUsage } from '../reviewers/runner.ts';
 import { callFile, FILES, folderFor, removeOldReviews, removeSavedReview, reviewsFolder } from './saved-reviews.ts';
 
-export type ReviewSaver = {
+type ReviewSaver = {
   /** False if not even its folder could be made. */
   isOpen: boolean;
   saveCall: (call: Omit<SavedCall, 'version'>) => Promise<void>;
@@ -79,7 +79,7 @@ export async function startSaving(
     isOpen,
     async saveCall(call) {
       const name = callFile(++callCount);
-      const brief = secrets === 'mask' ? call.brief : maskWithDiff(call.brief);
+      const brief = secrets === 'mask' ? call.brief : maskWithPrefixes(call.brief);
       await attempt(() => write(name, withOutputMasked({ version: 1, ...call, brief })));
     },
     finishWork: (seconds, spent) =>

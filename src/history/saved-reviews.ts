@@ -17,7 +17,7 @@ import { type Env, stateFolder } from '../platform/env.ts';
 import { ifMissing, UsageError } from '../platform/errors.ts';
 import { MB } from '../platform/read-text.ts';
 import { readStored } from '../platform/stored-file.ts';
-import { corrected } from '../report/verdict.ts';
+import { recheckVerdict } from '../report/verdict.ts';
 
 export type SavedReview = ReviewSummary & { folder: string };
 
@@ -62,7 +62,7 @@ export async function listSavedReviews(env: Env, onDamage: OnDamage): Promise<Sa
 
 export async function readSavedReport({ folder, id, worker }: SavedReview): Promise<Report> {
   const report = await readStored(join(folder, FILES.report), reportSchema);
-  if (report) return corrected(report);
+  if (report) return recheckVerdict(report);
   const cause = worker ? "it holds a worker's calls" : 'it is still running or was killed';
   throw new UsageError(
     `review ${id} has no report, because ${cause}; \`adversarial-review show ${id} --log ${worker?.name ?? 'REVIEWER'}\` prints what was said`,

@@ -121,6 +121,7 @@ async function withEntries(
       status: status === 'lapsed' ? 'dismissed' : status,
       reason: status === 'open' ? '' : reason,
       rounds: rounds.map(digestOf),
+      // No scope has this hash, so the code counts as edited.
       confirmed: wasEditedSinceConfirmed(entry, source) ? { ...confirmed, scopes: ['edited'] } : confirmed,
       ...(status === 'fixed' && (fixed_in_place || fixed_files.length > 0) && { fix: { files: fixed_files } }),
     };

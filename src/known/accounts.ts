@@ -54,7 +54,8 @@ export function followKnown(
       hasMoved: stored.report.anchor !== undefined && codeKey(stored) !== codeKey(account),
     };
   });
-  // Code on which the same finding is open already was there before, so it is a copy, and not where dismissed code has gone.
+  // Dismissed code may seem to have moved to a place where the same finding was open already. That place is a copy, so
+  // the dismissal does not follow it there.
   const wasThere = new KnownAccounts(all.filter((one) => one.known.status === 'open' && !one.hasMoved));
   return all.map(({ hasMoved, ...one }) =>
     hasMoved && one.state === 'same' && one.known.status === 'dismissed' && wasThere.repeatedBy(one.account).length > 0

@@ -36,10 +36,10 @@ const replaces = (account: LocatedFinding, old: LocatedFinding) =>
 
 export const saysTheSame = (account: LocatedFinding, old: LocatedFinding) =>
   isSameClaim(account, old) &&
-  (codeKey(account) === codeKey(old) ? isSameSpot(account, old) : isOnEditedLine(account, old));
+  (codeKey(account) === codeKey(old) ? isSameSpot(account, old) : isSameLineInEditedCode(account, old));
 
 /** The older account may not have been followed to this code. Its line still reads the same, or starts at the same place of its function. */
-function isOnEditedLine(account: LocatedFinding, old: LocatedFinding): boolean {
+function isSameLineInEditedCode(account: LocatedFinding, old: LocatedFinding): boolean {
   const [now, before] = [account.report.anchor, old.report.anchor];
   if (account.place.file !== old.place.file || now?.scope === before?.scope || now?.name !== before?.name) return false;
   const textOf = ({ place }: LocatedFinding) => offendingCode({ ...place, reports: [] });

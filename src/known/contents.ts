@@ -4,7 +4,7 @@ import type { Ledger } from '../../schemas/ledger.ts';
 import { type Code, hashOfLine } from '../findings/anchor.ts';
 import { unique } from '../platform/lists.ts';
 
-export type Contents = Ledger['contents'][string];
+type Contents = Ledger['contents'][string];
 
 const shortHash = (line: string) => hashOfLine(line).slice(0, 5);
 

@@ -6,7 +6,7 @@ import { findByAnyId, idsOf, unmerge } from '../findings/merge.ts';
 import { UsageError } from '../platform/errors.ts';
 import { clip } from '../platform/text.ts';
 import { KnownAccounts, storedAccounts } from './accounts.ts';
-import { dismissalOf } from './dismissals.ts';
+import { dismissalsIn, isCoveredBy } from './dismissals.ts';
 import { confirmedAt } from './record.ts';
 
 /** One id can be dismissed on earlier code and open on the current. The open one then comes first. */
@@ -54,10 +54,9 @@ export function dismiss(
     status: 'dismissed',
     reason,
   });
-  const accounts = new KnownAccounts(storedAccounts([dismissed(chosen)]));
+  const accounts = dismissalsIn([dismissed(chosen)]);
   const isCovered = ({ subject, finding }: KnownFinding) =>
-    (alsoOn.includes(subject) && idsOf(finding).includes(chosen.finding.id)) ||
-    unmerge(finding).every((account) => dismissalOf(account, accounts));
+    (alsoOn.includes(subject) && idsOf(finding).includes(chosen.finding.id)) || isCoveredBy(finding, accounts);
   return known.map((one) => (one === chosen || (one.status === 'open' && isCovered(one)) ? dismissed(one) : one));
 }
 

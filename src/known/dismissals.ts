@@ -8,9 +8,16 @@ import type { FindingSet } from '../findings/collect.ts';
 import { byRank, fromAccounts, idsOf, joinFindings, partOf, unmerge, withIds } from '../findings/merge.ts';
 import type { LocatedFinding } from '../findings/to-finding.ts';
 import { groupBy } from '../platform/lists.ts';
-import { isSameSpot, type KnownAccount, type KnownAccounts } from './accounts.ts';
+import { isSameSpot, type KnownAccount, KnownAccounts, storedAccounts } from './accounts.ts';
 
 export const isDismissed = ({ known }: KnownAccount) => known.status === 'dismissed';
+
+export const dismissalsIn = (known: KnownFinding[]) =>
+  new KnownAccounts(storedAccounts(known.filter(({ status }) => status === 'dismissed')));
+
+/** One that is only in the user's ledger, and not on a pull request. */
+export const isPrivateDismissal = ({ why, dismissed_by }: SetAside) =>
+  why === 'dismissed' && dismissed_by === undefined;
 
 /** A dismissal holds only while its code is unchanged. */
 export const holds = (one: KnownAccount) => isDismissed(one) && one.state === 'same';
@@ -19,6 +26,9 @@ export const holds = (one: KnownAccount) => isDismissed(one) && one.state === 's
 export const dismissalOf = (account: LocatedFinding, known: KnownAccounts): KnownFinding | undefined =>
   known.repeatedBy(account).find((one) => holds(one) && atLeast(one.known.finding.severity, account.report.severity))
     ?.known;
+
+export const isCoveredBy = (finding: Finding, dismissals: KnownAccounts) =>
+  unmerge(finding).every((account) => dismissalOf(account, dismissals));
 
 /**
  * A finding of which only some accounts are dismissed stands with the others. If it has the id of that dismissal, it

@@ -2,7 +2,7 @@
 
 import type { KnownFinding, Ledger, Subject } from '../../schemas/ledger.ts';
 import type { Code } from '../findings/anchor.ts';
-import { byRank, unmerge } from '../findings/merge.ts';
+import { byRank, idsOf, unmerge } from '../findings/merge.ts';
 import { uniqueBy } from '../platform/lists.ts';
 import { MASK } from '../platform/secrets.ts';
 import { byStatus, type STATUS_ORDER } from './decide.ts';
@@ -86,4 +86,22 @@ export function pruned(ledger: Ledger): Ledger {
   ]);
   const contents = Object.fromEntries(Object.entries(ledger.contents).filter(([digest]) => needed.has(digest)));
   return { ...ledger, subjects, known, contents };
+}
+
+/**
+ * A posted record takes the place of the ledger's own, unless the user has dismissed that finding for themselves. A
+ * proof's test is too long to be posted with its record, so the ledger's is kept.
+ */
+export function replaceWithPosted(known: KnownFinding[], subject: string, records: KnownFinding[]) {
+  const ids = new Set(records.flatMap(({ finding }) => idsOf(finding)));
+  const isReplaced = (one: KnownFinding) =>
+    one.subject === subject && one.status !== 'dismissed' && ids.has(one.finding.id);
+  const proofs = new Map(known.filter(isReplaced).map(({ finding }) => [finding.id, finding.proof]));
+  const posted = records.map((one) => {
+    const proof = proofs.get(one.finding.id);
+    return proof?.test && proof.result === one.finding.proof?.result
+      ? { ...one, finding: { ...one.finding, proof } }
+      : one;
+  });
+  return { own: known.filter((one) => !isReplaced(one)), posted };
 }

@@ -13,7 +13,7 @@ export type DrawnPersona = {
 };
 
 /** `scouted` is set if a scout was asked for, and is empty if it failed. */
-export type PersonaPools = Pools & { scouted?: Persona[] };
+type PersonaPools = Pools & { scouted?: Persona[] };
 
 export const KINDS_IN_A_ROUND: Persona['kind'][] = ['engineer', 'engineer', 'product'];
 const USER_FACING_TOPICS: Topic[] = ['frontend', 'accessibility', 'cli', 'docs'];

@@ -15,7 +15,7 @@ import type { Triage } from './triage.ts';
 export type Panelists = Selection & { panel: Panel; roles: Role[] };
 
 /** Who sends the scout, and the fewest parts that the diff can need. A dry run has none. */
-export type Scouting = { runner: SeatRunner; leastParts: () => number };
+type Scouting = { runner: SeatRunner; leastParts: () => number };
 
 /** Reads the persona pools and runs the scout, if the panel needs them. `seed` is the default for `--seed`. */
 export async function choosePanel(

@@ -11,7 +11,7 @@ import { KB } from '../platform/read-text.ts';
 import type { Seat } from '../reviewers/runner.ts';
 import { type Schedule, schedule } from '../reviewers/schedule.ts';
 import { available, type Reviewer } from '../reviewers/select.ts';
-import type { Workspace } from '../workspace/prepare.ts';
+import type { Workspace } from '../workspace/workspace.ts';
 import { type BriefExtras, createBriefContext, reviewBrief, roomForDiff } from './briefs/review.ts';
 import { roomForSecondLook } from './briefs/second-look.ts';
 import { assignRoles, type Panelists } from './panel.ts';
@@ -25,10 +25,10 @@ export type ReviewSeat = Seat & {
   part: number;
 };
 
-export type PlannedFile = ChangedFile & Placement;
+type PlannedFile = ChangedFile & Placement;
 
 /** A diff, split into parts, and the reviewers that are sent it. */
-export type PlannedDiff = {
+type PlannedDiff = {
   files: PlannedFile[];
   /** Set if this is the diff of only the commits after this one. */
   since?: string;

@@ -1,5 +1,5 @@
-// The roles that a review seat can have: the plain reviewer, the team's three specialists, and a persona. A role is a
-// set of instructions and the shape of the reply.
+// The roles that a review seat can have: the plain reviewer, its second look, the team's three specialists, and a
+// persona. A role is a set of instructions and the shape of the reply.
 
 import * as z from 'zod';
 import type { Persona } from '../../schemas/persona.ts';

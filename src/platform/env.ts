@@ -19,3 +19,6 @@ const xdgFolder = (configured: string | undefined, fallback: string) =>
 
 export const withoutVariables = (env: Env, names: RegExp): Env =>
   Object.fromEntries(Object.entries(env).filter(([name]) => !names.test(name)));
+
+export const expandHome = (path: string, env: Env) =>
+  path.startsWith('~/') ? join(homeFolder(env), path.slice(2)) : path;

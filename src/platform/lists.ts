@@ -40,3 +40,14 @@ export function joinOverlapping<T, K>(groups: T[][], keysOf: (group: T[]) => K[]
     return [joined.flat()];
   });
 }
+
+/** How many items at the start of a list pass a test that, once failed, fails for all the rest. */
+export function countWhile<T>(items: T[], passes: (item: T) => boolean): number {
+  let [low, high] = [0, items.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (passes(items[middle]!)) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}

@@ -39,7 +39,7 @@ function findSecrets(content: string): Range[] {
 
 // The password of a URL, after the user's name or as a parameter. A rule accepts any character in a password, so those
 // that could end a string or start a command stay, between the masks, and so does what a shell would substitute.
-const URL_PASSWORD = /(?<=:\/\/[^:/\s]{1,256}:)[^@/\s]{1,256}(?=@)|(?<=[?&;](?:password|pwd)=)[^&;\s'"]+/gi;
+const URL_PASSWORD = /(?<=:\/\/[^:/\s]{1,256}:)[^/\s]{1,256}(?=@)|(?<=[?&;](?:password|pwd)=)[^&;\s'"]+/gi;
 const PASSWORD_PIECE = /\$\([^)]*\)|\$\{[^}]*\}|`[^`]*`|(?:[^;|&`'"<>(){}\\$]|\$(?![({]))+/g;
 // The lines of a private key. A rule accepts any words between its markers, and those could be commands.
 const KEY_LINE = /(?<!\\)[A-Za-z0-9+/]{16,}={0,2}|(?<!\\)[A-Za-z0-9+/]+={1,2}/g;
@@ -69,9 +69,6 @@ const matchesIn = (content: string, [from, to]: Range, pattern: RegExp): Range[]
 export const maskAll = <T>(value: T): T =>
   JSON.parse(JSON.stringify(value), (_key, one: unknown) => (typeof one === 'string' ? maskSecrets(one) : one)) as T;
 
-/** For a text with a diff in it. A key behind plus signs is not recognised, so each line is scanned without its sign. */
-export function maskWithDiff(text: string): string {
-  const signs = text.split('\n').map((line) => /^[+ -]?/.exec(line)?.[0] ?? '');
-  const lines = maskSecrets(maskSecrets(text).replace(/(?<=^|\n)[+ -]/g, '')).split('\n');
-  return lines.map((line, index) => `${signs[index]}${line}`).join('\n');
-}
+/** For a diff or a test's output. The rules miss a private key whose lines have signs before them, or that is cut off. */
+export const maskWithPrefixes = (text: string) =>
+  maskSecrets(text).replace(/-----BEGIN [A-Z ]*PRIVATE KEY[^]*?(?:-----END|$)/g, (key) => key.replace(KEY_LINE, MASK));

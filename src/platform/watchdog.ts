@@ -55,7 +55,10 @@ export function watchFolder(folder: string): void {
   if (!folder.includes('\n')) pipe?.write(`${folder}\n`);
 }
 
-/** Runs a command if we end without having called the function that this returns. It runs twice, in case it comes too early. */
+/**
+ * Runs a command if we end without having called the function that this returns. It runs again after three seconds,
+ * because what it cleans up may not have started yet.
+ */
 export function runIfKilled(argv: string[], env: Env): () => void {
   const script = 'read -r _ || { "$@"; /bin/sleep 3; exec "$@"; }';
   const options = { cwd: '/', env, extendEnv: false, detached: true, reject: false } as const;

@@ -3,9 +3,8 @@
 
 import type { KnownFinding } from '../../schemas/ledger.ts';
 import type { Warning } from '../../schemas/warning.ts';
-import { idsOf, unmerge } from '../findings/merge.ts';
-import { KnownAccounts, storedAccounts } from '../known/accounts.ts';
-import { dismissalOf } from '../known/dismissals.ts';
+import { idsOf } from '../findings/merge.ts';
+import { dismissalsIn, isCoveredBy } from '../known/dismissals.ts';
 import { groupBy } from '../platform/lists.ts';
 import { clip, oneLine } from '../platform/text.ts';
 import type { CountingPost } from './read-posts.ts';
@@ -29,7 +28,10 @@ export function applyCommands(current: Version[], versions: Map<string, Version[
     // In a thread, a reason that starts like an id, such as "added a check", is about the thread's finding.
     const among = inThread.length > 0 && start.length < 12 ? inThread : [...versions.keys()];
     const named = start ? among.filter((id) => id.startsWith(start.toLowerCase())) : [];
-    const [id, another] = named.length > 0 ? named : inThread;
+    // A mistyped id, or the start of another finding's, must not be taken for a reason to dismiss the thread's own.
+    const isId =
+      start.length === 12 || (start !== '' && [...versions.keys()].some((id) => id.startsWith(start.toLowerCase())));
+    const [id, another] = isId ? named : inThread;
     const reason = clip(oneLine(named.length > 0 ? afterId : rest), 500);
     const problem =
       id === undefined || another !== undefined
@@ -49,7 +51,7 @@ export function applyCommands(current: Version[], versions: Map<string, Version[
   };
 }
 
-/** On Gitea a thread can have several findings. Only what was posted before the reply decides which it can mean. */
+/** A thread can have several findings, on Gitea and GitLab. Only what was posted before the reply decides which it can mean. */
 function openInThread(inThread: Version[], reply: CountingPost, posts: CountingPost[]): string[] {
   const before = inThread.filter(
     ({ post }) => posts.indexOf(post) < posts.indexOf(reply) && !(post.marker?.version === 2 && post.marker.summary),
@@ -85,12 +87,8 @@ function withDismissals(
     const open = seen?.find(({ status }) => status === 'open');
     if (!open) continue;
     dismissed.push(decided(open, dismissal));
-    records = records.filter((one) => one.status !== 'open' || !isCoveredBy(one, open));
+    const accounts = dismissalsIn(dismissed.slice(-1));
+    records = records.filter(({ status, finding }) => status !== 'open' || !isCoveredBy(finding, accounts));
   }
   return [...dismissed, ...records];
-}
-
-function isCoveredBy({ finding }: KnownFinding, dismissed: KnownFinding): boolean {
-  const accounts = new KnownAccounts(storedAccounts([{ ...dismissed, status: 'dismissed' }]));
-  return unmerge(finding).every((account) => dismissalOf(account, accounts));
 }

@@ -8,7 +8,7 @@ import { normalizeCode } from '../findings/code-view.ts';
 import type { ForgeFileDiff, Position } from '../forge/forge.ts';
 import { MASK } from '../platform/secrets.ts';
 
-export type DiffLine = Position & { text: string };
+type DiffLine = Position & { text: string };
 
 /** A file whose lines the forge does not show has no hunks. */
 export type DiffFile = { path: string; oldPath: string; hunks: DiffLine[][] };

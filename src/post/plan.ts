@@ -9,6 +9,7 @@ import { idsOf, partOf, unmerge } from '../findings/merge.ts';
 import { claimKey, type LocatedFinding, offendingCode } from '../findings/to-finding.ts';
 import type { Forge, ForgeReview, InlineComment, Post } from '../forge/forge.ts';
 import { codeKey, isSameSpot } from '../known/accounts.ts';
+import { isPrivateDismissal } from '../known/dismissals.ts';
 import { recordReview } from '../known/record.ts';
 import { groupBy } from '../platform/lists.ts';
 import { clip } from '../platform/text.ts';
@@ -43,15 +44,15 @@ export function recordsAfter(
   const isCurrent = report.change?.head === head;
   const known = new Set(records.known.flatMap(({ finding }) => idsOf(finding)));
   const isKnown = (finding: Finding) => idsOf(finding).some((id) => known.has(id));
-  const isPrivate = ({ why, dismissed_by }: Report['set_aside'][number]) =>
-    why === 'dismissed' && dismissed_by === undefined;
   // A report on an earlier commit still has what was fixed since, and must not open that again.
   const listed = {
     ...report,
     findings: report.findings.filter((finding) => isCurrent || !isKnown(finding)),
-    set_aside: report.set_aside.filter((one) => isCurrent && isKnown(one) && one.why !== 'uncited' && !isPrivate(one)),
+    set_aside: report.set_aside.filter(
+      (one) => isCurrent && isKnown(one) && one.why !== 'uncited' && !isPrivateDismissal(one),
+    ),
   };
-  const listsAllAccounts = report.basis?.read_records === true && !report.set_aside.some(isPrivate);
+  const listsAllAccounts = report.basis?.read_records === true && !report.set_aside.some(isPrivateDismissal);
   const after = recordReview(records.known, listed, { subject, track: listsAllAccounts, isCurrent });
   const decisions = new Map(
     records.known.flatMap(({ finding, decision }) => (decision ? [[finding.id, decision]] : [])),
@@ -89,6 +90,14 @@ export function planPost(report: Report, forge: Forge, pull: PullRequestState): 
     replies.push({ to: thread, body: `${one.text}\n\n${markerFor(finding.id)}`, resolves: false });
     return [];
   });
+  const count = written.length + replies.length;
+  // On GitLab, the findings in a review's body share one thread.
+  const hasOpenFinding = ({ thread }: Post) =>
+    [...records.versions].some(
+      ([id, own]) =>
+        own.some(({ post }) => post.thread === thread && post.kind !== 'inline') &&
+        after.get(id)?.some(({ status }) => status === 'open'),
+    );
   for (const closed of report.set_aside) {
     const { id, why, reason } = closed;
     const isClosed = (why === 'fixed' || why === 'refuted') && after.get(id)?.every(({ status }) => status !== 'open');
@@ -100,7 +109,7 @@ export function planPost(report: Report, forge: Forge, pull: PullRequestState): 
     const threads = threadsOf(records, closed).filter(
       (thread) => earlier(thread)?.known.some(({ status }) => status === 'open') ?? true,
     );
-    for (const to of threads) replies.push({ to, body: `${text}\n\n${markerFor(id)}`, resolves: true });
+    for (const to of threads) replies.push({ to, body: `${text}\n\n${markerFor(id)}`, resolves: !hasOpenFinding(to) });
   }
 
   const comments = written.flatMap(({ inline }) => inline ?? []).slice(0, forge.limits.inlineComments);
@@ -112,7 +121,7 @@ export function planPost(report: Report, forge: Forge, pull: PullRequestState): 
   return {
     review: written.length > 0 ? { comments, writeBody: (refused) => bodyWith(refused).text } : undefined,
     replies,
-    count: written.length + replies.filter(({ resolves }) => !resolves).length,
+    count,
     leftOut: (refused) => bodyWith(refused).leftOut,
   };
 }

@@ -26,7 +26,7 @@ export type CountingPost = Post & {
 export type CountingPosts = { posts: CountingPost[]; hasPendingReview: boolean; warnings: Warning[] };
 
 /** GitLab removes a line that starts with its own /reopen, so a backtick or a backslash may stand before a command. */
-export function readCommand(body: string): Command | undefined {
+function readCommand(body: string): Command | undefined {
   const [, name, rest = ''] = /^\s*[`\\]?\/(dismiss|reopen)`?:?(?:\s+([^]*))?$/i.exec(body) ?? [];
   return name ? { name: name.toLowerCase() as Command['name'], rest: rest.trim() } : undefined;
 }

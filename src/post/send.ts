@@ -45,13 +45,17 @@ export function summaryToWrite(
   records: Records,
   unposted: string[],
 ): Summary | undefined {
-  const [current] = partsOf(records).get(1) ?? [];
-  if (current && report.change?.head !== state.head) return undefined;
+  const parts = partsOf(records);
+  if (parts.has(1) && report.change?.head !== state.head) return undefined;
   const summary = writeSummary(report, { ...state, records }, unposted, opened.forge.limits.bodyLength);
-  return current?.marker?.version === 2 && current.marker.summary?.state === summary.state ? undefined : summary;
+  const isWritten = summary.parts.every((_, index) => {
+    const { marker } = parts.get(index + 1)?.[0] ?? {};
+    return marker?.version === 2 && marker.summary?.state === summary.state;
+  });
+  return isWritten ? undefined : summary;
 }
 
-export type Sent = { url: string; changed: boolean; refused: InlineComment[]; unposted: string[] };
+type Sent = { url: string; changed: boolean; refused: InlineComment[]; unposted: string[] };
 
 export async function sendPost(prepared: PreparedPost, context: Context): Promise<Sent> {
   const { opened, state, planned } = prepared;

@@ -28,7 +28,7 @@ export async function shareDecision(
     throw new UsageError(`you have a pending review on ${pull.url}; submit or delete it first`);
 
   for (const { finding } of chosen) {
-    // The id is given in a thread too, because on Gitea one can have several findings.
+    // The id is given in a thread too, because on Gitea and GitLab one can have several findings.
     const body =
       reason === undefined
         ? `${forge.reopenCommand ?? '/reopen'} ${finding.id}`

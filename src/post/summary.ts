@@ -4,12 +4,13 @@ import type { KnownFinding } from '../../schemas/ledger.ts';
 import type { Marker, PostedReviewed } from '../../schemas/marker.ts';
 import type { Report } from '../../schemas/report.ts';
 import { byRank, idsOf } from '../findings/merge.ts';
+import { isPrivateDismissal } from '../known/dismissals.ts';
 import { digest } from '../platform/digest.ts';
 import { groupBy, sum, unique, uniqueBy } from '../platform/lists.ts';
 import { clip, plural } from '../platform/text.ts';
 import { appendixMarkdown, escapeMarkdown, summaryMarkdown } from '../report/formats/markdown.ts';
 import { describeSpending, placeOf } from '../report/formats/wording.ts';
-import { conclude } from '../report/verdict.ts';
+import { conclude, wouldApproveWithoutFindings } from '../report/verdict.ts';
 import { disarm } from './disarm.ts';
 import { sizeInMarker, writeMarker } from './marker.ts';
 import { type PullRequestState, recordsAfter } from './plan.ts';
@@ -64,14 +65,13 @@ export function writeSummary(
   return { parts: inParts(summaryText(shared, known, records, limit), first, items, limit), state };
 }
 
-/** A finding that was kept back is not on the pull request, so the review could not be relied on without its report. */
+/** Undefined if a finding was not posted, because a later run would skip these commits and never learn of it. */
 function reviewedAfter(report: Report, known: KnownFinding[], unposted: string[]): PostedReviewed | undefined {
   const { basis, change, left_out, set_aside } = report;
   const ids = unique(known.flatMap(({ finding }) => idsOf(finding))).sort();
   const isKeptBack =
     left_out || unposted.length > 0 || set_aside.some(({ why, id }) => why === 'dismissed' && !ids.includes(id));
-  if (!basis || !change?.head || isKeptBack || conclude({ ...report, findings: [] }).verdict !== 'approve')
-    return undefined;
+  if (!basis || !change?.head || isKeptBack || !wouldApproveWithoutFindings(report)) return undefined;
   return { base: change.base, head: change.head, settings: basis.settings, diff: basis.diff, by: basis.read_by, ids };
 }
 
@@ -108,9 +108,7 @@ function summaryText(report: Report, known: KnownFinding[], records: Records, li
     (one) =>
       `${describe(one)}, by ${escapeMarkdown(one.decision?.by ?? '')}: ${escapeMarkdown(one.reason)}${isOpen(one.finding.id) ? ' (this no longer covers it)' : ''}`,
   );
-  const privately = report.set_aside.filter(
-    ({ why, dismissed_by }) => why === 'dismissed' && dismissed_by === undefined,
-  ).length;
+  const privately = report.set_aside.filter(isPrivateDismissal).length;
   const neverPosted = report.set_aside.filter(
     ({ why, id }) => why === 'uncited' || (why === 'refuted' && !records.versions.has(id)),
   );
@@ -132,14 +130,18 @@ type Item = Partial<Pick<Marker, 'known' | 'contents'>> & { size: number };
 
 /** Records that outgrow the summary go on in further comments. */
 function inParts(text: string, first: Omit<Marker, 'version'>, items: Item[], limit: number): string[] {
-  const parts = [{ text, marker: first }];
-  const roomIn = (part: (typeof parts)[number]) => limit - part.text.length - writeMarker(part.marker).length - 100;
-  let [part = { text, marker: first }] = parts;
+  let part = { text, marker: first };
+  const parts = [part];
+  const roomIn = (one: typeof part) => limit - one.text.length - writeMarker(one.marker).length - 100;
   let room = roomIn(part);
   for (const { known = [], contents, size } of items) {
     if (size > room) {
       const number = parts.length + 1;
-      const marker = { sequence: first.sequence, known: [], summary: { part: number, state: '' } };
+      const marker = {
+        sequence: first.sequence,
+        known: [],
+        summary: { part: number, state: first.summary?.state ?? '' },
+      };
       part = { text: `The summary's hidden records go on here (part ${number}).`, marker };
       parts.push(part);
       room = roomIn(part);

@@ -4,7 +4,8 @@ import type { KnownFinding } from '../../schemas/ledger.ts';
 import type { Report } from '../../schemas/report.ts';
 import { byRank, idsOf, unmerge, withIds } from '../findings/merge.ts';
 import { KnownAccounts, storedAccounts } from '../known/accounts.ts';
-import { asFinding, setAsideDismissed } from '../known/dismissals.ts';
+import { asFinding, dismissalsIn, setAsideDismissed } from '../known/dismissals.ts';
+import { replaceWithPosted } from '../known/ledger.ts';
 import type { Memory } from '../known/memory.ts';
 import type { Basis } from '../plan/basis.ts';
 import { uniqueBy } from '../platform/lists.ts';
@@ -14,17 +15,13 @@ import type { Records } from './records.ts';
 
 const openIn = (known: KnownFinding[]) => known.filter(({ status }) => status === 'open');
 
-/** What was posted takes the place of the ledger's own record of a finding, but a dismissal there still holds for its user. */
 export function memoryWithRecords(
   memory: Memory,
   records: Records,
   change: Basis & { base: string | null; full?: boolean },
 ): Memory {
-  const ids = new Set(records.known.flatMap(({ finding }) => idsOf(finding)));
-  const local = memory.known.filter(
-    ({ subject, status, finding }) => subject !== memory.subject || status === 'dismissed' || !ids.has(finding.id),
-  );
-  const open = openIn(records.known).map(({ finding }) => finding);
+  const { own, posted } = replaceWithPosted(memory.known, memory.subject, records.known);
+  const open = openIn(posted).map(({ finding }) => finding);
   const { reviewed } = records;
   const stands = reviewed && !change.full && reviewed.settings === change.settings;
   // A finding that another run has posted since has not been ruled on.
@@ -33,7 +30,7 @@ export function memoryWithRecords(
     stands && reviewed.base === change.base ? { commit: reviewed.head, by: reviewed.by } : memory.earlier.reviewed;
   return {
     ...memory,
-    known: [...records.known, ...local],
+    known: [...posted, ...own],
     contents: { ...records.contents, ...memory.contents },
     earlier: {
       openFindings: uniqueBy([...open.sort(byRank), ...memory.earlier.openFindings], ({ id }) => id),
@@ -61,7 +58,7 @@ export function reportWithRecords(given: Report, { known, warnings }: Records): 
   const carried = open
     .filter(({ finding }) => !listed.has(finding.id))
     .map(({ finding }) => ({ ...finding, carried: true }));
-  const dismissals = new KnownAccounts(storedAccounts(known.filter(({ status }) => status === 'dismissed')));
+  const dismissals = dismissalsIn(known);
   const current = setAsideDismissed({ findings: [...report.findings, ...reopened, ...carried], setAside }, dismissals);
   const facts = { ...report, findings: current.findings, set_aside: current.setAside, unread_records: undefined };
   return addWarnings(conclude(facts), warnings);

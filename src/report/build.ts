@@ -20,12 +20,12 @@ import { OK } from '../reviewers/failure.ts';
 import type { Spending } from '../reviewers/runner.ts';
 import type { Authors } from '../reviewers/select.ts';
 import { coverageOf, truncationWarnings } from './coverage.ts';
-import { remarksIn, reviewerRow, seatRow } from './rows.ts';
+import { remarksIn, reviewerRow, seatRow, secondLookRow } from './rows.ts';
 import { conclude } from './verdict.ts';
 import { describeWarnings } from './warnings.ts';
 
 /** What was reviewed, and who wrote it. */
-export type ReviewSubject = {
+type ReviewSubject = {
   change: Pick<Change, 'target' | 'base' | 'head' | 'digest' | 'pullRequest' | 'paths'> &
     Partial<Pick<Change, 'files' | 'compared' | 'givenBase'>>;
   triage: Triage;
@@ -35,7 +35,7 @@ export type ReviewSubject = {
 };
 
 /** What was observed while the seats ran, apart from their replies. */
-export type Observations = {
+type Observations = {
   /** Each reviewer's version, by name. */
   versions: Map<string, string | null>;
   spending: Map<string, Spending>;
@@ -106,7 +106,7 @@ export function buildReport(
     guidelines: plan.guidelines,
     focus: plan.focus,
     seats: results.map(seatRow),
-    ...(secondLooks.length > 0 && { second_looks: secondLooks.map(seatRow) }),
+    ...(secondLooks.length > 0 && { second_looks: secondLooks.map(secondLookRow) }),
     coverage,
     snapshot_altered: alteredFiles.slice(0, 100),
     ...(basis &&

@@ -6,15 +6,10 @@ import { findByAnyId, idsOf } from '../findings/merge.ts';
 import { UsageError } from '../platform/errors.ts';
 import { clip } from '../platform/text.ts';
 
-/** The verdict stays as it is, and `left_out` says how many findings were taken out. */
-export const chooseFindings = (report: Report, only: string[] | undefined, minSeverity?: Severity) =>
-  keepFindings(
-    report,
-    only?.map((given) => idIn(report, given)),
-    minSeverity,
-  );
+/** The whole ids of the findings that the user named. */
+export const resolveIds = (report: Report, only: string[] | undefined) => only?.map((given) => idIn(report, given));
 
-/** The same for whole ids, of which some may have been set aside since they were chosen. */
+/** The verdict stays as it is, and `left_out` says how many findings were taken out. */
 export function keepFindings(report: Report, ids: string[] | undefined, minSeverity: Severity = 'low'): Report {
   const findings = report.findings.filter(
     (finding) => (!ids || idsOf(finding).some((id) => ids.includes(id))) && atLeast(finding.severity, minSeverity),

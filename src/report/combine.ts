@@ -16,7 +16,7 @@ import { joinSeats } from './join-seats.ts';
 import { combinedOutcome } from './rows.ts';
 import { conclude } from './verdict.ts';
 
-export type ReportFile = { file: string; report: Report };
+type ReportFile = { file: string; report: Report };
 
 /** The result does not depend on the order of the files. A name in `expected` that no report has is a gap. */
 export function combineReports(files: ReportFile[], expected: string[] = []): Report {

@@ -3,8 +3,7 @@
 import type { KnownFinding } from '../../schemas/ledger.ts';
 import type { Report, SetAside } from '../../schemas/report.ts';
 import { idsOf, unmerge } from '../findings/merge.ts';
-import { KnownAccounts, storedAccounts } from '../known/accounts.ts';
-import { asFinding, dismissalOf, setAsideDismissed } from '../known/dismissals.ts';
+import { asFinding, dismissalOf, dismissalsIn, isPrivateDismissal, setAsideDismissed } from '../known/dismissals.ts';
 import { conclude } from './verdict.ts';
 
 /** The report's anchors say what its code was, so a dismissal that had lapsed there does not apply. */
@@ -16,10 +15,9 @@ export function withDismissals(report: Report, known: KnownFinding[]): Report {
     idsWith((status) => status !== 'dismissed'),
   ];
   // A report from another machine keeps the dismissals that this ledger knows nothing of, and so does a pull request.
-  const isReopened = ({ why, id, dismissed_by }: SetAside) =>
-    why === 'dismissed' && dismissed_by === undefined && otherIds.has(id) && !dismissedIds.has(id);
+  const isReopened = (one: SetAside) => isPrivateDismissal(one) && otherIds.has(one.id) && !dismissedIds.has(one.id);
   const reopened = report.set_aside.filter(isReopened).map(asFinding);
-  const dismissals = new KnownAccounts(storedAccounts(known.filter(({ status }) => status === 'dismissed')));
+  const dismissals = dismissalsIn(known);
   const isAffected = report.findings.flatMap(unmerge).some((account) => dismissalOf(account, dismissals));
   if (reopened.length === 0 && !isAffected) return report;
 

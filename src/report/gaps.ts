@@ -1,10 +1,12 @@
 // Finds the gaps in a review, which are the reasons why it is not sufficient, and words them for the report.
 
-import type { Omission, SeatRow } from '../../schemas/report.ts';
+import type { Omission, Report, SeatRow } from '../../schemas/report.ts';
 import { groupBy, unique } from '../platform/lists.ts';
 import { listSome, plural } from '../platform/text.ts';
 import { needsReader, OMISSION_TEXT, omissionOf } from './coverage.ts';
-import type { ReportFacts } from './verdict.ts';
+
+/** A report without the keys that follow from the rest of it. */
+export type ReportFacts = Omit<Report, 'version' | 'verdict' | 'complete' | 'gaps' | 'truncated' | 'note'>;
 
 export type Gap =
   | { code: 'no_answer' }
@@ -19,11 +21,15 @@ export type Gap =
   | { code: 'snapshot_altered'; paths: string[] };
 
 export function findGaps(facts: ReportFacts): Gap[] {
-  const { seats, reviewers, findings, set_aside, snapshot_altered: altered, left_out = 0 } = facts;
+  const { seats, second_looks = [], reviewers, findings, set_aside, snapshot_altered: altered, left_out = 0 } = facts;
   const unreadRecords: Gap[] = facts.unread_records ? [{ code: 'unread_records', reason: facts.unread_records }] : [];
   if (hasNothingToReview(facts)) return unreadRecords;
   const answered = seats.some(({ status }) => status === 'ok');
-  const unread = unique(seats.filter(hasUnreadReply).map(({ reviewer }) => reviewer));
+  const unread = unique(
+    [...seats.filter(hasUnreadReply), ...second_looks.filter(({ unread_reply }) => unread_reply)].map(
+      ({ reviewer }) => reviewer,
+    ),
+  );
   const unrated = [...findings, ...set_aside.filter(({ why }) => why === 'uncited')].filter(({ reports }) =>
     reports.some(({ severity_unknown }) => severity_unknown),
   );

@@ -10,7 +10,7 @@ import { MB } from '../platform/read-text.ts';
 import { inFile, parseJson, validate } from '../platform/validate.ts';
 import { OK } from '../reviewers/failure.ts';
 import { vendorOfReviewer } from '../reviewers/identity.ts';
-import { conclude, corrected } from './verdict.ts';
+import { conclude, recheckVerdict } from './verdict.ts';
 
 export const REPORT_LIMIT = 100 * MB;
 
@@ -29,7 +29,7 @@ export function parseReport(text: string, file: string): Report {
       `${file} is neither a JSON report from \`adversarial-review run\` nor {"reviewer": NAME, "findings": [...]}`,
     );
   }
-  return corrected(validate(reportSchema, value, inFile(file)));
+  return recheckVerdict(validate(reportSchema, value, inFile(file)));
 }
 
 /** The rest of the file is held to the rules of a reply. The findings are read apart, so one stands in for them here. */

@@ -31,6 +31,12 @@ export function seatRow(result: ReviewResult): SeatRow {
   };
 }
 
+/** A second look may fail without a gap. It is one only if a reply began a finding that could not be read. */
+export function secondLookRow(result: ReviewResult): SeatRow {
+  const { unread_reply, ...row } = seatRow(result);
+  return unread_reply && result.replies.some(({ unreadCount }) => unreadCount > 0) ? { ...row, unread_reply } : row;
+}
+
 const NO_SEAT: Outcome = { status: 'skipped', cause: 'no_seat', reason: 'there was nothing left for it to review' };
 
 export function reviewerRow(

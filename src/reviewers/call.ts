@@ -17,7 +17,7 @@ import type { Seat } from './runner.ts';
 import type { Reviewer } from './select.ts';
 
 /** Where one call runs. `folder` is for this call alone. */
-export type CallSite = Launch & { folder: string; probed: ProbeResult };
+type CallSite = Launch & { folder: string; probed: ProbeResult };
 
 /** Exactly what a call would start and send. `--dry-run` prints this. */
 export function buildCall(seat: Seat, site: CallSite) {

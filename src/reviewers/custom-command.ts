@@ -2,12 +2,11 @@
 // working directory, where the change under review could supply the program.
 
 import { existsSync, statSync } from 'node:fs';
-import { join, resolve } from 'node:path';
-import { configFolder, type Env, homeFolder } from '../platform/env.ts';
+import { resolve } from 'node:path';
+import { configFolder, type Env, expandHome } from '../platform/env.ts';
 
 export function resolveCommand([program = '', ...args]: string[], env: Env): string[] {
-  const absolute = (path: string) =>
-    path.startsWith('~/') ? join(homeFolder(env), path.slice(2)) : resolve(configFolder(env), path);
+  const absolute = (path: string) => resolve(configFolder(env), expandHome(path, env));
   // An argument may be a script for an interpreter, but it may also mean something in the workspace.
   const namesFile = (arg: string) => /^(~|\.\.?)\//.test(arg) && isFile(absolute(arg));
   return [

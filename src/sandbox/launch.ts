@@ -5,7 +5,7 @@ import type { Context } from '../platform/context.ts';
 import { deadline } from '../platform/deadline.ts';
 import type { Env } from '../platform/env.ts';
 import { type ProcessResult, runProcess } from '../platform/process.ts';
-import { maskSecrets } from '../platform/secrets.ts';
+import { maskWithPrefixes } from '../platform/secrets.ts';
 import type { Limits } from './limits.ts';
 
 export type Command = { argv: string[]; timeoutMs: number };
@@ -19,7 +19,7 @@ export type SandboxResult = {
 };
 
 /** How to start a shell in one kind of sandbox. */
-export type Launcher = {
+type Launcher = {
   argv: string[];
   env: Env;
   /** Shell code for before and after the command. The first unpacks the copy, so no link of it ever exists on the host. */
@@ -74,7 +74,7 @@ exit $code`;
   const isOutOfMemory = overLimit.signal.aborted || reported.includes(OUT_OF_MEMORY);
   const ending = isOutOfMemory ? 'out_of_memory' : endingOf(result, reported.includes(FINISHED));
   const printed = ending === 'not_started' ? Buffer.concat([result.stdout, Buffer.from(result.stderr)]) : result.stdout;
-  const masked = maskSecrets(stripVTControlCharacters(printed.subarray(-SCANNED_BYTES).toString()));
+  const masked = maskWithPrefixes(stripVTControlCharacters(printed.subarray(-SCANNED_BYTES).toString()));
   return { ending, exit: ending === 'exited' ? result.exit : null, output: masked.slice(-OUTPUT_TAIL).toWellFormed() };
 }
 

@@ -2,12 +2,12 @@
 // variables or home. docs/proving.md describes it.
 
 import { existsSync } from 'node:fs';
-import { delimiter, join, resolve } from 'node:path';
+import { delimiter, resolve } from 'node:path';
 import { userConfigPath } from '../config/config-file.ts';
 import type { Repository } from '../git/repository.ts';
 import { createScratchRepository, type ScratchRepository, shareObjects } from '../git/scratch.ts';
 import type { Context } from '../platform/context.ts';
-import { type Env, homeFolder } from '../platform/env.ts';
+import { type Env, expandHome, homeFolder } from '../platform/env.ts';
 import { UsageError } from '../platform/errors.ts';
 import { followLinks, isInside } from '../platform/files.ts';
 import { absolutePath } from '../platform/find-program.ts';
@@ -96,7 +96,7 @@ function withoutProgramsFrom(checkout: string | undefined, env: Env): Env {
 }
 
 function resolveUserMount(given: string, env: Env): string {
-  const path = resolve(given.startsWith('~/') ? join(homeFolder(env), given.slice(2)) : given);
+  const path = resolve(expandHome(given, env));
   if (!existsSync(path))
     throw new UsageError(`sandbox.mounts names ${given}, which does not exist; correct your config`);
   if (isInside(followLinks(path).target, followLinks(homeFolder(env)).target)) {

@@ -5,8 +5,8 @@ import { type ChangedFile, type Description, type Hunk, linesOnSide } from '../c
 import { unique } from '../platform/lists.ts';
 import { MASK, maskSecrets } from '../platform/secrets.ts';
 import { oldTextOf } from './old-versions.ts';
-import type { Workspace } from './prepare.ts';
 import type { Snapshot } from './snapshot.ts';
+import type { Workspace } from './workspace.ts';
 
 type Texts = Omit<Workspace, 'oldVersions'>;
 

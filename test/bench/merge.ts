@@ -1,4 +1,6 @@
-// Scores the merging of findings against a labelled file. docs/merging.md describes the format.
+// Scores the merging of findings against a labelled file. The file is JSON Lines, with a `pullRequest` on each line.
+// Each pair of findings from different reviewers in a panel is scored, unless neither is labelled or their labels
+// overlap only through `maybe`.
 import { readFileSync } from 'node:fs';
 import { z } from 'zod';
 import { cluster } from '../../src/findings/cluster.ts';
@@ -11,9 +13,12 @@ const labelledFinding = z.object({
   claim: z.string(),
   evidence: z.string().default(''),
   quote: z.string().optional(),
+  /** Findings with the same label are one problem. */
   issue: label.nullable().default(null),
+  /** Other issues that the finding may also cover. */
   maybe: z.array(label).default([]),
 });
+/** A panel lists reviewers whose findings are merged as one run. */
 const pullRequest = z.object({ panels: z.array(z.array(z.string())), findings: z.array(labelledFinding) });
 
 type LabelledFinding = z.infer<typeof labelledFinding>;

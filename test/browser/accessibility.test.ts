@@ -40,7 +40,10 @@ test('axe finds nothing on the page of an empty change', async ({ open }) => {
 test.for([320, 980, 1220])('long words do not make a page of %d pixels scroll sideways', async (width, { open }) => {
   const { report, diff } = withTextEverywhere(FULL_REVIEW, 'W'.repeat(120));
   const findings = report.findings.map((finding, index) => ({ ...finding, id: `id${index}` }));
-  const page = await open({ report: { ...report, findings }, diff }, { viewport: { width, height: 800 } });
+  const page = await open(
+    { report: { ...report, findings, run_id: 'run-1' }, diff },
+    { viewport: { width, height: 800 } },
+  );
   await openEverything(page);
   await page.getByRole('button', { name: 'high' }).click();
   await page.getByRole('button', { name: 'Tick shown' }).click();

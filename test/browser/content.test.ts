@@ -19,7 +19,7 @@ test('a real run shows its finding under its line', async ({ box, open }) => {
   box.branch({ 'users.py': BEFORE }, { 'users.py': AFTER }).reviewers(['codex'], () => reply([BUG]));
   const page = await open((await box.spawn(['run', '--format', 'html'])).stdout, NO_SCRIPTS);
   const [id = ''] = await shownFindings(page);
-  expect(await page.title()).toBe('Changes requested: 1 high · branch');
+  expect(await page.title()).toBe('Changes requested: 1 high · feature against main');
   expect(await textOf(page, 'article h4')).toBe(BUG.claim);
   expect(await lineAbove(page, id)).toBe('    return user or default');
   const colourOf = (selector: string) => page.locator(selector).evaluate((node) => getComputedStyle(node).color);

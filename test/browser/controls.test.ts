@@ -100,7 +100,7 @@ test('ticked findings give the commands, which can be copied', async ({ open }) 
   expect(await page.evaluate(() => navigator.clipboard.readText())).toBe('adversarial-review findings apply proved');
   await button(page, 'low').click();
   await button(page, 'Tick shown').click();
-  expect(await page.locator('#ticked').textContent()).toBe('5 ticked, 2 hidden by the filters');
+  expect(await page.locator('#ticked').textContent()).toBe('4 ticked, 2 hidden by the filters');
   await button(page, 'Untick all').click();
   expect([await commands(page), await page.locator('.tick:checked').count()]).toEqual([[], 0]);
 });
@@ -136,7 +136,8 @@ test('every command that the page offers works on the code that was reviewed', a
   expect((await run(fix)).stderr).toContain('starting from the saved review, with 1 finding');
   await run(dismiss);
   expect((await run(read)).stdout).toContain(`dismissed: ${text}`);
-  expect((await run(apply)).stdout).toContain('+    return user or 0');
+  const applied = await run(apply);
+  expect(applied.stdout, applied.stderr).toContain('+    return user or 0');
 });
 
 test('an id that is not plain gets into no command', async ({ open }) => {

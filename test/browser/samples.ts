@@ -3,7 +3,8 @@ import { type Coverage, type Finding, type Report, type ReviewerRow, reportSchem
 import { type SavedDiff, savedDiffSchema } from '../../schemas/saved-review.ts';
 import { SEVERITIES } from '../../schemas/severity.ts';
 import { OMISSION_TEXT } from '../../src/report/coverage.ts';
-import { conclude, type ReportFacts } from '../../src/report/verdict.ts';
+import type { ReportFacts } from '../../src/report/gaps.ts';
+import { conclude } from '../../src/report/verdict.ts';
 
 export type Review = { report: Report; diff?: SavedDiff };
 

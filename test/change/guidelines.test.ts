@@ -75,3 +75,17 @@ test('a config in a subfolder is pointed out', async ({ box }) => {
   box.branch({ 'src/.adversarial-review.yml': 'verify: true' }, CHANGE);
   expect((await load(box)).warnings).toEqual([{ code: 'config_ignored', paths: ['src/.adversarial-review.yml'] }]);
 });
+
+test('a file that two scopes import has both, and two folders keep their own copies of one rule', async ({ box }) => {
+  const importing = (glob: string) => `---\npaths: ["${glob}"]\n---\n@../../shared.md`;
+  const rules = { '.claude/rules/go.md': importing('*.go'), '.claude/rules/py.md': importing('*.py') };
+  box.branch(
+    { ...rules, 'shared.md': 'Shared.', 'a/REVIEW.md': 'Same.', 'b/REVIEW.md': 'Same.' },
+    { 'a/a.go': 'x\n', 'b/b.py': 'x\n' },
+  );
+  expect((await load(box)).guidelines.filter(({ text }) => !text.startsWith('@'))).toEqual([
+    { path: 'a/REVIEW.md', text: 'Same.' },
+    { path: 'b/REVIEW.md', text: 'Same.' },
+    { path: 'shared.md', text: 'Shared.', paths: ['*.go', '*.py'] },
+  ]);
+});

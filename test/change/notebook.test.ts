@@ -29,6 +29,17 @@ test('a notebook with large plots takes one call, and a finding lands on its rea
   ]);
 });
 
+test('a script or a submodule with the name of a notebook is not taken for one', async ({ box }) => {
+  box.branch({ a: '' }, { 'run.ipynb': notebookOf([['a()']], '$(hidden)') });
+  box.git('update-index', '--chmod=+x', 'run.ipynb');
+  box.git('update-index', '--add', '--cacheinfo', `160000,${'1'.repeat(40)},lib.ipynb`);
+  const report = await box.reviewers(['codex']).run('--target', 'staged', '--base', 'main');
+  expect([report.gaps, box.calls[0]?.brief]).toEqual([
+    [expect.stringContaining('lib.ipynb')],
+    expect.stringContaining('$(hidden)'),
+  ]);
+});
+
 test('every line of a diff has its real number, and no new code is left out, whatever it looks like', () => {
   const cells = fc.array(
     fc.array(fc.constantFrom('a()\n', 'b()\n', '"outputs": [', '\\', ']', '"execution_count": 1,')),

@@ -43,12 +43,14 @@ test('install respects core.hooksPath, and can be repeated and undone', async ({
 
 const REFS = 'refs/heads/a$(x) 1 refs/heads/a 0\nrefs/heads/b 2 refs/heads/b 0\n';
 const IN_SHELL = '#!/bin/sh -e\n# caf\xe9\necho "theirs $1 ${0##*/}"; cat\n';
+const WITH_MORE = `${IN_SHELL}adversarial-review pre-push > /dev/null && true\n`;
 const IN_NODE =
   `#!${process.execPath}\n` + 'console.log("theirs", process.argv[2], "pre-push"); process.stdin.pipe(process.stdout)';
 
 test.for([
   ['a shell script', IN_SHELL, IN_SHELL],
   ['another program', IN_NODE, IN_NODE],
+  ['a script that runs more in our line', WITH_MORE, WITH_MORE],
   ['a script with our former line', IN_SHELL.replace('\n', '\nadversarial-review pre-push "$@" || exit\n'), IN_SHELL],
 ])(
   'install joins %s, which gets the same stdin and is restored by --remove',

@@ -3,6 +3,7 @@ import type { CommandUnknownOpts, Option } from 'commander';
 import { expect, test } from 'vitest';
 import { FIX_SETTINGS, type OptionEntry, optionsIn, SETTINGS } from '../../schemas/options.ts';
 import { createProgram } from '../../src/cli/program.ts';
+import { unique } from '../../src/platform/lists.ts';
 
 const INTRODUCTION = `# Reference
 
@@ -47,8 +48,13 @@ test('the reference has every command, flag and config key', async () => {
   const sections = leaves(createProgram(async () => {}, process)).map((command) => {
     const name = nameOf(command, command.name());
     const options = command.options.filter(({ long }) => long && !['--verbose', '--version'].includes(long));
-    const ofRun = options.filter((option) => options.length > 12 && firstListedUnder.get(flagRow(option)) === 'run');
-    const own = options.filter((option) => !ofRun.includes(option));
+    // A flag that several commands share is explained under the first of them, unless that would leave little to read here.
+    const sourceOf = (option: Option) => (options.length > 4 ? firstListedUnder.get(flagRow(option)) : undefined);
+    const own = options.filter((option) => !sourceOf(option));
+    const shared = unique(options.flatMap((option) => sourceOf(option) ?? [])).map((source) => {
+      const flags = options.filter((option) => sourceOf(option) === source).map(({ long }) => `\`${long}\``);
+      return `As for [\`${source}\`](#${source.replace(' ', '-')}), it takes ${flags.join(', ')}.`;
+    });
     for (const option of own) firstListedUnder.set(flagRow(option), firstListedUnder.get(flagRow(option)) ?? name);
     const rows = [
       ...command.registeredArguments
@@ -60,8 +66,7 @@ test('the reference has every command, flag and config key', async () => {
       `## ${name}`,
       `\`adversarial-review ${`${name} ${command.usage().replace('[options]', '').trim()}`.trim()}\`: ${sentence(command.description())}`,
       rows.length > 0 && ['| Flag or argument | Meaning |', '| --- | --- |', ...rows].join('\n'),
-      ofRun.length > 0 &&
-        `It also takes these flags of [\`run\`](#run): ${ofRun.map(({ long }) => `\`${long}\``).join(', ')}.`,
+      shared.join(' '),
     ];
   });
   const page = `${[INTRODUCTION, ...sections.flat(), ...configKeys()].filter(Boolean).join('\n\n')}\n`;

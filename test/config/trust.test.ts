@@ -103,3 +103,9 @@ test('a change that renames the config away is still reviewed by it', async ({ b
   const config = 'reviewers: [grok]\n';
   expect(await reviewersIn(box.branch({ [FILE]: config }, { [FILE]: null, 'old.yaml': config }))).toEqual(['grok']);
 });
+
+test("a change that adds Magpie's lock file does not switch off the user's config", async ({ box }) => {
+  box.branch({ a: '' }, { '.apache-magpie.lock': 'x\n' });
+  box.write({ '.git/apache-magpie/adversarial-review.md': '```yaml\nadversarial_review:\n  reviewers: [grok]\n```\n' });
+  expect(await reviewersIn(box)).toEqual(['grok']);
+});

@@ -25,6 +25,8 @@ const SAMPLES = {
     'public class A {\n  void other() {}\n\n  @Override\n  public int run(String x) throws E {\n    guard(x);\n    a();\n    b();\n    c();\n    risky(x);\n  }\n}\n',
   'A.cs':
     'namespace N\n{\n  class A\n  {\n    void other() { }\n    void Run()\n    {\n      guard();\n      a();\n      b();\n      c();\n      risky();\n    }\n  }\n}\n',
+  'object.cs':
+    'class A {\n  void other() { }\n  object Run(int id) {\n    guard();\n    a();\n    b();\n    c();\n    risky();\n  }\n}\n',
   'a.c': 'int other(void) { return 0; }\nstruct s *run(int x)\n{\nguard(x);\na();\nb();\nc();\nrisky(x);\n}\n',
   'a.go':
     'func other() {}\n\nfunc (s *S) Run(x string) error {\n\tguard(x)\n\ta()\n\tb()\n\tc()\n\treturn risky(x)\n}\n',

@@ -78,6 +78,12 @@ test('what was excluded, or only has a framing note, is sent again', async () =>
   expect((await branch.commit({ b: 'x\n' }).review(noting, { panel: 'team' })).files).toContain('users.py');
 });
 
+test.for([{ effort: 'high' }, { blind: true }])('earlier commits are sent again under %j', async (config) => {
+  const branch = buggyBranch();
+  await branch.review(silent);
+  expect((await branch.commit({ a: 'x\n' }).review(silent, config)).files).toContain('users.py');
+});
+
 test('a review of an older commit does not end a dismissal on newer code', async () => {
   const branch = new TrackedBranch({}).commit({ 'a.py': 'x\n' }).commit({ 'users.py': AFTER });
   await branch.dismiss(await firstRound(branch)).review(silent, {}, 1);

@@ -6,7 +6,7 @@ import { type Report, reportSchema } from '../../schemas/report.ts';
 import { atLeast, SEVERITIES } from '../../schemas/severity.ts';
 import { exitCodeFor } from '../../src/cli/deliver.ts';
 import { at } from '../../src/platform/json.ts';
-import { chooseFindings } from '../../src/report/choose-findings.ts';
+import { keepFindings } from '../../src/report/choose-findings.ts';
 import { combineReports } from '../../src/report/combine.ts';
 import { withDismissals } from '../../src/report/dismissed.ts';
 import { toCompact } from '../../src/report/formats/compact.ts';
@@ -133,7 +133,7 @@ test('a report with findings left out, saved and read or merged again, never pas
     fc.asyncProperty(review, picks, fc.constantFrom(...SEVERITIES), async (given, picked, floor) => {
       const whole = await run(given);
       const only = whole.findings.filter((_, index) => picked[index]).map(({ id }) => id);
-      const chosen = chooseFindings(whole, only.length > 0 ? only : undefined, floor);
+      const chosen = keepFindings(whole, only.length > 0 ? only : undefined, floor);
       const { verdict, findings, left_out = 0 } = toCompact(reportSchema.parse(chosen));
       expect([verdict, findings.length + left_out]).toEqual([whole.verdict, whole.findings.length]);
       const report = parseReport(JSON.stringify(chosen), 'a.json');

@@ -1,6 +1,5 @@
 import { expect, test } from 'vitest';
 import type { Config } from '../../schemas/config.ts';
-import { mergeSettings } from '../../src/config/settings.ts';
 import { addReply, type LedgerReview, startReview } from '../../src/history/rounds.ts';
 import type { Seat } from '../../src/reviewers/runner.ts';
 import { rulingOnAll } from '../support/fix.ts';
@@ -88,7 +87,13 @@ test('after the trunk is merged in, the whole change is sent again', async () =>
   const { ledger, subject } = (await afterFirstRound()).branch;
   const sentSince = (base: string) => {
     const change = { base, head: '2', digest: 'next', paths: undefined };
-    const review = { subject, track: true, isCurrent: true, change, settings: mergeSettings([], {}) };
+    const review = {
+      subject,
+      track: true,
+      isCurrent: true,
+      change,
+      settings: ledger.subjects[0]?.reviewed?.scope ?? '',
+    };
     return startReview(ledger, review).memory.earlier.reviewed?.commit;
   };
   expect([sentSince('0'), sentSince('a later commit of the trunk')]).toEqual(['1', undefined]);

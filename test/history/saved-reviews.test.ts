@@ -218,6 +218,18 @@ test('without an id, a gate passes only on a finished review of this branch as i
   }
 });
 
+test('a clean review of the last commit does not pass a gate that the whole branch failed', async ({ buggy }) => {
+  const gate = async () => (await buggy.cli(['show', '--fail-on', 'high'])).exitCode;
+  buggy.commit({ 'a.py': 'x\n' });
+  buggy.reviewers(['codex'], ({ brief }) => reply(brief.includes('users.py') ? [BUG] : []));
+  await buggy.run('--target', 'commit:HEAD');
+  expect(await gate()).toBe(0);
+  await buggy.run();
+  await buggy.run('--target', 'commit:HEAD');
+  expect(await gate()).toBe(3);
+  expect(await buggy.refusal(['show', '--target', 'pr:7', '--fail-on', 'high'])).toContain('--post');
+});
+
 test('two worktrees without a branch do not share their latest review', async ({ buggy }) => {
   const worktree = join(buggy.root, 'worktree');
   buggy.git('checkout', '-q', '--detach');

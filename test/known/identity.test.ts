@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { listKnown } from '../../src/known/ledger.ts';
-import { chooseFindings } from '../../src/report/choose-findings.ts';
+import { resolveIds } from '../../src/report/choose-findings.ts';
 import { combineReports } from '../../src/report/combine.ts';
 import type { Seat } from '../../src/reviewers/runner.ts';
 import { groupingOf, rulingOnAll } from '../support/fix.ts';
@@ -30,7 +30,7 @@ test.for([true, false])('a finding keeps one id whether or not grouping works, t
   for (const groups of [true, false]) {
     const report = await branch.commit({ notes: `${groups}\n` }).review(raising(groups), { ...TWO, track });
     expect(report.findings).toMatchObject([{ id: first, aliases: [second], reviewers: ['codex', 'grok'] }]);
-    expect(chooseFindings(report, [second.slice(0, 6)]).findings).toHaveLength(1);
+    expect(resolveIds(report, [second.slice(0, 6)])).toEqual([report.findings[0]?.id]);
     expect(listed(branch)).toEqual([[first, 'open']]);
   }
   expect((await branch.dismiss(second).review(raising(false), { ...TWO, track })).findings).toEqual([]);

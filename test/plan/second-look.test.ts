@@ -52,6 +52,11 @@ test.for([TIMED_OUT, 'It looks fine.'])('if it fails (%#), the first round stand
   });
 });
 
+test('a finding that it began, and that could not be read, is a gap', async () => {
+  const cutOff = '{"findings":[{"severity":"critical","file":"a.js","line":1,"cla';
+  expect((await deepReview({}, (seat) => (isSecond(seat) ? cutOff : replyText()))).report.verdict).toBe('inconclusive');
+});
+
 test('a reviewer that failed is not asked again, and one with several roles is asked once', async () => {
   const { second } = await deepReview({ reviewers: ['codex', 'grok'], panel: 'team' }, ({ reviewer }) =>
     reviewer.name === 'grok' ? TIMED_OUT : replyText(),

@@ -201,11 +201,47 @@ test('records that outgrow one comment go on in others, and a damaged record is 
   const report = await pull.review(finds(...many));
   await pull.post(report);
   await pull.post(report);
+  // The post broke off before its last part.
+  pull.posts = pull.posts.filter(({ body }) => body !== pull.summaries.at(-1));
+  await pull.post(report);
   pull.posts = pull.posts.filter(({ kind }) => kind === 'comment');
   expect([pull.summaries.length > 1, (await pull.check(finds())).findings.length]).toEqual([true, 90]);
 
   pull.say('bot', 'Text\n\n<!-- adversarial-review e30 -->');
   await expect(pull.records()).rejects.toThrow(/damaged/);
+});
+
+test("an id that is not the thread's own does not dismiss the thread's finding", async () => {
+  const pull = new PullRequestInMemory({}).push({ 'db.py': UNSAFE + SECOND });
+  const { findings } = await pull.check(finds(injection(3), injection(8, 'Unescaped mail')));
+  for (const id of [findings[1]?.id.slice(0, 6), 'abcdef012345'])
+    pull.say('writer', `/dismiss ${id} No`, pull.threads[0]);
+  expect(await pull.check(finds())).toMatchObject({
+    findings: { length: 2 },
+    warnings: [expect.stringContaining('/dismiss ID')],
+  });
+});
+
+test("a posted finding keeps the test that the user's ledger has for it", async () => {
+  const pull = new PullRequestInMemory({}).push({ 'db.py': UNSAFE });
+  const reviewed = await pull.review(finds(injection(3)));
+  const proof = { result: 'reproduced' as const, by: 'codex', runs: [], test: { path: 't.py', content: 'x' } };
+  const findings = reviewed.findings.map((finding) => ({ ...finding, proof }));
+  await pull.post({ ...reviewed, findings });
+  const known = (await pull.records()).known.map((one) => ({ ...one, finding: { ...one.finding, proof } }));
+  expect((await pull.review(finds(), { known })).findings).toMatchObject([{ proof: { test: proof.test } }]);
+});
+
+test('a thread that several findings share is resolved only with the last of them', async () => {
+  const pull = new PullRequestInMemory({}).push({ 'db.py': UNSAFE + SECOND });
+  pull.refusesInline = true;
+  await pull.check(finds(injection(3), injection(8, 'Unescaped mail')));
+  // On GitLab, a review's body starts a thread.
+  for (const post of pull.posts) post.thread = post.kind === 'review' ? 'body' : undefined;
+  await pull.push({ 'db.py': SAFE + SECOND }).check(rules('fixed', injection(8, 'Unescaped mail')));
+  expect([pull.replies.filter((text) => text.startsWith('Fixed')).length, pull.resolved]).toEqual([1, []]);
+  await pull.push({ 'db.py': SAFE }).check(rules('fixed'));
+  expect(pull.resolved).toHaveLength(1);
 });
 
 const EDITED = UNSAFE.replace('log(name)', 'name = request.args["name"]');

@@ -54,6 +54,17 @@ test.for([
   expect(await afterReplies(prose, replyText([BUG]))).toMatchObject({ verdict: 'request_changes', complete: true });
 });
 
+test('a second reply hides no finding of the first that only sounds alike', async () => {
+  const at = (line: number, name: string) => ({
+    ...BUG,
+    line,
+    quote: '',
+    claim: `${name} is not validated before use`,
+  });
+  const report = await afterReplies(`See below.\n${replyText([at(1, 'userId')])}`, replyText([at(3, 'orderId')]));
+  expect(report.findings.map(({ line }) => line)).toEqual([1, 3]);
+});
+
 test('one reviewer that was not understood rules out approval, whatever the others say', async () => {
   const report = await reviewAdded({ 'users.py': AFTER }, { reviewers: ['codex', 'grok'] }, ({ reviewer }) =>
     reviewer.name === 'grok' ? `An unknown id acts as the default.\n${replyText()}` : replyText(),

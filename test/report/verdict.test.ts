@@ -97,3 +97,8 @@ test('an uncited finding whose severity cannot be read is a gap', async () => {
     expect.stringMatching(/severity of 1 finding/),
   );
 });
+
+test('an empty diff does not outrank a finding that blocks', async () => {
+  const report = await reviewAdded(TREE, {}, () => replyText([BUG]));
+  expect(conclude({ ...report, files: [], coverage: [] }).verdict).toBe('request_changes');
+});

@@ -29,7 +29,7 @@ import { failedCall } from '../../src/reviewers/call.ts';
 import type { Seat, SeatRunner } from '../../src/reviewers/runner.ts';
 import { authorsOf, reviewerNamed } from '../../src/reviewers/select.ts';
 import { runSeats } from '../../src/run-seats.ts';
-import type { Workspace } from '../../src/workspace/prepare.ts';
+import type { Workspace } from '../../src/workspace/workspace.ts';
 
 export type FileTexts = Record<string, string>;
 

@@ -6,6 +6,7 @@ import { mergeSettings } from '../../src/config/settings.ts';
 import { finishReview, startReview } from '../../src/history/rounds.ts';
 import { dismiss, findKnown, reopen, UnknownFinding } from '../../src/known/decide.ts';
 import { EMPTY_LEDGER } from '../../src/known/ledger.ts';
+import { basisOf } from '../../src/plan/basis.ts';
 import { digest } from '../../src/platform/digest.ts';
 import type { Seat } from '../../src/reviewers/runner.ts';
 import {
@@ -67,7 +68,11 @@ export class TrackedBranch {
     const isCurrent = at === this.#commits.length - 1;
     const { paths } = config;
     const change = { paths, base: '0', head: `${at}`, digest: digestOf(tree), files: since('0') };
-    const settings = mergeSettings([], config);
+    const { settings } = basisOf({
+      change: { ...change, guidelines: [] },
+      settings: mergeSettings([], config),
+      focus: [],
+    });
     const review = { subject: this.subject, track: config.track ?? true, isCurrent, change, settings, full };
     const { ledger, memory } = startReview(this.ledger, review);
     this.ledger = ledger;

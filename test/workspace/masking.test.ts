@@ -2,7 +2,7 @@
 import { expect, test } from 'vitest';
 import { MASK } from '../../src/platform/secrets.ts';
 import { maskWorkspace } from '../../src/workspace/masking.ts';
-import type { Workspace } from '../../src/workspace/prepare.ts';
+import type { Workspace } from '../../src/workspace/workspace.ts';
 import { TOKEN } from '../support/fixtures.ts';
 import { diffOf, type FileTexts, workspaceOf } from '../support/in-memory.ts';
 

@@ -2,7 +2,7 @@ import { generateKeyPairSync } from 'node:crypto';
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { MASK, maskSecrets } from '../../src/platform/secrets.ts';
+import { MASK, maskSecrets, maskWithPrefixes } from '../../src/platform/secrets.ts';
 import type { ReviewOptions } from '../../src/request.ts';
 import { FIVE, reply, type TestBox } from '../support/box.ts';
 import { BUG, TOKEN, test } from '../support/fixtures.ts';
@@ -135,10 +135,16 @@ test.for([
 
 test.for([
   ['pw9X;q2kk&Zr7(t5)v', 'M;M&M(M)M'],
+  ['Xk9fQ2mZr81@Lw7Tq93ab', 'M'],
   ['pw9Xq2kk`reboot`Zr7', 'M`reboot`M'],
 ])('every part of the password %s is masked, but not what would make it code', ([password, masked = '']) => {
   const urlWith = (text = '') => `DB="postgres://app:${text}@db.example.com:5432/app"`;
   expect(maskSecrets(urlWith(password))).toBe(urlWith(masked.replaceAll('M', MASK)));
+});
+
+test.for(['+ ', 'E   + ', '-'])('a private key is masked in output whose lines start with "%s"', (prefix) => {
+  const key = ['-----BEGIN RSA PRIVATE KEY-----', `MIIE${'Qk7x'.repeat(15)}`, 'Zr7t'.repeat(16)];
+  expect(maskWithPrefixes(key.map((line) => prefix + line).join('\n'))).not.toMatch(/Qk7x|Zr7t/);
 });
 
 test('with --secrets allow, reviewers see a secret, and the saved review still does not have it', async ({ box }) => {

@@ -44,8 +44,8 @@ type ProveInput = Pick<CheckInput, 'workspace' | 'runner'> & {
 };
 
 /** Returns a proof for each finding, by its id. An interrupt or a failure makes the unfinished ones inconclusive. */
-export async function proveFindings(findings: Finding[], reviewer: Reviewer, input: ProveInput): Promise<Outcome> {
-  const outcome: Outcome = { proofs: new Map(), warnings: [] };
+export async function proveFindings(findings: Finding[], reviewer: Reviewer, input: ProveInput): Promise<ProofResults> {
+  const outcome: ProofResults = { proofs: new Map(), warnings: [] };
   const fresh = findings.map(({ proof: _earlier, ...finding }): Finding => finding);
   const stopped = await writeAndRun(fresh, reviewer, input, outcome).catch((error: unknown) =>
     input.proving.signal?.aborted ? 'the review was interrupted' : messageOf(error),
@@ -61,13 +61,13 @@ export async function proveFindings(findings: Finding[], reviewer: Reviewer, inp
 }
 
 /** It is filled in as the work goes on, so that what was finished survives an interrupt. */
-type Outcome = { proofs: Map<string, Proof>; warnings: Warning[] };
+type ProofResults = { proofs: Map<string, Proof>; warnings: Warning[] };
 
 async function writeAndRun(
   findings: Finding[],
   reviewer: Reviewer,
   { proving, plan, workspace, runner }: ProveInput,
-  { proofs, warnings }: Outcome,
+  { proofs, warnings }: ProofResults,
 ): Promise<undefined> {
   const timeLeft = () => runner.timeFor(reviewer, plan.schedule.runTest);
   const timeForRun = () => {

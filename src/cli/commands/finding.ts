@@ -36,7 +36,12 @@ export async function showFindingCommand(id: string, flags: SubjectFlags & ListF
   const { env, terminal } = context;
   for (const stored of await findFindings([id], await openFindings(flags, context), env)) {
     const questions = await questionsAbout(stored);
-    const place = Object.entries({ '--repo-dir': flags.repoDir, '--target': flags.target, '--repo': flags.repo })
+    const place = Object.entries({
+      '--repo-dir': flags.repoDir,
+      '--target': flags.target,
+      '--repo': flags.repo,
+      '--forge': flags.forge,
+    })
       .map(([flag, value]) => (value === undefined ? '' : ` ${flag} ${quoteForShell(value)}`))
       .join('');
     await terminal.print(

@@ -47,7 +47,7 @@ export async function installHookCommand({ remove }: { remove?: boolean }, conte
     if (stats && !canJoin) await rename(file + ORIGINAL, file);
     throw error;
   });
-  const joined = `Added adversarial-review to ${file}${canJoin ? '' : `, which then runs your hook as pre-push${ORIGINAL}`}`;
+  const joined = `Added adversarial-review to ${file}${canJoin ? '' : `. Your hook is now pre-push${ORIGINAL}, and runs after the review if it is executable.`}`;
   await terminal.print(`${hook === text ? `${file} is already installed.` : stats ? joined : `Wrote ${file}`}\n`);
   if (!findProgram('adversarial-review', env))
     terminal.say('warning: adversarial-review is not on PATH, so the hook will stop every push until it is');

@@ -8,7 +8,7 @@ import { FILES, readSavedCalls, readSavedDiff, reviewsFolder, type SavedReview }
 import { UnknownFinding } from '../../known/decide.ts';
 import { UsageError } from '../../platform/errors.ts';
 import { toJson } from '../../platform/terminal.ts';
-import { chooseFindings } from '../../report/choose-findings.ts';
+import { resolveIds } from '../../report/choose-findings.ts';
 import { callLogText, callsOf } from '../call-log.ts';
 import { type CommandContext, EXIT } from '../command.ts';
 import { deliverReport, exitCodeFor, preferredFormat, type ReportFlags, writeOutput } from '../deliver.ts';
@@ -31,6 +31,10 @@ export async function showCommand(
   const history = await openHistory(flags.repoDir, context);
   if (flags.log !== undefined) return printLog(findSavedReview(argument, history), flags.log, flags, context);
 
+  if (flags.target !== undefined && argument === undefined && !flags.post)
+    throw new UsageError(
+      'here, --target only has a meaning with --post; name a review by its id, which `history` lists',
+    );
   const namesNoReview = argument !== undefined && looksLikeId(argument) && !reviewWithId(argument, history);
   if (namesNoReview && (await showFinding(argument, flags, context))) return 0;
 
@@ -59,9 +63,13 @@ export async function showCommand(
     review && repository && here.includes(review) && howCodeMovedOn(review, report.change, repository, context),
   ]);
   if (movedOn) terminal.say(`the code has moved on since this review: ${movedOn}`);
-  // With --post, the gate is plainly about the pull request.
+  // With --post, the exit code is about the pull request, so the review need not match the checkout.
   const otherCode =
-    isGate && !flags.post && review && repository && describeOtherCode(review, report.change, repository);
+    isGate &&
+    !flags.post &&
+    review &&
+    repository &&
+    describeOtherCode(review, report.change, repository, history.onBranch);
   if (otherCode) terminal.say(`review ${review.id} does not count, because ${otherCode}; to gate on it, name its id`);
   return isGate && (movedOn || otherCode) ? EXIT.unproven : exitCode;
 }
@@ -117,7 +125,7 @@ async function deliverSaved(
   const post = flags.post ? await import('../post.ts') : undefined;
   const report = (await post?.asPullRequestReport(given, flags, context)) ?? given;
   if (post && flags.dryRun) {
-    const only = flags.only && chooseFindings(report, flags.only).findings.map(({ id }) => id);
+    const only = resolveIds(report, flags.only);
     const preview = await post.previewPost(report, { ...flags, only }, context);
     await writeOutput(preview.text, flags.output, context);
     return exitCodeFor(preview.report, flags.failOn);

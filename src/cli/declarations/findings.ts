@@ -1,15 +1,13 @@
 // Declares the `findings` commands, and their flags.
 import type { Command } from 'commander';
 import type { Load } from '../command.ts';
-import { choice, ledgerFlags, listFormat, modelFlags, withFlags } from '../flags.ts';
+import { ledgerFlags, listFormat, modelFlags, textFormat, withFlags } from '../flags.ts';
 
 const modules = {
   finding: () => import('../commands/finding.ts'),
   findings: () => import('../commands/findings.ts'),
   triage: () => import('../commands/triage.ts'),
 };
-
-const textFormat = () => choice('--format <format>', 'how to print it (default: text)', ['json', 'text']);
 
 export function addFindingsCommands(findings: Command, load: Load): void {
   const list = findings.command('list').description("list this branch's findings").addOption(listFormat());

@@ -1,7 +1,7 @@
 // Declares the commands that inspect the reviewers' CLIs, `detect` and `doctor`, and their flags.
 import type { Command } from 'commander';
 import type { Load } from '../command.ts';
-import { choice } from '../flags.ts';
+import { choice, textFormat } from '../flags.ts';
 
 const modules = {
   detect: () => import('../commands/detect.ts'),
@@ -20,6 +20,6 @@ export function addReviewerCommands(root: Command, load: Load): void {
     .description('prove on your CLIs that a hostile change is safe')
     .option('--reviewers <a,b>', 'which CLIs to test (default: every installed one)')
     .option('--live', 'test your real logins instead; spends a few tokens')
-    .addOption(choice('--format <format>', 'how to print it (default: text)', ['json', 'text']))
+    .addOption(textFormat())
     .action((flags) => load(modules.doctor, ({ doctorCommand }, context) => doctorCommand(flags, context)));
 }

@@ -1,7 +1,7 @@
 // A notebook keeps each line of a cell as a string in JSON. This gives the code of one cell, and writes an edit of it back.
 
 import { codeOnLine } from '../../change/notebook.ts';
-import type { Reading } from './readings.ts';
+import type { LineEdit } from './readings.ts';
 
 /** Undefined if the line at `index` is no line of a cell. `first` is the index of the cell's first line in the file. */
 export function cellAt(lines: string[], index: number) {
@@ -12,7 +12,7 @@ export function cellAt(lines: string[], index: number) {
   const code = lines.slice(first, last + 1).map((line) => codeOnLine(line) ?? '');
   const indent = /^\s*/.exec(lines[first] ?? '')?.[0];
 
-  function toFile(reading: Reading): Reading {
+  function toFile(reading: LineEdit): LineEdit {
     const endsCell = first + reading.last === last;
     // The cell's new last line has to lose its comma.
     if (endsCell && reading.lines.length === 0 && reading.first > 0)

@@ -2,10 +2,10 @@
 // indentation of the first line or of all lines, and repeat the code around their quote.
 
 /** Where a quote is. `first` and `last` are indexes of lines, `prefix` and `suffix` the rest of those two lines. */
-export type QuotePlace = { first: number; last: number; prefix: string; suffix: string };
+type QuotePlace = { first: number; last: number; prefix: string; suffix: string };
 
 /** The lines from `first` to `last` become `lines`. */
-export type Reading = { first: number; last: number; lines: string[] };
+export type LineEdit = { first: number; last: number; lines: string[] };
 
 /** The lines of some code, without the blank ones at its start and its end. */
 export function linesOfCode(code: string): string[] {
@@ -18,7 +18,7 @@ const MAX_REPEATED_LINES = 100;
 const indentOf = (line = '') => line.slice(0, line.length - line.trimStart().length);
 
 /** The places that hold the quote and include the line at `index`. Only the space around each line may differ. */
-export function findQuote(quote: string[], lines: string[], index: number): QuotePlace[] {
+export function placesOfQuote(quote: string[], lines: string[], index: number): QuotePlace[] {
   const wanted = quote.map((line) => line.trim());
   const [opening = '', closing = ''] = [wanted[0], wanted.at(-1)];
   if (wanted.length === 1) {
@@ -35,8 +35,10 @@ export function findQuote(quote: string[], lines: string[], index: number): Quot
   });
 }
 
-export function readingsOf(quote: string[], replacement: string[], place: QuotePlace, lines: string[]): Reading[] {
+export function readingsOf(quote: string[], replacement: string[], place: QuotePlace, lines: string[]): LineEdit[] {
   const { first, last, prefix, suffix } = place;
+  // The quote `count = 1` is not about `discount = 10`.
+  if (isInWord(prefix, quote[0]) || isInWord(quote.at(-1), suffix)) return [];
   if (replacement.length === 0)
     return [{ first, last, lines: (prefix + suffix).trim() ? [(prefix + suffix).trimEnd()] : [] }];
 
@@ -65,6 +67,8 @@ export function readingsOf(quote: string[], replacement: string[], place: QuoteP
     choices(below, trails[below]).flatMap((down) => {
       const range = { first: first - Math.max(0, up), last: last + Math.max(0, down) };
       const [head, tail] = [up < 0 ? prefix : '', down < 0 ? suffix.trimEnd() : ''];
+      // A comment at the end of the replacement would take the rest of the line with it.
+      if (/[^\s;]/.test(tail) && /(^|\s)(#|\/\/)/.test(replacement.at(-1) ?? '')) return [];
       const quoted = { lines: quote, inFile: lines.slice(first, last + 1), startsLine: !prefix.trim() };
       return indentations(replacement, quoted, up > 0 || !quoted.startsLine, indentOf(lines[range.first]))
         .map(
@@ -76,8 +80,10 @@ export function readingsOf(quote: string[], replacement: string[], place: QuoteP
   );
 }
 
+const isInWord = (before = '', after = '') => /\w$/.test(before) && /^\w/.test(after);
+
 /** A line around the quote that comes back at another depth may be a new one, so nothing is made of it. */
-function keepsRepeatedLines(reading: Reading, { first, last }: QuotePlace, lines: string[]): boolean {
+function keepsRepeatedLines(reading: LineEdit, { first, last }: QuotePlace, lines: string[]): boolean {
   const isKept = (old: string[], from: number) =>
     old.every((line, index) => line.trimEnd() === reading.lines[from + index]?.trimEnd());
   const after = lines.slice(last + 1, reading.last + 1);

@@ -8,7 +8,7 @@ import { MASK } from '../../platform/secrets.ts';
 import { FileScopes } from '../scopes.ts';
 import { applyEdit, occurrencesNear } from './edit.ts';
 import { cellAt } from './notebook-cell.ts';
-import { findQuote, linesOfCode, type Reading, readingsOf } from './readings.ts';
+import { type LineEdit, linesOfCode, placesOfQuote, readingsOf } from './readings.ts';
 import type { SyntaxCheck } from './syntax.ts';
 
 /** Both are as the reviewer wrote them, with their indentation. */
@@ -56,15 +56,15 @@ async function readingsIn(
   file: string,
   code: { quote: string[]; replacement: string[] },
   isSound: SyntaxCheck,
-): Promise<Reading[] | undefined> {
+): Promise<LineEdit[] | undefined> {
   const cell = isNotebook(file) ? cellAt(lines, index) : undefined;
   const inCell = cell && (await readingsIn(cell.code, index - cell.first, '', code, isSound));
   if (cell && inCell) {
-    const edited = (one: Reading) => cell.code.toSpliced(one.first, one.last - one.first + 1, ...one.lines).join('\n');
+    const edited = (one: LineEdit) => cell.code.toSpliced(one.first, one.last - one.first + 1, ...one.lines).join('\n');
     const sound = await Promise.all(inCell.map((one) => isSound('cell.py', cell.code.join('\n'), edited(one))));
     return inCell.filter((_, at) => sound[at]).map(cell.toFile);
   }
-  const [place, another] = findQuote(code.quote, lines, index);
+  const [place, another] = placesOfQuote(code.quote, lines, index);
   return place && !another ? readingsOf(code.quote, code.replacement, place, lines) : undefined;
 }
 
@@ -77,7 +77,10 @@ function isNotCode(lines: string[]): boolean {
     .join(' ')
     .replace(/`[^`]*`/g, 'code')
     .trim();
-  const isSentence = /^\p{Lu}\p{Ll}+,?( [\p{L}']+,?){2}|^[\p{L}',]+( [\p{L}',]+){3,}[.…]*$/u.test(text);
+  const isSentence =
+    /^\p{Lu}\p{Ll}+,?( [\p{L}']+,?){2}|^[\p{L}',]+( [\p{L}',]+){3,}[.…]*$|^(remove|delete) (this|these|the) /u.test(
+      text,
+    );
   const isDiff = lines.some((line) => line[0] === '+') && lines.every((line) => /^([-+ ]|@@|$)/.test(line));
   return isSentence || isDiff || lines.some((line) => /^\s*((#|\/\/|\/\*) ?(\.{3}|…).*|\.{3}|…)$/.test(line));
 }

@@ -49,7 +49,7 @@ export const reviewBranch: Step = async (run, repository, context) => {
   return outcomeOfBranchReview(report, unproven, run);
 };
 
-/** The whole change is reviewed again after the fix, so a second opinion before it would be paid for nothing. */
+/** Whether the run can start from the user's own review of this commit, and skip its first review. */
 export const hasSavedReview = ({ ladder, reviewedHead, head }: FixRun) => !ladder.reviewed && reviewedHead === head;
 
 export function outcomeOfBranchReview(report: Report, unproven: Finding[], run: FixRun): StepOutcome {

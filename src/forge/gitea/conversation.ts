@@ -3,7 +3,7 @@
 
 import * as z from 'zod';
 import { UsageError } from '../../platform/errors.ts';
-import { type Api, isRefusal, time } from '../api.ts';
+import { type Api, ifRefused, isRefusal, time } from '../api.ts';
 import type { Conversation, Person, Post } from '../forge.ts';
 
 /** `path` is the pull request's place in the API. `commentCount` leaves out reviews and their comments. */
@@ -120,28 +120,24 @@ const teamSchema = z.object({ id: z.int(), units_map: z.record(z.string(), z.str
  */
 async function mayWrite({ api, repo }: Target, { id, name }: Person): Promise<boolean> {
   const action = `find out what ${name} may do`;
-  const unless =
-    <T>(statuses: number[], value: T) =>
-    (error: unknown) =>
-      isRefusal(error, ...statuses) ? value : Promise.reject(error);
   const { permission } = await api
     .get(
       `repos/${repo}/collaborators/${encodeURIComponent(name)}/permission`,
       z.object({ permission: z.string() }),
       action,
     )
-    .catch(unless([403, 404], { permission: '' }));
+    .catch(ifRefused([403, 404], { permission: '' }));
   if (WRITES.includes(permission)) return true;
   const isAmong = (people: Person[]) => people.some((person) => person.id === id);
   if (!isAmong(await api.get(`repos/${repo}/assignees`, z.array(personSchema), action))) return false;
 
   // A repository that belongs to a person has no teams, and answers 405.
-  const teams = await api.get(`repos/${repo}/teams`, z.array(teamSchema), action).catch(unless([405], []));
+  const teams = await api.get(`repos/${repo}/teams`, z.array(teamSchema), action).catch(ifRefused([405], []));
   async function isInTeam(writes: boolean): Promise<boolean> {
     for (const team of teams.filter(({ units_map }) => WRITES.includes(units_map?.['repo.code'] ?? '') === writes)) {
       const members = await api
         .list(`teams/${team.id}/members`, personSchema, action)
-        .catch(unless([403, 404], undefined));
+        .catch(ifRefused([403, 404], undefined));
       if (!members)
         throw new UsageError(
           `cannot ${action}: a team may only read ${repo}, so the token needs the scope read:organization, and an account that can see each team's members`,

@@ -2,7 +2,7 @@
 
 import * as z from 'zod';
 import { UsageError } from '../../platform/errors.ts';
-import { type Api, isRefusal, time } from '../api.ts';
+import { type Api, ifRefused, isRefusal, time } from '../api.ts';
 import type { Conversation, ForgeReview, InlineComment, Person, Post, PostedReview } from '../forge.ts';
 
 /** `path` is the pull request's place in the API, and `url` its page. */
@@ -63,10 +63,7 @@ export function conversationOn(target: Target): Conversation {
       const asked = `repos/${repo}/collaborators/${encodeURIComponent(id)}/permission`;
       const { permission } = await api
         .get(asked, z.object({ permission: z.string() }), `find out what ${id} may do`)
-        .catch((error: unknown) => {
-          if (!isRefusal(error, 404)) throw error;
-          return { permission: 'none' };
-        });
+        .catch(ifRefused([404], { permission: 'none' }));
       // GitHub gives the role `maintain` as `write`, and `triage` as `read`.
       return permission === 'admin' || permission === 'write' ? 'write' : 'none';
     },

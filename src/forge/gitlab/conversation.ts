@@ -2,7 +2,7 @@
 // GitLab's draft notes would make that one step, but publishing them also publishes the drafts that the user wrote.
 
 import * as z from 'zod';
-import { type Api, isRefusal, time } from '../api.ts';
+import { type Api, ifRefused, isRefusal, time } from '../api.ts';
 import type { Conversation, ForgeReview, InlineComment, Person, Post, PostedReview } from '../forge.ts';
 
 /** `project` and `path` are the places of the project and the merge request in the API, and `url` is its page. */
@@ -82,10 +82,7 @@ async function accessOf({ api, project }: Target, { id, name }: Person) {
   const action = `find out what ${name} may do`;
   const member = await api
     .get(`${project}/members/all/${id}`, z.object({ access_level: z.int() }), action)
-    .catch((error: unknown) => {
-      if (!isRefusal(error, 404)) throw error;
-      return { access_level: 0 };
-    });
+    .catch(ifRefused([404], { access_level: 0 }));
   if (member.access_level >= DEVELOPER) return 'write';
   const isBot =
     member.access_level >= REPORTER &&

@@ -27,7 +27,7 @@ const DRAFTS =
 const ATTEMPTS =
   'ATTEMPTS holds the test that you wrote for each finding, why it decided nothing, and what it printed. Correct the test or its patch, or list the finding as untestable. This is the last attempt.';
 
-export type ProverContext = { files: ChangedFile[]; sandbox: string; briefBytes: number };
+type ProverContext = { files: ChangedFile[]; sandbox: string; briefBytes: number };
 
 /** A finding that has a proof already is shown with it, as an attempt to improve on. */
 export function proverBrief(findings: Finding[], { files, sandbox, briefBytes }: ProverContext): Brief {

@@ -6,7 +6,7 @@ import type { Finding } from '../../../schemas/report.ts';
 import type { Warning } from '../../../schemas/warning.ts';
 import type { ChangedFile } from '../../change/change.ts';
 import { APPENDED_BYTES } from '../../reviewers/attempts.ts';
-import type { Workspace } from '../../workspace/prepare.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
 import { prefixWithin, shownPath, sizeInBrief } from '../diff-text.ts';
 import type { Role } from '../roles.ts';
 import { ABOUT_THE_TREE, aboutLanguage, type Brief, type BriefSection, composeBrief, firstLines } from './compose.ts';
@@ -33,7 +33,7 @@ const RULINGS = `OPEN FINDINGS holds what earlier rounds found. Check each again
 export type BriefExtras = { instructions: string[]; sections: BriefSection[] };
 
 /** What all the briefs of one review have in common. */
-export type BriefContext = {
+type BriefContext = {
   instructions: string[];
   description: BriefSection[];
   sections: BriefSection[];

@@ -3,7 +3,7 @@
 import * as z from 'zod';
 import { verifierVerdictSchema } from '../../../schemas/reply.ts';
 import type { Finding } from '../../../schemas/report.ts';
-import type { Workspace } from '../../workspace/prepare.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
 import { ABOUT_THE_TREE, aboutLanguage, type Brief, composeBrief } from './compose.ts';
 import { diffNear } from './diff-near.ts';
 import { findingLines } from './finding-line.ts';

@@ -1,6 +1,7 @@
 // Renders a report in GitLab's Code Quality format, which a merge request shows as a list of problems.
 
 import type { Finding, Report } from '../../../schemas/report.ts';
+import { isBlocking } from '../../findings/blocking.ts';
 import { digest } from '../../platform/digest.ts';
 import { staysInTree } from '../../platform/files.ts';
 import { toJson } from '../../platform/terminal.ts';
@@ -18,7 +19,7 @@ export function toCodeQuality(report: Report): string {
     description: describe(finding),
     check_name: 'adversarial-review/finding',
     fingerprint: digest([keys[index] ?? finding.id], 32),
-    severity: finding.location === 'not_found' || finding.preexisting ? 'info' : SEVERITIES[finding.severity],
+    severity: isBlocking(finding, 'low') ? SEVERITIES[finding.severity] : 'info',
     location: staysInTree(finding.file)
       ? { path: finding.file, lines: { begin: Math.max(1, finding.line ?? 1) } }
       : fallback,

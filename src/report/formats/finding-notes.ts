@@ -1,4 +1,4 @@
-// The notes that every format shows under a finding. All of them may hold a reviewer's text.
+// The notes that the formats show under a finding. All of them may hold a reviewer's text.
 
 import type { Proof } from '../../../schemas/proof.ts';
 import type { Finding, ReviewerFinding, Suggestion } from '../../../schemas/report.ts';
@@ -39,13 +39,7 @@ export function notesOn(finding: Finding): Note[] {
       const where = report.file && report.file !== file ? `, ${placeOf(report)}` : elsewhere;
       return { label: `${unique(alike.map(speaker)).join(', ')} (${report.severity}${where})`, text: report.claim };
     }),
-    ...reports.map(
-      ({ citation: cited }) =>
-        cited && {
-          label: 'principle',
-          text: `${cited.text} (after ${cited.persona}${cited.unverified ? ', unverified' : ''}: ${cited.url})`,
-        },
-    ),
+    ...principlesOf(finding).map((text) => ({ label: 'principle', text })),
     verification && {
       label: `${verification.result} by ${verification.by}${verification.independent ? '' : ' (same vendor)'}`,
       text: verification.reason || 'no reason given',
@@ -119,3 +113,8 @@ function smallDiff(suggestion: Suggestion): string {
   const { before, after } = linesOfEdit(suggestion);
   return [...before.map((line) => `- ${line}`), ...after.map((line) => `+ ${line}`)].join('\n');
 }
+
+export const principlesOf = ({ reports }: Finding) =>
+  reports.flatMap(({ citation: cited }) =>
+    cited ? `${cited.text} (after ${cited.persona}${cited.unverified ? ', unverified' : ''}: ${cited.url})` : [],
+  );

@@ -6,7 +6,7 @@ import type { Env } from '../../platform/env.ts';
 import { type Screen, toJson } from '../../platform/terminal.ts';
 
 /** A report that was read from a file may have no diff. */
-export type RenderOptions = { screen: Screen; diff?: SavedDiff; env?: Env };
+type RenderOptions = { screen: Screen; diff?: SavedDiff; env?: Env };
 
 type Renderer = (report: Report, options: RenderOptions) => string | Promise<string>;
 

@@ -4,6 +4,7 @@ import type { Fix, Log, Notification, Result } from 'sarif';
 import manifest from '../../../package.json' with { type: 'json' };
 import type { Finding, Report, Suggestion } from '../../../schemas/report.ts';
 import { hashOfLine } from '../../findings/anchor.ts';
+import { isBlocking } from '../../findings/blocking.ts';
 import { offendingCode } from '../../findings/to-finding.ts';
 import { digest } from '../../platform/digest.ts';
 import { staysInTree } from '../../platform/files.ts';
@@ -79,17 +80,17 @@ export function alertKeys(findings: Finding[]): string[] {
 
 /** GitHub needs a place in the repository for every result, so one without any goes at the top of `fallback`. */
 function result(finding: Finding, key: string, fallback: string): Result {
-  const { id, severity, claim, file, line, location, side, reviewers, related = [], suggestion, preexisting } = finding;
+  const { id, severity, claim, file, line, location, side, reviewers, related = [], suggestion } = finding;
   const placed = staysInTree(file);
   const labels = labelsOf(finding);
   const lines = [
     `${severity}: ${claim}`,
     ...(labels.length > 0 ? [`${placeOf(finding)}: ${labels.join(', ')}`] : []),
-    ...notesOn(finding).map(({ label, text }) => `${label}: ${text}`),
+    ...notesOn(finding).map(({ label, text }) => (label ? `${label}: ${text}` : text)),
   ];
   return {
     ruleId: RULE.id,
-    level: location === 'not_found' || preexisting ? 'note' : LEVELS[severity],
+    level: isBlocking(finding, 'low') ? LEVELS[severity] : 'note',
     message: message(lines.join('\n')),
     locations: [placed ? locationOf(file, line) : locationOf(fallback, 1)],
     ...(related.length > 0 && {

@@ -1,6 +1,6 @@
 // Tells the code in a reviewer's text from its prose, so that code can be shown with its lines as they are.
 
-export type TextBlock = { text: string; code: boolean };
+type TextBlock = { text: string; code: boolean };
 
 // Models also open a fence at the end of a sentence, and close one at the end of a line of code.
 const OPENING_FENCE = /^(?:(.*?[^`~]))?(`{3,}|~{3,})[ \t]?[\w+#.-]{0,30}$/;

@@ -62,9 +62,7 @@ export function toText(report: Report, screen: Screen): string {
     ...introduced.map(show),
     preexisting.length > 0 ? [paint('bold', PREEXISTING_HEADING)] : [],
     ...preexisting.map(show),
-    folded.size > 0
-      ? [wrapAfter('', paint('dim', `Low findings are shown in brief; ${howToUnfold} whole.`), screen)]
-      : [],
+    folded.size > 0 ? [wrapAfter('', paint('dim', `Low findings are shortened; ${howToUnfold} whole.`), screen)] : [],
     ...appendices(report, 'user').map(([heading, entries]) => [paint('bold', heading), ...bullets(entries)]),
     [report.run_id && `Saved as ${report.run_id}`, describeSpending(report)].flatMap((line) =>
       line ? wrapAfter('', paint('dim', printableLine(line)), screen) : [],

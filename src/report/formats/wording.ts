@@ -1,4 +1,4 @@
-// The wording that the text, Markdown and SARIF formats share. Everything here may hold a reviewer's text.
+// The wording that the formats share. Everything here may hold a reviewer's text.
 
 import type { Finding, Report, ReviewerFinding, ReviewerRow } from '../../../schemas/report.ts';
 import { SEVERITIES, type Severity } from '../../../schemas/severity.ts';
@@ -148,7 +148,8 @@ export function nextCommands({ run_id, findings: [first], reviewers, change }: R
   const failed = reviewers.find((row) => failedToAnswer(row) && row.calls);
   const pull = change?.pull_request;
   const commands = [
-    first && `findings triage${pull ? ` --target pr:${pull.number} --repo ${quoteForShell(pull.repo)}` : ''}`,
+    first &&
+      `findings triage${pull ? ` --target pr:${pull.number} --repo ${quoteForShell(pull.host ? `${pull.host}/${pull.repo}` : pull.repo)}` : ''}`,
     failed && `${show} --log ${quoteForShell(failed.name)}`,
     first && `findings show ${quoteForShell(first.id)}`,
     reviewers.some(({ status }) => status === 'ok') ? `${show} --open` : 'detect --format text',

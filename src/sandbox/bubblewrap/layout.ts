@@ -14,7 +14,7 @@ import type { Toolchain } from './toolchains.ts';
 /** Where the archive is mounted that is unpacked into the working directory. */
 export const ARCHIVE = '/run/copy.tar';
 
-export type Surroundings = {
+type Surroundings = {
   /** The mounts that are the same for every command. */
   mounts: Mount[];
   toolchains: Toolchain[];

@@ -7,7 +7,7 @@ import { type Content, element } from './markup.ts';
 import { button } from './widgets.ts';
 
 /** How the filter and a finding name a reviewer. It is never empty and has no line end, whatever the name holds. */
-export const reviewerKey = (name: string) => JSON.stringify(name);
+export const reviewerFilterValue = (name: string) => JSON.stringify(name);
 
 /** As in the page's heading, a finding from before the change is not counted under its severity. */
 export const filterKey = ({ severity, preexisting }: Finding) => (preexisting ? 'earlier' : severity);
@@ -28,7 +28,7 @@ export function filterBar({ findings }: Report, hasCommands: boolean): Content {
   });
   const reviewers = unique(findings.flatMap((finding) => finding.reviewers))
     .sort()
-    .map((name) => element('option', { value: reviewerKey(name) }, name));
+    .map((name) => element('option', { value: reviewerFilterValue(name) }, name));
   const key = (name: string) => element('kbd', {}, name);
   return element(
     'div',

@@ -3,14 +3,14 @@
 import type { Finding, Suggestion } from '../../../../schemas/report.ts';
 import { linesOfEdit } from '../../../findings/suggestions/edit.ts';
 import { unique } from '../../../platform/lists.ts';
-import { adviceOn, evidenceOf } from '../finding-notes.ts';
+import { adviceOn, evidenceOf, principlesOf } from '../finding-notes.ts';
 import { labelsOf, placeOf, speaker } from '../wording.ts';
 import { otherAccounts } from './accounts.ts';
 import { proofPart, untriedTests, verifierPart } from './checks.ts';
 import { sharedStart } from './code/edited-ranges.ts';
 import { listing, type PageTools, plainRows } from './code/listing.ts';
 import { numberRows } from './code/rows.ts';
-import { filterKey, reviewerKey } from './filter-bar.ts';
+import { filterKey, reviewerFilterValue } from './filter-bar.ts';
 import { isPlainId } from './links.ts';
 import { type Content, element, joined } from './markup.ts';
 import { inlineProse, prose } from './prose.ts';
@@ -25,7 +25,7 @@ export function findingCard(finding: Finding, tools: PageTools): Content {
     tabindex: -1,
     'data-severity': filterKey(finding),
     'data-suggestion': finding.suggestion !== undefined,
-    'data-reviewers': reviewers.map(reviewerKey).join('\n'),
+    'data-reviewers': reviewers.map(reviewerFilterValue).join('\n'),
   };
   const tick =
     tools.hasCommands &&
@@ -42,9 +42,7 @@ export function findingCard(finding: Finding, tools: PageTools): Content {
 /** Everything about a finding but its severity and its claim. */
 export function findingDetails(finding: Finding, tools: PageTools): Content {
   const { related = [], suggestion, reports } = finding;
-  const principles = reports.flatMap(({ citation: cited }) =>
-    cited ? `${cited.text} (after ${cited.persona}${cited.unverified ? ', unverified' : ''}: ${cited.url})` : [],
-  );
+  const principles = principlesOf(finding);
   const notes = [finding.dismissal ?? { note: '' }, ...reports].flatMap(({ note }) => note || []);
   return [
     byline(finding, tools),

@@ -3,7 +3,7 @@
 import type { Severity } from '../../../../schemas/severity.ts';
 import { type Content, element } from './markup.ts';
 
-/** A class in styles/base.css that sets a colour. */
+/** A class in styles/theme.css that sets a colour. */
 export type Tone = Severity | 'good' | 'bad' | 'warning' | 'neutral';
 
 export const badge = (text: string, tone: Tone = 'neutral') => element('span', { class: `badge ${tone}` }, text);
