@@ -18,14 +18,16 @@ export function withoutTerminalCodes(printed: string): string {
       .split('\n')
       .map((line) => line.split(BACK_TO_LINE_START).at(-1))
       .join('\n');
-  // Splitting takes many times the memory of the text, so a long one is done a few lines at a time.
-  const pieces: string[] = [];
+  // Splitting takes many times the memory of the text, so a long one is done a few lines at a time. Each piece
+  // is kept as bytes, because V8 would keep a string as a chain of all the bits that it was made from.
+  const pieces: Buffer[] = [];
   for (let from = 0, to = 0; from < printed.length; from = to) {
     to = printed.indexOf('\n', from + PIECE_LENGTH) + 1 || printed.length;
     const middle = Math.min(Math.max(start, from), to);
-    pieces.push(stripVTControlCharacters(unwrap(overwrite(printed.slice(from, middle)) + printed.slice(middle, to))));
+    const piece = unwrap(overwrite(printed.slice(from, middle)) + printed.slice(middle, to));
+    pieces.push(Buffer.from(stripVTControlCharacters(piece)));
   }
-  return pieces.join('');
+  return Buffer.concat(pieces).toString();
 }
 
 function unwrap(text: string): string {

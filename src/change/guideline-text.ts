@@ -5,7 +5,7 @@ import { parseYaml } from '../platform/yaml.ts';
 
 /** Copilot names the paths under `applyTo`, and claude under `paths`. If they cannot be read, the file is for all paths. */
 export async function readScope(whole: string): Promise<{ text: string; paths?: string[] }> {
-  const [, header, text = ''] = /^---\n([^]*?)\n---(?:\n|$)([^]*)/.exec(whole) ?? [];
+  const [, header, text = ''] = /^--- *\n([^]*?)\n--- *(?:\n|$)([^]*)/.exec(whole) ?? [];
   const keys = header && (await parseYaml(header, '').catch(() => undefined));
   const given = at(keys, 'applyTo') ?? at(keys, 'paths');
   // Commas separate globs, except within braces.

@@ -77,7 +77,7 @@ test('a config in a subfolder is pointed out', async ({ box }) => {
 });
 
 test('a file that two scopes import has both, and two folders keep their own copies of one rule', async ({ box }) => {
-  const importing = (glob: string) => `---\npaths: ["${glob}"]\n---\n@../../shared.md`;
+  const importing = (glob: string) => `--- \npaths: ["${glob}"] \n--- \n@../../shared.md`;
   const rules = { '.claude/rules/go.md': importing('*.go'), '.claude/rules/py.md': importing('*.py') };
   box.branch(
     { ...rules, 'shared.md': 'Shared.', 'a/REVIEW.md': 'Same.', 'b/REVIEW.md': 'Same.' },
