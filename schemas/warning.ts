@@ -46,7 +46,7 @@ export type Warning =
   | { code: 'dependencies_stale'; paths: string[] }
   | { code: 'ruling_ignored'; id: string; reviewers: string[] }
   | { code: 'no_ruling'; id: string }
-  | { code: 'dismissal_lapsed'; id: string }
+  | { code: 'decision_lapsed'; id: string; decision: 'dismissed' | 'refuted'; isShared: boolean }
   | { code: 'older_commit'; reviewed: string; head: string }
   | { code: 'author_may_not_close'; ids: string[] }
   | { code: 'ledger_not_saved'; reason: string }

@@ -58,7 +58,9 @@ export async function writeEdits(edits: FileEdit[]): Promise<void> {
 function suggestionOf({ suggestion, reports }: Finding): Suggestion {
   const { advice } = reports.find((report) => report.advice) ?? {};
   if (!suggestion)
-    throw new UsageError(advice ? `its suggestion is only advice, because ${advice.why}` : 'it has no suggestion');
+    throw new UsageError(
+      advice ? `its suggestion is only advice, because ${advice.why}` : 'it has no suggestion on record',
+    );
   if ((suggestion.before + suggestion.after).includes(MASK)) throw new UsageError('a masked secret is involved');
   return suggestion;
 }

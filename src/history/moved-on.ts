@@ -36,18 +36,16 @@ export async function howCodeMovedOn(
 
 /** For a review of some paths, a patch, a pull request or another commit: what it was of, in words. */
 export function describeOtherCode(
-  { target, head }: SavedReview,
+  { target, head, verdict }: SavedReview,
   change: Report['change'],
   repository: Repository,
   onBranch: SavedReview[],
 ): string | undefined {
   if (change?.paths) return 'it is of only some paths';
+  const isPart = /^(staged|commit:|range:)/.test(target);
+  if (verdict === 'nothing_to_review' && (isPart || change?.given_base)) return 'it is of an empty part of the branch';
   const whole = onBranch.find((one) => one.target === 'branch' || one.target === 'worktree');
-  if (
-    /^(staged|commit:|range:)/.test(target) &&
-    whole &&
-    !['approve', 'nothing_to_review'].includes(whole.verdict ?? '')
-  )
+  if (isPart && whole && !['approve', 'nothing_to_review'].includes(whole.verdict ?? ''))
     return `it is only of ${target}, and review ${whole.id} of the whole branch did not approve`;
   const isCheckout = change?.head
     ? change.head === (change.pull_request ? repository.head : head)

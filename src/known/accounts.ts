@@ -65,13 +65,18 @@ export function followKnown(
 }
 
 function moved(account: LocatedFinding, followed: Followed, { locator }: ReviewedCode): LocatedFinding {
-  // A suggestion and the related places are about the lines of the review that made them.
-  const { related: _related, suggestion: _suggestion, ...report } = account.report;
+  // The related places are about the lines of the review that made them. So is a suggestion, unless its code is as it was.
+  const { related: _related, suggestion, ...report } = account.report;
   const stale = { ...account.place, in_diff: false };
   if (followed.state === 'gone') return { ...account, report, place: stale };
   const { file, line, anchor } = followed;
   const place = line === undefined ? { ...stale, file } : locator.locate({ file, line, quote: '' }).place;
-  return { ...account, place, report: { ...report, file: place.file, line: place.line, anchor } };
+  const isInPlace = followed.state === 'same' && place.file === account.place.file && place.line === account.place.line;
+  return {
+    ...account,
+    place,
+    report: { ...report, ...(isInPlace && suggestion && { suggestion }), file: place.file, line: place.line, anchor },
+  };
 }
 
 /** Equal for two accounts that are about the same code. */

@@ -76,10 +76,17 @@ function asItStands(known: KnownFinding, accounts: KnownAccount[], digest: strin
 
 function afterRulings(one: Carried, rulings: ReviewerRuling[], memory: Memory, reviewed: ReviewedCode): Outcome {
   const { known, finding } = one;
-  if (known.status === 'dismissed') {
+  if (known.status === 'dismissed' || known.status === 'refuted') {
     if (one.accounts.every(holds)) return memory.earlier.haveRead ? { open: finding } : {};
     return one.accounts.some(({ state }) => state === 'edited')
-      ? { warning: { code: 'dismissal_lapsed', id: finding.id } }
+      ? {
+          warning: {
+            code: 'decision_lapsed',
+            id: finding.id,
+            decision: known.status,
+            isShared: Boolean(known.decision),
+          },
+        }
       : {};
   }
   const unconfirmed = known.status === 'open' ? { open: { ...finding, carried: true } } : {};

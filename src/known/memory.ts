@@ -32,13 +32,14 @@ export const toMatch = ({ known, subject }: Memory): KnownFinding[] => [
 ];
 
 /**
- * Fixed findings are followed too, because one reopens when its fix is undone. So are those dismissed on the pull request,
- * because a reviewer that would raise them again may not be asked, or may be sent only the new commits.
+ * Fixed findings are followed too, because one reopens when its fix is undone. So are dismissed and refuted ones, if a
+ * reviewer that would raise them again is sent only the new commits, or on a pull request may not be asked at all.
  */
-export const toCarry = ({ known, subject, track }: Memory): KnownFinding[] =>
+export const toCarry = ({ known, subject, track, earlier }: Memory): KnownFinding[] =>
   known.filter(
     (one) =>
       (track || one.posted) &&
       one.subject === subject &&
-      (one.status === 'open' || one.status === 'fixed' || one.decision),
+      one.status !== 'uncited' &&
+      (one.status === 'open' || one.status === 'fixed' || one.decision || earlier.reviewed),
   );

@@ -2,7 +2,7 @@
 
 import type { KnownFinding } from '../../schemas/ledger.ts';
 import { type AnyMarker, type Marker, markerSchema } from '../../schemas/marker.ts';
-import type { Place } from '../../schemas/report.ts';
+import { type Place, type Suggestion } from '../../schemas/report.ts';
 import { tryParseJson } from '../platform/json.ts';
 import { clip } from '../platform/text.ts';
 
@@ -23,27 +23,35 @@ export function readMarker(comment: string): AnyMarker | 'unreadable' | undefine
   return markerSchema.safeParse(tryParseJson(Buffer.from(encoded, 'base64').toString())).data ?? 'unreadable';
 }
 
-/** A record keeps what is needed to recognise a finding and to rule on it. The rest is in the text that was posted. */
+/** A record keeps what is needed to recognise a finding, to rule on it and to apply a short suggestion. The rest is in the text that was posted. */
 function shortened({ posted: _posted, ...one }: KnownFinding): KnownFinding {
-  const { suggestion: _suggestion, related: _related, proof, verification, reports, ...finding } = one.finding;
+  const { suggestion, related: _related, proof, verification, reports, ...finding } = one.finding;
   return {
     ...one,
     reason: clip(one.reason, 500),
     finding: {
       ...withOwnLine(finding),
-      reports: reports.map(
-        ({ test: _test, suggestion: _edit, advice: _advice, related: _places, place, ...report }) => ({
-          ...report,
-          evidence: clip(report.evidence, 500),
-          quote: clip(report.quote, 100),
-          place: place && withOwnLine(place),
-        }),
-      ),
+      suggestion: ifShort(suggestion),
+      reports: reports.map(({ test: _test, advice: _advice, related: _places, place, ...report }) => ({
+        ...report,
+        evidence: clip(report.evidence, 500),
+        quote: clip(report.quote, 100),
+        suggestion: ifShort(report.suggestion),
+        place: place && withOwnLine(place),
+      })),
       verification: verification && { ...verification, reason: clip(verification.reason, 200), quote: undefined },
-      proof: proof && { result: proof.result, reason: proof.reason && clip(proof.reason, 200), by: proof.by, runs: [] },
+      proof: proof && {
+        result: proof.result,
+        reason: proof.reason && clip(proof.reason, 200),
+        by: proof.by,
+        runs: proof.runs.map((run) => ({ ...run, output: '' })),
+      },
     },
   };
 }
+
+const ifShort = (suggestion: Suggestion | undefined) =>
+  suggestion && suggestion.before.length + suggestion.after.length <= 1000 ? suggestion : undefined;
 
 // A few lines out of a private key would not be recognised as a secret.
 function withOwnLine<T extends Place>(place: T): T {

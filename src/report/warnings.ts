@@ -88,8 +88,8 @@ export function describeWarning(warning: Warning): string {
       return `${listSome(warning.reviewers)} called ${warning.id} fixed without a reason and changed code to show for it, so it stays open`;
     case 'no_ruling':
       return `the code of ${warning.id} was edited, but no reviewer said whether that fixes it, so it stays open; --full asks again`;
-    case 'dismissal_lapsed':
-      return `the code of ${warning.id} was edited after it was dismissed, and no reviewer raised it again; if the reason no longer holds, write /reopen`;
+    case 'decision_lapsed':
+      return `the code of ${warning.id} was edited after it was ${warning.decision}, and no reviewer raised it again; if the reason no longer holds, ${warning.isShared ? 'write /reopen' : 'pass --full'}`;
     case 'older_commit':
       return `this review is of commit ${warning.reviewed.slice(0, 8)}, and says nothing of the pull request's newest, ${warning.head.slice(0, 8)}`;
     case 'author_may_not_close':

@@ -179,6 +179,21 @@ test('an open finding that is then refuted no longer blocks', async () => {
     findings: [],
     set_aside: [{ id, why: 'refuted' }],
   });
+
+  const roundAfter = (files: Record<string, string>) =>
+    branch.commit(files).review(() => replyText(), { ...TWO, verify: true });
+  expect((await roundAfter({ b: 'x\n' })).warnings).toEqual([]);
+  expect((await roundAfter({ 'users.py': AFTER.replace('db.get', 'db.pop') })).warnings).toEqual([
+    expect.stringContaining(`${id} was edited after it was refuted`),
+  ]);
+});
+
+test('a review of only the new commits says that a dismissal has lapsed', async () => {
+  const { branch, id } = await afterFirstRound();
+  branch.dismiss(id).commit({ 'users.py': AFTER.replace('db.get', 'db.pop') });
+  expect((await branch.review(() => replyText())).warnings).toEqual([
+    expect.stringContaining(`${id} was edited after it was dismissed`),
+  ]);
 });
 
 test('a finding reopens when its fix is undone', async () => {

@@ -222,6 +222,8 @@ test('a clean review of the last commit does not pass a gate that the whole bran
   const gate = async () => (await buggy.cli(['show', '--fail-on', 'high'])).exitCode;
   buggy.commit({ 'a.py': 'x\n' });
   buggy.reviewers(['codex'], ({ brief }) => reply(brief.includes('users.py') ? [BUG] : []));
+  await buggy.run('--base', 'HEAD');
+  expect(await gate()).toBe(3);
   await buggy.run('--target', 'commit:HEAD');
   expect(await gate()).toBe(0);
   await buggy.run();

@@ -232,6 +232,21 @@ test("a posted finding keeps the test that the user's ledger has for it", async 
   expect((await pull.review(finds(), { known })).findings).toMatchObject([{ proof: { test: proof.test } }]);
 });
 
+test('a record keeps a suggestion while its code stays as it was, and says where a proof passed', async () => {
+  const pull = new PullRequestInMemory({}).push({ 'db.py': UNSAFE });
+  const reviewed = await pull.review(finds({ ...injection(3), quote: '" + name', suggestion: '?", name' }));
+  const proof = {
+    result: 'reproduced' as const,
+    by: 'codex',
+    runs: [{ on: 'patched' as const, exit: 0, output: 'ok' }],
+  };
+  await pull.post({ ...reviewed, findings: reviewed.findings.map((finding) => ({ ...finding, proof })) });
+  expect((await pull.push({ a: 'x\n' }).check(finds())).findings).toMatchObject([
+    { suggestion: { line: 3 }, proof: { runs: [{ on: 'patched' }] } },
+  ]);
+  expect((await pull.push({ 'db.py': EDITED }).check(finds())).findings[0]).not.toHaveProperty('suggestion');
+});
+
 test('a thread that several findings share is resolved only with the last of them', async () => {
   const pull = new PullRequestInMemory({}).push({ 'db.py': UNSAFE + SECOND });
   pull.refusesInline = true;

@@ -88,8 +88,7 @@ export const describeProof = (proof: Proof) =>
 function describeResult({ result, reason, runs, patch }: Proof): string {
   if (result === 'inconclusive') return `inconclusive: ${reason ?? 'no cause was given'}`;
   if (result === 'not_reproduced') return 'not reproduced: the test passes on this change';
-  const control =
-    runs.some(({ on, exit }) => on === 'base' && exit === 0) && !patch ? 'without it' : 'with a fix applied';
+  const control = patch || runs.some(({ on }) => on === 'patched') ? 'with a fix applied' : 'without it';
   return `reproduced: the test fails on this change, and passes ${control}`;
 }
 

@@ -142,8 +142,8 @@ export function appendices(report: Report, audience: 'user' | 'public'): [headin
 }
 
 /** The one or two commands that someone who has read a saved review is likeliest to want. */
-export function nextCommands({ run_id, findings: [first], reviewers, change }: Report): string[] {
-  if (!run_id) return [];
+export function nextCommands({ run_id, verdict, findings: [first], reviewers, change }: Report): string[] {
+  if (!run_id || verdict === 'nothing_to_review') return [];
   const show = `show ${quoteForShell(run_id)}`;
   const failed = reviewers.find((row) => failedToAnswer(row) && row.calls);
   const pull = change?.pull_request;
