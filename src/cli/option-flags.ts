@@ -22,18 +22,26 @@ export type FlagsOn<Sets extends FlagSet> = ValuesOn<typeof SETTINGS, Sets> &
   ValuesOn<typeof FIX_SETTINGS, Sets> &
   ValuesOn<typeof ARGUMENTS, Sets>;
 
+// They are in the order of their headings, and `--target` comes first under its own.
+const FLAGS = [SETTINGS, FIX_SETTINGS, ARGUMENTS]
+  .flatMap(optionsIn)
+  .flatMap(([key, entry]) => (entry.flag ? { key, entry, flag: entry.flag } : []))
+  .sort(
+    (a, b) =>
+      HEADINGS.indexOf(a.flag[2]) - HEADINGS.indexOf(b.flag[2]) ||
+      Number(b.key === 'target') - Number(a.key === 'target'),
+  );
+
 /** A group for `withFlags`. `help` replaces the help of the options that mean something narrower for one command. */
 export function tableFlags<const Sets extends FlagSet>(sets: Sets[], help: Record<string, string> = {}) {
   const group = new Command();
-  const entries = [SETTINGS, FIX_SETTINGS, ARGUMENTS].flatMap(optionsIn);
-  for (const heading of HEADINGS) {
-    // Under the first heading, `--target` comes before the settings.
-    for (const [key, entry] of entries.toSorted(([a], [b]) => Number(b === 'target') - Number(a === 'target'))) {
-      const [usage = '', on, under] = entry.flag ?? [];
-      if (under !== heading || !sets.some((set) => set === on)) continue;
-      group.addOption(toOption(key, { ...entry, help: help[key] ?? entry.help }).helpGroup(`${heading}:`));
-      if (entry.off) group.addOption(new Option(usage.replace('--', '--no-'), entry.off).helpGroup(`${heading}:`));
-    }
+  for (const {
+    key,
+    entry,
+    flag: [usage, , heading],
+  } of FLAGS.filter(({ flag }) => sets.some((set) => set === flag[1]))) {
+    group.addOption(toOption(key, { ...entry, help: help[key] ?? entry.help }).helpGroup(`${heading}:`));
+    if (entry.off) group.addOption(new Option(usage.replace('--', '--no-'), entry.off).helpGroup(`${heading}:`));
   }
   return group as unknown as Command<[], FlagsOn<Sets>>;
 }

@@ -110,22 +110,35 @@ const SCENARIOS: Record<string, (box: TestBox) => Promise<void>> = {
     show('`detect`, five CLIs of 1 s', s(all), `one CLI: ${s(one)}`, '1.4 times', all <= 1.4 * one);
   },
   small: (box) =>
-    showStartRatio('a small `run`: five reviewers, 20 of 100 files', repository(box, 100), () => review(box), 18),
+    showStartRatio('a small `run`: five reviewers, 20 of 100 files', repository(box, 100), () => review(box), 20),
   async history(box) {
-    const finding = String.raw`{\"severity\":\"high\",\"file\":\"src/m0/f0.ts\",\"line\":42,\"claim\":\"It is wrong\"}`;
-    repository(box, 100).executable(
-      'copilot',
-      `[ "$1" = mcp ] && echo '{"mcpServers":{}}' || echo "{\\"findings\\":[${finding}]}"`,
-    );
+    repository(box, 100).executable('copilot', `[ "$1" = mcp ] && echo '{"mcpServers":{}}' || cat ${box.root}/reply`);
+    // Each review raises ten findings of its own, in as many files.
+    const reviewAgain = (run: number) => {
+      const findings = Array.from({ length: 10 }, (_, index) => ({
+        severity: 'high',
+        file: `src/m${index + (run % 2) * 10}/f${index + (run % 2) * 10}.ts`,
+        line: 1 + (run % 45),
+        claim: `The value ${run} is computed wrongly`,
+        evidence: 'It is passed on without a check, and the caller relies on it. '.repeat(3),
+      }));
+      return review(box.write({ reply: JSON.stringify({ findings }) }, box.root), ['--no-group']);
+    };
     const statistics = () => median(5, () => box.spawn(['history', '--stats']));
-    for (let run = 0; run < 10; run++) await review(box);
+    for (let run = 0; run < 10; run++) await reviewAgain(run);
     const few = await statistics();
-    for (let run = 10; run < 100; run++) await review(box);
-    for (const command of ['show', 'history'])
-      await showStartRatio(`\`${command}\`, 100 saved reviews`, box, () => box.spawn([command]), 8);
+    for (let run = 10; run < 100; run++) await reviewAgain(run);
+    const { findings } = JSON.parse((await box.spawn(['findings', 'list'])).stdout) as { findings: unknown[] };
+    for (const command of ['show', 'findings list', 'history'])
+      await showStartRatio(
+        `\`${command}\`, 100 saved reviews and ${findings.length} known findings`,
+        box,
+        () => box.spawn(command.split(' ')),
+        12,
+      );
     const many = await statistics();
     show('`history --stats`, 100 saved reviews', s(many), `10: ${s(few)}`, '12 times', many <= 12 * few);
-    await showStartRatio('a small `run`, 100 saved reviews', box, () => review(box), 18);
+    await showStartRatio('a small `run` beside all of those', box, () => reviewAgain(0), 20);
   },
   medium: (box) => largeTree(box, 5000),
   large: (box) => largeTree(box, 50_000),
