@@ -1,7 +1,7 @@
 // Finds, reads and updates the file that holds a repository's ledger, in the user's state folder.
 
 import { existsSync } from 'node:fs';
-import { readdir, rm } from 'node:fs/promises';
+import { readdir, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { type Ledger, ledgerSchema } from '../../schemas/ledger.ts';
 import type { PullRequest } from '../../schemas/report.ts';
@@ -46,8 +46,15 @@ export function ledgerFile(
     const commits = unique([...(head ? [head] : []), ...ledger.commits]).slice(0, COMMITS_KEPT);
     return { ...ledger, paths: [...ledger.paths.filter((one) => one !== path), path], commits };
   }
+  // Checking a large ledger is the slowest part of `show`, so a reader gets the same one until the file is replaced.
+  let last: { version: string; ledger: Promise<Ledger> } | undefined;
   return {
-    read,
+    async read() {
+      const { ino, size, mtimeMs } = (await stat(file).catch(() => undefined)) ?? {};
+      const version = [ino, size, mtimeMs].join();
+      if (last?.version !== version) last = { version, ledger: read() };
+      return last.ledger;
+    },
     update: (change) =>
       withLock(file, LOCK_WAIT_MS, async () => {
         const changed = change(await read());

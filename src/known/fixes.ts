@@ -90,10 +90,10 @@ export function fixedElsewhere(
   code: Code,
 ): KnownFinding | undefined {
   const { finding, confirmed, subject } = open;
-  const whenConfirmed = contentIdsIn(contents[confirmed.digest]);
   return known.find((other) => {
     const { fix } = other;
     if (!fix || other.subject === subject || !idsOf(other.finding).includes(finding.id)) return false;
+    const whenConfirmed = contentIdsIn(contents[confirmed.digest]);
     const claims = new Set(other.finding.reports.map(({ claim }) => claimKey(claim)));
     const wasBeforeFix =
       fix.files.length > 0

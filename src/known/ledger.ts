@@ -50,8 +50,9 @@ type Listed = Pick<KnownFinding, 'finding' | 'reason' | 'rounds'> & { status: Li
 
 /** Each finding once, with what has become of it. In `code`, a dismissal may have lapsed, or another branch's fix be present. */
 export function listKnown(some: KnownFinding[], ledger: Ledger, code: Code | undefined): Listed[] {
+  const withFixes = { ...ledger, known: ledger.known.filter(({ fix }) => fix) };
   const listed = some.map((one): Listed => {
-    const fixed = code && one.status === 'open' && fixedElsewhere(one, ledger, code);
+    const fixed = code && one.status === 'open' && fixedElsewhere(one, withFixes, code);
     if (fixed) return { ...one, status: 'fixed', reason: fixed.reason };
     return code && one.status === 'dismissed' && hasLapsed(one, code) ? { ...one, status: 'lapsed' } : one;
   });
