@@ -6,7 +6,7 @@ const shared = { testTimeout: 120_000, hookTimeout: 120_000 };
 export default defineConfig({
   test: {
     // Many tests wait on child processes or time limits, so there are more workers than cores.
-    maxWorkers: availableParallelism() + 2,
+    maxWorkers: availableParallelism() + 1,
     projects: [
       // No test mocks a module, so files can share a worker and load the source once.
       {
